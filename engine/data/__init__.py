@@ -1,0 +1,1 @@
+"""Tables, their columns' roles, and generated data."""

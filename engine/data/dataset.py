@@ -1,0 +1,104 @@
+"""A table together with what the user has decided about it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Bools, Floats
+from engine.data.recipe import Recipe
+from engine.data.roles import Roles
+from engine.data.samples import Samples
+from engine.data.table import Table
+from engine.errors import Refusal
+from engine.wording import count
+
+MAX_ROWS = 5_000_000
+MAX_INPUTS = 5_000
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """`left_out` holds row numbers. Generated data keeps its `recipe`, which knows the true function."""
+
+    table: Table
+    roles: Roles
+    left_out: frozenset[int] = frozenset()
+    recipe: Recipe | None = None
+
+    def left_out_mask(self) -> Bools:
+        return np.isin(self.table.row_numbers, np.fromiter(self.left_out, np.int64, len(self.left_out)))
+
+    def samples(self) -> Samples:
+        """The rows that a fit can use, with a note on every row that it can't."""
+        self._check_roles()
+        table, roles = self.table, self.roles
+        usable = ~self.left_out_mask()
+        notes = [f"{count(int((~usable).sum()), 'row')} left out by you."] if not usable.all() else []
+
+        optional = (roles.weights, roles.errors, roles.group, roles.time)
+        values = {
+            name: table.column(name).values for name in (roles.target, *roles.inputs, *optional) if name
+        }
+        for name, column in values.items():
+            self._refuse_rows(usable & np.isinf(column), f"Column “{name}” holds an infinite value")
+            empty = usable & np.isnan(column)
+            if empty.any():
+                notes.append(f"{count(int(empty.sum()), 'row')} left out because “{name}” is empty.")
+                usable &= ~empty
+        if roles.weights:
+            weights = values[roles.weights]
+            self._refuse_rows(usable & (weights < 0), f"Column “{roles.weights}” holds a negative weight")
+            if weightless := int((usable & (weights == 0)).sum()):
+                notes.append(f"{count(weightless, 'row')} of weight 0 left out.")
+                usable &= weights > 0
+        if roles.errors:
+            problem = f"Column “{roles.errors}” holds an error bar that is not positive"
+            self._refuse_rows(usable & (values[roles.errors] <= 0), problem)
+        if (found := int(usable.sum())) < 2:
+            why = f" ({notes[-1].rstrip('.')})" if notes else ""
+            raise Refusal(f"A fit needs at least 2 usable rows, and the table has {found}{why}.")
+
+        def kept(name: str | None) -> Floats | None:
+            return values[name][usable] if name else None
+
+        return Samples(
+            tuple(table.column(name).heading for name in roles.inputs),
+            table.column(roles.target).heading,
+            np.column_stack([values[name][usable] for name in roles.inputs]),
+            values[roles.target][usable],
+            table.row_numbers[usable],
+            weights=kept(roles.weights),
+            errors=kept(roles.errors),
+            groups=kept(roles.group),
+            times=kept(roles.time),
+            notes=tuple(notes),
+        )
+
+    def _check_roles(self) -> None:
+        roles = self.roles
+        for role, name in (
+            ("target", roles.target),
+            ("weights", roles.weights),
+            ("error bars", roles.errors),
+        ):
+            if name and (kind := self.table.column(name).heading.kind) != "number":
+                found = "text" if kind == "category" else "dates"
+                raise Refusal(f"The {role} must be numbers, but column “{name}” holds {found}.")
+        if not roles.inputs:
+            raise Refusal("A fit needs at least one input column besides the target.")
+        if roles.target in roles.inputs:
+            raise Refusal(f"Column “{roles.target}” can't be both the target and an input.")
+        if roles.weights and roles.errors:
+            raise Refusal("Give either weights or error bars, since error bars set the weights.")
+        for found_size, limit, noun in (
+            (len(self.table), MAX_ROWS, "row"),
+            (len(roles.inputs), MAX_INPUTS, "input"),
+        ):
+            if found_size > limit:
+                raise Refusal(f"The table has {count(found_size, noun)}, and the limit is {limit:,}.")
+
+    def _refuse_rows(self, bad: Bools, problem: str) -> None:
+        if bad.any():
+            raise Refusal(f"{problem} in row {self.table.row_numbers[bad.argmax()]}.")

@@ -1,0 +1,54 @@
+"""The usable rows of a dataset, as the arrays that a fit takes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.data.table import Heading
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """Finite values in the data's own units, with positive weights and error bars.
+
+    `x` has one column for each input, categories as indices. `rows` are the table's row numbers.
+    """
+
+    inputs: tuple[Heading, ...]
+    target: Heading
+    x: Floats
+    y: Floats
+    rows: Ints
+    weights: Floats | None = None
+    errors: Floats | None = None
+    groups: Floats | None = None
+    times: Floats | None = None
+    notes: tuple[str, ...] = ()
+
+    @staticmethod
+    def of_arrays(x: Floats, y: Floats, weights: Floats | None = None) -> Samples:
+        x = np.asarray(x, float).reshape(len(y), -1)
+        names = ["x"] if x.shape[1] == 1 else [f"x{index + 1}" for index in range(x.shape[1])]
+        rows = np.arange(1, len(y) + 1)
+        return Samples(tuple(map(Heading, names)), Heading("y"), x, np.asarray(y, float), rows, weights)
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def take(self, indices: Ints) -> Samples:
+        def some(values: Floats | None) -> Floats | None:
+            return None if values is None else values[indices]
+
+        return replace(
+            self,
+            x=self.x[indices],
+            y=self.y[indices],
+            rows=self.rows[indices],
+            weights=some(self.weights),
+            errors=some(self.errors),
+            groups=some(self.groups),
+            times=some(self.times),
+        )

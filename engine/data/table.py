@@ -1,0 +1,73 @@
+"""A table of measurements, with every column held as floats."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.errors import Refusal
+
+ColumnKind = Literal["number", "date", "category"]
+
+
+@dataclass(frozen=True)
+class Heading:
+    """What a column is, apart from its values."""
+
+    name: str
+    kind: ColumnKind = "number"
+    unit: str = ""
+    levels: tuple[str, ...] = ()
+
+    @property
+    def label(self) -> str:
+        """The name as an axis shows it."""
+        return f"{self.name} ({self.unit})" if self.unit and self.unit not in self.name else self.name
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """A date is seconds since 1970, a category an index into the heading's levels, and NaN is missing."""
+
+    heading: Heading
+    values: Floats
+
+    @property
+    def name(self) -> str:
+        return self.heading.name
+
+    @property
+    def missing(self) -> int:
+        return int(np.isnan(self.values).sum())
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Columns with distinct names. `row_numbers` count the file's data rows from 1, and survive edits."""
+
+    columns: tuple[Column, ...]
+    row_numbers: Ints
+    name: str = ""
+    notes: tuple[str, ...] = ()
+
+    @staticmethod
+    def of_numbers(columns: dict[str, Floats], name: str = "") -> Table:
+        made = tuple(Column(Heading(key), np.asarray(values, float)) for key, values in columns.items())
+        return Table(made, np.arange(1, len(made[0].values) + 1), name)
+
+    def __len__(self) -> int:
+        return len(self.row_numbers)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns)
+
+    def column(self, name: str) -> Column:
+        for column in self.columns:
+            if column.name == name:
+                return column
+        shown = ", ".join(self.names[:12]) + (", …" if len(self.columns) > 12 else "")
+        raise Refusal(f"The table has no column named “{name}”; its columns are {shown}.")

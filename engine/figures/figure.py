@@ -1,0 +1,109 @@
+"""A plot as a value. All coordinates are in the data's own units, and all text is plain text."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from engine.arrays import Floats, Ints
+from engine.figures.palette import Tone
+
+Marker = Literal["circle", "square", "triangle", "diamond", "cross", "star"]
+Dash = Literal["solid", "dashed", "dotted"]
+
+
+@dataclass(frozen=True)
+class Axis:
+    """A `date` axis holds seconds since 1970. `categories` name the positions 0, 1, 2 and so on."""
+
+    label: str = ""
+    log: bool = False
+    date: bool = False
+    limits: tuple[float, float] | None = None
+    categories: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Layer:
+    """A layer with a `label` is in the legend. One with a `handle` can be dragged, and is reported by it."""
+
+    label: str = ""
+    tone: Tone = "ink"
+    handle: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Points(Layer):
+    """Points with `rows`, their row numbers, can be selected."""
+
+    x: Floats
+    y: Floats
+    marker: Marker = "circle"
+    size: float = 7
+    hollow: bool = False
+    rows: Ints | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Line(Layer):
+    """NaN breaks the line."""
+
+    x: Floats
+    y: Floats
+    dash: Dash = "solid"
+    width: float = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Band(Layer):
+    """A shaded region between two curves."""
+
+    x: Floats
+    low: Floats
+    high: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Stems(Layer):
+    """Vertical strokes, for slacks and error bars."""
+
+    x: Floats
+    start: Floats
+    end: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Bars(Layer):
+    """Bars that rise from zero, or with `horizontal` run right from it."""
+
+    positions: Floats
+    lengths: Floats
+    thickness: float = 0.8
+    horizontal: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Rule(Layer):
+    """A straight line across the whole plot."""
+
+    position: float
+    vertical: bool = True
+    dash: Dash = "dashed"
+
+
+@dataclass(frozen=True, eq=False)
+class Heatmap(Layer):
+    """`values[i, j]` lies at `x[j]`, `y[i]`, on a grid that is even on its axes. `label` names the colour bar."""
+
+    x: Floats
+    y: Floats
+    values: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    """Layers are drawn in order. `equal_scales` keeps circles round."""
+
+    x: Axis
+    y: Axis
+    layers: tuple[Layer, ...]
+    title: str = ""
+    equal_scales: bool = False

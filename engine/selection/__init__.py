@@ -1,0 +1,1 @@
+"""Automatic settings, validation, intervals and diagnostics."""

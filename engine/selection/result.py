@@ -1,0 +1,17 @@
+"""A fit as the user keeps it."""
+
+from dataclasses import dataclass
+
+from engine.selection.validated import Validation
+from engine.svr.fit import Fit
+from engine.svr.settings import Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """The fit, the settings that it answers, and its validation once that has run. A pinned one has a name."""
+
+    fit: Fit
+    settings: Settings
+    validation: Validation | None = None
+    name: str = ""

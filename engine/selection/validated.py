@@ -1,0 +1,24 @@
+"""What cross-validation found out about a fit."""
+
+from dataclasses import dataclass
+
+from engine.arrays import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Validation:
+    """Errors on rows that neither the fit nor its tuning saw, in the target's units.
+
+    `held_out` is each sample's out-of-fold prediction, NaN where a large table was only sampled.
+    `scores` are the sorted conformal scores from which prediction intervals are made.
+    """
+
+    rmse: float
+    mae: float
+    r2: float
+    linear_rmse: float
+    folds: str
+    held_out: Floats
+    scores: Floats
+    block_rmse: float | None = None
+    notes: tuple[str, ...] = ()

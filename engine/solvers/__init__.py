@@ -1,0 +1,1 @@
+"""Kernels, the one dual problem, and the solvers for it."""

@@ -1,0 +1,17 @@
+"""Everything that a project file holds."""
+
+from dataclasses import dataclass
+
+from engine.data.dataset import Dataset
+from engine.selection.result import Result
+from engine.svr.settings import Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Project:
+    """`result`, if there is one, is the fit of this dataset with these settings."""
+
+    dataset: Dataset
+    settings: Settings = Settings()
+    result: Result | None = None
+    pinned: tuple[Result, ...] = ()

@@ -1,0 +1,1 @@
+"""Settings, the fitted model, and the fit that joins them."""

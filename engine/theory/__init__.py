@@ -1,0 +1,1 @@
+"""Noise models and the efficiency of the ε-insensitive loss."""

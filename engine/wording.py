@@ -1,0 +1,11 @@
+"""Numbers and counts as they are written for the user."""
+
+
+def number(value: float, unit: str = "", digits: int = 3) -> str:
+    """A value to a few significant digits, without an exponent at everyday sizes."""
+    text = f"{value:,.0f}" if 10**digits - 0.5 <= abs(value) < 1e7 else f"{value + 0.0:.{digits}g}"
+    return f"{text} {unit}".rstrip()
+
+
+def count(how_many: int, noun: str, plural: str = "") -> str:
+    return f"{how_many:,} {noun if how_many == 1 else plural or noun + 's'}"
