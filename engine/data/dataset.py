@@ -38,9 +38,7 @@ class Dataset:
         notes = [f"{count(int((~usable).sum()), 'row')} left out by you."] if not usable.all() else []
 
         optional = (roles.weights, roles.errors, roles.group, roles.time)
-        values = {
-            name: table.column(name).values for name in (roles.target, *roles.inputs, *optional) if name
-        }
+        values = {name: table.column(name).values for name in (roles.target, *roles.inputs, *optional) if name}
         for name, column in values.items():
             self._refuse_rows(usable & np.isinf(column), f"Column “{name}” holds an infinite value")
             empty = usable & np.isnan(column)
