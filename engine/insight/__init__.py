@@ -1,0 +1,1 @@
+"""What a fit says: diagnostics, comparisons and predictions, as values and figures."""
