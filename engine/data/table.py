@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,6 +12,9 @@ from engine.arrays import Floats, Ints
 from engine.errors import Refusal
 
 ColumnKind = Literal["number", "date", "category"]
+
+# The names that columns get when the file gives them none.
+UNNAMED = re.compile(r"Column \d+")
 
 
 @dataclass(frozen=True)
@@ -46,12 +50,16 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Columns with distinct names. `row_numbers` count the file's data rows from 1, and survive edits."""
+    """Columns with distinct names. `row_numbers` count the file's data rows from 1, and survive edits.
+
+    `label` names the target, in a format that marks one.
+    """
 
     columns: tuple[Column, ...]
     row_numbers: Ints
     name: str = ""
     notes: tuple[str, ...] = ()
+    label: str | None = None
 
     @staticmethod
     def of_numbers(columns: dict[str, Floats], name: str = "") -> Table:

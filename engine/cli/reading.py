@@ -1,0 +1,38 @@
+"""The flags that correct how a table is read, shared by every command that reads one."""
+
+import argparse
+import csv
+
+from engine.data.reading.options import DATE_ORDERS, DECIMAL_MARKS, SEPARATORS, ReadOptions
+
+
+def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading the table", "Each is worked out from the file when left out.")
+    group.add_argument("--encoding", metavar="NAME", help="the text encoding, such as utf-8 or cp1252")
+    group.add_argument("--sheet", metavar="NAME", help="a workbook's sheet, by name or by number from 1")
+    group.add_argument("--separator", choices=SEPARATORS, help="what stands between the cells")
+    group.add_argument("--decimal", choices=DECIMAL_MARKS, help="the decimal mark")
+    group.add_argument("--date-order", choices=DATE_ORDERS, help="the order of day, month and year in 03/04/2021")
+    group.add_argument("--header", action=argparse.BooleanOptionalAction, help="whether a row names the columns")
+    group.add_argument("--first-line", type=int, metavar="N", help="the line on which the table or its header starts")
+    group.add_argument(
+        "--categories", type=column_names, default=(), metavar="COL,…", help="columns to read as categories"
+    )
+
+
+def read_options(args: argparse.Namespace) -> ReadOptions:
+    return ReadOptions(
+        encoding=args.encoding,
+        sheet=args.sheet,
+        separator=args.separator,
+        decimal=args.decimal,
+        date_order=args.date_order,
+        header=args.header,
+        first_line=args.first_line,
+        categories=args.categories,
+    )
+
+
+def column_names(text: str) -> tuple[str, ...]:
+    """Names separated by commas. A name that holds a comma is put in double quotes."""
+    return tuple(name.strip() for row in csv.reader(text.splitlines(), skipinitialspace=True) for name in row)

@@ -1,0 +1,85 @@
+"""Edits to a table. Each returns a new table, which shares the columns that did not change."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from datetime import timedelta
+
+import numpy as np
+
+from engine.data.reading.dates import EPOCH, parse_iso_date
+from engine.data.reading.numbers import is_missing, parse_typed_number
+from engine.data.table import Column, Heading, Table
+from engine.errors import Refusal
+
+
+def set_cells(table: Table, row_number: int, values: Mapping[str, float]) -> Table:
+    """Change cells of one row, given by column name."""
+    for name in values:
+        table.column(name)
+    positions = np.flatnonzero(table.row_numbers == row_number)
+    if not len(positions):
+        raise Refusal(f"The table has no row {row_number}.")
+
+    def changed(column: Column) -> Column:
+        cells = column.values.copy()
+        cells[positions] = values[column.name]
+        return Column(column.heading, cells)
+
+    return replace(table, columns=tuple(changed(c) if c.name in values else c for c in table.columns))
+
+
+def set_cell_text(table: Table, row_number: int, name: str, text: str) -> Table:
+    """Change one cell to what the user typed. New text in a category column becomes a new category."""
+    column = table.column(name)
+    heading = column.heading
+    if heading.kind == "category" and text.strip() and text.strip() not in heading.levels:
+        heading = replace(heading, levels=(*heading.levels, text.strip()))
+        widened = Column(heading, column.values)
+        table = replace(table, columns=tuple(widened if c is column else c for c in table.columns))
+    return set_cells(table, row_number, {name: parse_cell(heading, text)})
+
+
+def append_row(table: Table, values: Mapping[str, float]) -> Table:
+    """Add a row at the end, numbered after the highest row number. Columns that are not given are empty."""
+    for name in values:
+        table.column(name)
+    columns = tuple(Column(c.heading, np.append(c.values, values.get(c.name, math.nan))) for c in table.columns)
+    fresh = table.row_numbers.max(initial=0) + 1
+    return replace(table, columns=columns, row_numbers=np.append(table.row_numbers, fresh))
+
+
+def remove_rows(table: Table, row_numbers: Iterable[int]) -> Table:
+    kept = ~np.isin(table.row_numbers, np.fromiter(row_numbers, np.int64))
+    columns = tuple(Column(column.heading, column.values[kept]) for column in table.columns)
+    return replace(table, columns=columns, row_numbers=table.row_numbers[kept])
+
+
+def parse_cell(heading: Heading, text: str) -> float:
+    """The value of typed text. Empty text is a missing value, and numbers take either decimal mark."""
+    text = text.strip()
+    if text in heading.levels:
+        return float(heading.levels.index(text))
+    if is_missing(text):
+        return math.nan
+    if heading.kind == "category":
+        raise Refusal(f"“{text}” is not one of the categories of “{heading.name}”.")
+    value = parse_iso_date(text) if heading.kind == "date" else parse_typed_number(text)
+    if value is None or math.isinf(value):
+        wanted = "a date such as 2021-03-04 08:15" if heading.kind == "date" else "a finite number"
+        raise Refusal(f"Column “{heading.name}” needs {wanted}, not “{text}”.")
+    return value
+
+
+def format_cell(heading: Heading, value: float) -> str:
+    """Text that `parse_cell` reads back: numbers at full precision, dates in ISO form to the microsecond."""
+    if math.isnan(value):
+        return ""
+    if heading.kind == "category":
+        return heading.levels[int(value)]
+    if heading.kind == "date":
+        try:
+            return (EPOCH + timedelta(seconds=float(value))).isoformat(" ").removesuffix(" 00:00:00")
+        except OverflowError:
+            pass  # Outside the calendar's years 1 to 9999, so shown as seconds.
+    return repr(float(value)).removesuffix(".0")

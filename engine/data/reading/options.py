@@ -1,0 +1,47 @@
+"""What the user can say about how a file is read."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from engine.data.table import Heading
+from engine.errors import Refusal
+
+SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}
+DECIMAL_MARKS = {"point": ".", "comma": ","}
+DATE_ORDERS = {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Whatever is left as None is worked out from the file.
+
+    `separator`, `decimal` and `date_order` are keys of the tables above. The table starts on `first_line`,
+    counted from 1, with its header if it has one. Columns named in `categories` are read as categories.
+    `known` are a model's columns: those of the same name are read as the same kind, with the same category
+    indices, and empty rows inside the table keep their place.
+    """
+
+    encoding: str | None = None
+    sheet: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    date_order: str | None = None
+    header: bool | None = None
+    first_line: int | None = None
+    categories: tuple[str, ...] = ()
+    known: tuple[Heading, ...] = ()
+
+
+class Ambiguous(Refusal):
+    """The file can be read in several ways. Setting the field `option` to a key of `choices` settles it.
+
+    `cause` names the doubtful value, and `choices` says in words what each answer would mean.
+    """
+
+    def __init__(self, cause: str, option: str, choices: dict[str, str]) -> None:
+        flags = " or ".join(f"--{option.replace('_', '-')} {choice}" for choice in choices)
+        super().__init__(f"{cause}; settle it with {flags}.")
+        self.cause = cause
+        self.option = option
+        self.choices = choices
