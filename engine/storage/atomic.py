@@ -1,0 +1,51 @@
+"""Writing a file so that it is either wholly replaced or left as it was."""
+
+import errno
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from engine.errors import Refusal
+
+
+@contextmanager
+def atomic_file(path: Path | str) -> Iterator[BinaryIO]:
+    """A stream whose bytes take the place of `path` when the block ends without an exception."""
+    path = Path(path)
+    try:
+        # A pipe or a device such as /dev/stdout can be written to, but must not be replaced.
+        is_special = path.exists() and not path.is_file()
+        with path.open("wb") if is_special else _replacement(Path(os.path.realpath(path))) as stream:
+            yield stream
+    except OSError as error:
+        raise Refusal(f"“{path}” could not be written: {(error.strerror or str(error)).lower()}.") from error
+
+
+def write_bytes(path: Path | str, content: bytes) -> None:
+    with atomic_file(path) as stream:
+        stream.write(content)
+
+
+def write_text(path: Path | str, text: str) -> None:
+    write_bytes(path, text.encode(errors="replace"))
+
+
+@contextmanager
+def _replacement(path: Path) -> Iterator[BinaryIO]:
+    if path.exists() and not os.access(path, os.W_OK):
+        raise PermissionError(errno.EACCES, "the file is read-only")
+    draft = path.with_name(f".{path.name[:40]}.{secrets.token_hex(4)}.part")
+    try:
+        with draft.open("xb") as stream:
+            if path.exists():
+                shutil.copymode(path, draft)
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

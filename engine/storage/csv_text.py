@@ -1,0 +1,79 @@
+"""The one CSV writer: numbers keep every digit, and text never becomes a spreadsheet formula."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.data.table import Column
+from engine.progress import Progress
+from engine.storage.atomic import atomic_file
+
+# Few enough that a worker thread hands the interpreter back to the window every few milliseconds.
+CELLS_AT_A_TIME = 10_000
+
+FORMULA_START = re.compile(r"\s*[=+\-@]|[\t\r]")
+SIGNED_NUMBER = re.compile(r"[+-]\d+(\.\d*)?([eE][+-]?\d+)?")
+NEEDS_QUOTES = re.compile(r'[,;"\t\r\n]|^[\s#]|\s$')
+
+
+@dataclass(frozen=True, eq=False)
+class TextColumn:
+    """Free text, such as a note on each row."""
+
+    name: str
+    values: Sequence[str]
+
+
+def save_csv(path: Path | str, columns: Sequence[Column | TextColumn], progress: Progress | None = None) -> None:
+    with atomic_file(path) as stream:
+        stream.writelines(chunk.encode(errors="replace") for chunk in csv_chunks(columns, progress))
+
+
+def csv_chunks(columns: Sequence[Column | TextColumn], progress: Progress | None = None) -> Iterator[str]:
+    """The header line and then the rows, in pieces. Dates are ISO 8601, and a missing value is an empty cell."""
+    yield ",".join(text_cell(column.name) for column in columns) + "\n"
+    rows, step = len(columns[0].values), max(1, CELLS_AT_A_TIME // len(columns))
+    for start in range(0, rows, step):
+        if progress:
+            progress.report(start / rows, "Writing the table")
+        cells = [_cells(column, slice(start, start + step)) for column in columns]
+        yield "\n".join(map(",".join, zip(*cells, strict=True))) + "\n"
+
+
+def text_cell(text: str) -> str:
+    """A leading apostrophe is how a spreadsheet is told that what follows is text."""
+    if FORMULA_START.match(text) and not SIGNED_NUMBER.fullmatch(text):
+        text = "'" + text
+    return '"' + text.replace('"', '""') + '"' if NEEDS_QUOTES.search(text) else text
+
+
+def _cells(column: Column | TextColumn, rows: slice) -> list[str]:
+    if isinstance(column, TextColumn):
+        return _text_cells(column.values[rows])
+    heading, values = column.heading, column.values[rows]
+    missing = np.isnan(values)
+    values = np.where(missing, 0, values)
+    if heading.kind == "category":
+        levels = heading.levels or ("",)
+        cells = _text_cells([levels[index] for index in values.astype(int).tolist()])
+    elif heading.kind == "date":
+        cells = _date_cells(values)
+    else:
+        cells = [text.removesuffix(".0") for text in map(repr, values.tolist())]
+    for index in np.flatnonzero(missing).tolist():
+        cells[index] = ""
+    return cells
+
+
+def _text_cells(texts: Sequence[str]) -> list[str]:
+    cells = {text: text_cell(text) for text in set(texts)}
+    return [cells[text] for text in texts]
+
+
+def _date_cells(seconds: Floats) -> list[str]:
+    moments = np.round(seconds * 1e6).astype("datetime64[us]")
+    return [text.replace("T", " ").removesuffix(".000000") for text in np.datetime_as_string(moments).tolist()]
