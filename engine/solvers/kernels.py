@@ -7,10 +7,19 @@ laplacian  exp(−γ ‖x − z‖₁)
 linear     x·z
 poly       (γ x·z + coef0)^degree
 spline     Π over inputs of  Σ_{p ≤ degree} (xz)^p + Σ_s (x − t_s)₊^degree (z − t_s)₊^degree
+
+The spline's knots t are `linspace(low, high, knots)`. With infinitely many, inputs are first mapped from
+their span to [0, 1], and a factor is 1 + xz + xzm − (x + z)m²/2 + m³/3, where m = clip(min(x, z), 0, 1).
 """
 
-from dataclasses import dataclass
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
+
+import numpy as np
+
+from engine.arrays import Floats
 
 KernelName = Literal["rbf", "matern32", "matern52", "laplacian", "linear", "poly", "spline"]
 KERNEL_NAMES: tuple[KernelName, ...] = get_args(KernelName)
@@ -26,3 +35,39 @@ class Kernel:
     coef0: float = 0.0
     knots: int = 100
     spans: tuple[tuple[float, float], ...] = ()
+
+    def spanning(self, x: Floats) -> Kernel:
+        """This kernel, with a spline's missing spans taken from the rows. A constant input gets length 1."""
+        if self.name != "spline" or self.spans:
+            return self
+        ends = zip(x.min(axis=0).tolist(), x.max(axis=0).tolist(), strict=True)
+        return replace(self, spans=tuple((low, high if high > low else low + 1) for low, high in ends))
+
+    def matrix(self, a: Floats, b: Floats) -> Floats:
+        """k(aᵢ, bⱼ) for every pair of rows."""
+        if self.name == "linear":
+            return a @ b.T
+        if self.name == "poly":
+            return (self.gamma * (a @ b.T) + self.coef0) ** self.degree
+        values = np.full((len(a), len(b)), float(self.name == "spline"))
+        for index in range(a.shape[1]):
+            x, z = a[:, index, None], b[:, index]
+            if self.name == "spline":
+                values *= self._spline(x, z, *self.spans[index])
+            else:
+                values += np.abs(x - z) if self.name == "laplacian" else np.square(x - z)
+        if self.name == "spline":
+            return values
+        if self.name in ("rbf", "laplacian"):
+            return np.exp(-self.gamma * values)
+        r = np.sqrt((6 if self.name == "matern32" else 10) * self.gamma * values)
+        return (1 + r if self.name == "matern32" else 1 + r + r * r / 3) * np.exp(-r)
+
+    def _spline(self, x: Floats, z: Floats, low: float, high: float) -> Floats:
+        if self.knots == 0:
+            x, z = (x - low) / (high - low), (z - low) / (high - low)
+            m = np.clip(np.minimum(x, z), 0, 1)
+            return 1 + x * z * (1 + m) - (x + z) * m**2 / 2 + m**3 / 3
+        knots, powers = np.linspace(low, high, self.knots), np.arange(self.degree + 1)
+        a, b = (np.hstack([v**powers, (v > knots) * (v - knots) ** self.degree]) for v in (x, z[:, None]))
+        return a @ b.T

@@ -28,7 +28,7 @@ class Model:
         """The tube's lower edge, the prediction, and the upper edge."""
         scaled, target = self.scaled(x), self.plan.target
         middle = self.function(scaled)
-        half_width = self.plan.epsilon / target.step * self.plan.noise.ratio(scaled)
+        half_width = self.plan.epsilon / target.step * (self.plan.noise.ratio(scaled) if self.plan.nu is None else 1)
         return (
             target.backward(middle - half_width),
             target.backward(middle),
