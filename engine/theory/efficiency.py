@@ -46,8 +46,9 @@ def curvature(noise: NoiseModel, tau: ArrayLike, slack: int = 1) -> Floats:
 def variance(noise: NoiseModel, tau: ArrayLike, slack: int = 1) -> Floats:
     """G/Q²: infinite where no noise reaches the tube's edge, so that nothing holds the estimate in place."""
     g, q_squared = gradient_variance(noise, tau, slack), curvature(noise, tau, slack) ** 2
+    on_edge = np.equal(tau, noise.reach) & noise.ends_abruptly
     with np.errstate(all="ignore"):
-        return np.where(q_squared > 0, g / q_squared, np.where(np.equal(tau, noise.reach), 0.0, np.inf))
+        return np.where(on_edge, 0.0, np.where((g > 0) & (q_squared > 0), g / q_squared, np.inf))
 
 
 def efficiency(noise: NoiseModel, tau: ArrayLike, slack: int = 1) -> Floats | None:
@@ -70,7 +71,7 @@ def analyse(noise: NoiseModel, tau: float, slack: int = 1) -> Analysis:
 @lru_cache(maxsize=512)
 def optimum(noise: NoiseModel, slack: int = 1) -> Analysis:
     """The analysis at the τ of least variance."""
-    if noise.density(noise.reach) > 0:
+    if noise.ends_abruptly:
         return analyse(noise, noise.reach, slack)
     return analyse(noise, _least_variance(noise, slack, float(noise.half_width(1e-4))), slack)
 

@@ -37,6 +37,11 @@ class NoiseModel:
     def density(self, xi: ArrayLike) -> Floats:
         return np.exp(self.log_density(xi))
 
+    @property
+    def ends_abruptly(self) -> bool:
+        """Whether φ jumps to zero at its reach, as the uniform density does."""
+        return bool(self.density(self.reach) > 1e-4)
+
     def tail(self, tau: ArrayLike) -> Floats:
         """P(|ξ| > τ)."""
         return np.where(np.equal(tau, 0), 1.0, np.minimum(self._moments.beyond(tau)[0], 1.0))
