@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from engine.arrays import Floats
+from engine.solvers.expansion import Expansion
 
 
 @dataclass(frozen=True, eq=False)
@@ -10,7 +11,8 @@ class Validation:
     """Errors on rows that neither the fit nor its tuning saw, in the target's units.
 
     `held_out` is each sample's out-of-fold prediction, NaN where a large table was only sampled.
-    `scores` are the sorted conformal scores from which prediction intervals are made.
+    `scores` are the sorted conformal scores from which prediction intervals are made: errors on the model's scaled
+    target, each divided by exp(`log_spread`) of its scaled inputs where the errors' size varies.
     """
 
     rmse: float
@@ -22,3 +24,4 @@ class Validation:
     scores: Floats
     block_rmse: float | None = None
     notes: tuple[str, ...] = ()
+    log_spread: Expansion | None = None

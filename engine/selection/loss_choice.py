@@ -1,0 +1,26 @@
+"""ε and C from the efficiency theory.
+
+Near its optimum the loss acts like a quadratic of curvature Q, so a ridge λ corresponds to C = 1/(λ Q).
+"""
+
+from engine.svr.settings import Settings
+from engine.theory.efficiency import curvature, fit_optimum
+from engine.theory.noise import noise_model
+from engine.theory.noise_spec import NoiseSpec
+
+# A tube far wider than the noise has almost no curvature, which would call for an absurd C.
+LEAST_CURVATURE = 0.1
+
+
+def tube_ratio(spec: NoiseSpec, slack: int, sigma: float, settings: Settings) -> float:
+    """τ = ε/σ: the one that the user's ε or ν implies, or else the most efficient. σ is in the target's units."""
+    if settings.epsilon is not None and sigma > 0:
+        return settings.epsilon / sigma
+    noise = noise_model(spec)
+    return fit_optimum(noise, slack).tau if settings.nu is None else float(noise.half_width(settings.nu))
+
+
+def loss_curvature(spec: NoiseSpec, slack: int, tau: float, scaled_sigma: float) -> float:
+    """Q on the scaled target."""
+    unit = max(float(curvature(noise_model(spec), tau, slack)), LEAST_CURVATURE)
+    return unit / scaled_sigma if slack == 1 else unit

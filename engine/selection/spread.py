@@ -1,0 +1,76 @@
+"""How the size of residuals changes with the inputs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.solvers.expansion import Expansion
+from engine.solvers.kernels import Kernel
+
+CENTRES = 20
+FEWEST_ROWS = 30
+# Kernel widths, as multiples of the inputs' own spread.
+WIDTHS = (2.0, 0.6)
+PENALTY = 0.5
+# |Gaussian noise| has this variance relative to its squared mean.
+GAUSSIAN_DISPERSION = np.pi / 2 - 1
+
+
+@dataclass(frozen=True, eq=False)
+class Spread:
+    """`log_ratio` averages zero over the rows. `held_out` is its value at each row had that row been left out.
+
+    `gain` is the log-likelihood, on left-out rows, that it wins over a constant size.
+    """
+
+    log_ratio: Expansion
+    held_out: Floats
+    gain: float
+
+
+def fit_spread(scaled: Floats, residuals: Floats, least_gain: float) -> Spread | None:
+    """A smooth model of log E|residual|, or None if it gains too little over a constant."""
+    sizes, variance = np.abs(residuals), float(scaled.var(axis=0).sum())
+    if len(sizes) < FEWEST_ROWS or variance == 0 or np.median(sizes) == 0:
+        return None
+    # Lone wild rows must not pass for a noisy region, nor a few exact ones for a silent region.
+    sizes = np.clip(sizes, 0.02 * np.median(sizes), 2 * np.quantile(sizes, 0.95))
+    sizes /= sizes.mean()
+    centres = scaled[_far_apart(scaled, min(CENTRES, len(sizes) // 5))]
+    kernels = (Kernel("rbf", 0.5 / (variance * width**2)) for width in WIDTHS)
+    best = max((_fit(kernel, centres, scaled, sizes) for kernel in kernels), key=lambda spread: spread.gain)
+    return best if best.gain > least_gain else None
+
+
+def _far_apart(scaled: Floats, count: int) -> list[int]:
+    """Rows that cover the inputs: each is the farthest from those before it."""
+    norms = np.einsum("ij,ij->i", scaled, scaled)
+    chosen, nearest = [int(norms.argmin())], np.full(len(scaled), np.inf)
+    while len(chosen) < count:
+        nearest = np.minimum(nearest, norms + norms[chosen[-1]] - 2 * scaled @ scaled[chosen[-1]])
+        chosen.append(int(nearest.argmax()))
+    return chosen
+
+
+def _fit(kernel: Kernel, centres: Floats, scaled: Floats, sizes: Floats) -> Spread:
+    """A penalised gamma regression with a log link, by Fisher scoring."""
+    values, vectors = np.linalg.eigh(kernel.matrix(centres, centres))
+    whitening = vectors[:, values > 1e-6] / np.sqrt(values[values > 1e-6])
+    basis = kernel.matrix(scaled, centres) @ whitening
+    means = basis.mean(axis=0)
+    basis -= means
+    inverse = np.linalg.inv(basis.T @ basis + PENALTY * np.eye(len(means)))
+    coefficients = inverse @ (np.log(sizes) @ basis)
+    for _ in range(5):
+        relative = sizes * np.exp(-basis @ coefficients)
+        coefficients += inverse @ ((relative / relative.mean() - 1) @ basis - PENALTY * coefficients)
+
+    fitted = basis @ coefficients
+    relative = sizes * np.exp(-fitted)
+    relative /= relative.mean()
+    leverage = np.einsum("ij,ij->i", basis @ inverse, basis)
+    held_out = fitted - leverage / (1 - leverage) * (relative - 1)
+    dispersion = max(float(relative.var()), GAUSSIAN_DISPERSION)
+    gain = -len(sizes) * (np.log(np.mean(sizes * np.exp(-held_out))) + held_out.mean()) / dispersion
+    return Spread(Expansion(kernel, centres, whitening @ coefficients, float(-means @ coefficients)), held_out, gain)
