@@ -1,0 +1,129 @@
+"""Draws one of the engine's figures on a matplotlib sheet. Call it inside `house_style`."""
+
+import math
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import FigureBase
+from matplotlib.font_manager import FontProperties
+
+from engine.figures.figure import Band, Bars, Figure, Heatmap, Layer, Line, Points, Rule, Stems
+from engine.figures.palette import BAND_OPACITY, COLOUR_MAP, LIGHT
+from engine.storage.figures.style import fitted, font_size, text_width
+from engine.storage.figures.ticks import number_labels, set_ticks
+
+MARKERS = {"circle": "o", "square": "s", "triangle": "^", "diamond": "D", "cross": "X", "star": "*"}
+# A figure gives sizes in screen pixels, where its text is about this high.
+SCREEN_FONT = 15
+
+
+def draw(figure: Figure, sheet: FigureBase) -> None:
+    size = font_size()
+    width, height = sheet.bbox.size
+    axes = sheet.add_subplot()
+    axes.set_xscale("log" if figure.x.log else "linear")
+    axes.set_yscale("log" if figure.y.log else "linear")
+    legend: list[tuple[Artist, str]] = []
+    for order, layer in enumerate(figure.layers):
+        if isinstance(layer, Heatmap):
+            _draw_heatmap(layer, figure, axes, fitted(layer.label, 0.75 * height, size))
+            continue
+        artist = _draw_layer(layer, axes, size / SCREEN_FONT, 1 + order / len(figure.layers))
+        if layer.label:
+            legend.append((artist, fitted(layer.label, 0.75 * width, 0.9 * size)))
+
+    if figure.x.limits:
+        axes.set_xlim(figure.x.limits)
+    if figure.y.limits:
+        axes.set_ylim(figure.y.limits)
+    if figure.equal_scales:
+        axes.set_aspect("equal")
+    axes.grid(True)
+    axes.set_xlabel(fitted(figure.x.label, 0.75 * width, size))
+    axes.set_ylabel(fitted(figure.y.label, 0.7 * height, size))
+    if figure.title:
+        axes.set_title(fitted(figure.title, 0.75 * width, 1.1 * size), fontsize=1.1 * size, loc="left")
+    if legend:
+        _draw_legend(legend, sheet, width)
+
+    # The ticks suit the room that the axes get, which in turn depends a little on the ticks.
+    set_ticks(axes.xaxis, figure.x, 0.7 * width)
+    set_ticks(axes.yaxis, figure.y, 0.6 * height)
+    root = sheet.get_figure(root=True)
+    if root and (layout := root.get_layout_engine()):
+        layout.execute(root)
+        axes.apply_aspect()
+        set_ticks(axes.xaxis, figure.x, axes.bbox.width)
+        set_ticks(axes.yaxis, figure.y, axes.bbox.height)
+
+
+def _draw_layer(layer: Layer, axes: Axes, scale: float, order: float) -> Artist:
+    """`scale` is the number of points for each of the figure's pixels."""
+    style: dict = {"color": LIGHT[layer.tone], "zorder": order}
+    match layer:
+        case Points():
+            return axes.plot(
+                layer.x,
+                layer.y,
+                linestyle="none",
+                marker=MARKERS[layer.marker],
+                markersize=0.85 * layer.size * scale,
+                markerfacecolor="none" if layer.hollow else style["color"],
+                markeredgewidth=1.2 * scale if layer.hollow else 0,
+                **style,
+            )[0]
+        case Line():
+            return axes.plot(layer.x, layer.y, linestyle=layer.dash, linewidth=layer.width * scale, **style)[0]
+        case Band():
+            return axes.fill_between(layer.x, layer.low, layer.high, alpha=BAND_OPACITY, linewidth=0, **style)
+        case Stems():
+            gaps = np.full(len(layer.x), np.nan)
+            x, y = np.column_stack([layer.x, layer.x, gaps]), np.column_stack([layer.start, layer.end, gaps])
+            return axes.plot(x.ravel(), y.ravel(), linewidth=scale, solid_capstyle="butt", **style)[0]
+        case Bars():
+            bars = axes.barh if layer.horizontal else axes.bar
+            drawn = bars(layer.positions, layer.lengths, layer.thickness, linewidth=0, alpha=0.7, **style)
+            return drawn[0] if len(drawn) else axes.fill([], [], alpha=0.7, **style)[0]
+        case Rule():
+            rule = axes.axvline if layer.vertical else axes.axhline
+            return rule(layer.position, linestyle=layer.dash, linewidth=1.3 * scale, **style)
+    raise TypeError(f"A {type(layer).__name__} can't be drawn.")
+
+
+def _draw_heatmap(layer: Heatmap, figure: Figure, axes: Axes, label: str) -> None:
+    def edges(centres: np.ndarray, log: bool) -> np.ndarray:
+        first, last = np.log(centres[[0, -1]]) if log else centres[[0, -1]]
+        half = (last - first) / (len(centres) - 1) / 2 if len(centres) > 1 else 0.5
+        even = np.linspace(first - half, last + half, len(centres) + 1)
+        return np.exp(even) if log else even
+
+    x, y = edges(layer.x, figure.x.log), edges(layer.y, figure.y.log)
+    # As vectors, the cells would show hairline seams in most viewers.
+    mesh = axes.pcolormesh(x, y, np.ma.masked_invalid(layer.values), cmap=COLOUR_MAP, rasterized=True, zorder=0.9)
+    bar = axes.figure.colorbar(mesh, ax=axes, label=label, pad=0.02)
+    low, high = bar.ax.get_ylim()
+    ticks = [float(tick) for tick in bar.get_ticks() if low <= tick <= high]
+    bar.set_ticks(ticks, labels=number_labels(ticks))
+
+
+def _draw_legend(entries: list[tuple[Artist, str]], sheet: FigureBase, width: float) -> None:
+    """Below the axes, where it hides no data, in as few rows as fit."""
+    font = FontProperties(size=0.9 * font_size())
+    handle, gap, spacing = 1.6, 0.5, 1.2
+    extra = (handle + gap + spacing) * font.get_size_in_points()
+    widths = [max(text_width(line, font) for line in label.split("\n")) + extra for _, label in entries]
+    for rows in range(1, len(entries) + 1):
+        columns = math.ceil(len(entries) / rows)
+        if sum(column.max() for column in np.array_split(widths, columns)) <= width:
+            break
+    sheet.legend(
+        [artist for artist, _ in entries],
+        [label for _, label in entries],
+        loc="outside lower center",
+        ncols=columns,
+        handlelength=handle,
+        handletextpad=gap,
+        columnspacing=spacing,
+        borderpad=0,
+    )
