@@ -3,7 +3,11 @@
 import sys
 from pathlib import Path
 
-HELP_AND_VERSION = ("-h", "--help", "--version")
+
+def is_for_command_line(argv: list[str]) -> bool:
+    from engine.cli.app import COMMANDS
+
+    return bool(argv) and argv[0] in (*COMMANDS, "-h", "--help", "--version")
 
 
 def main() -> int:
@@ -12,15 +16,12 @@ def main() -> int:
     if home not in sys.path:
         sys.path.insert(0, home)
 
-    from engine.cli import app as command_line
-
     argv = sys.argv[1:]
-    if argv and argv[0] in (*command_line.COMMANDS, *HELP_AND_VERSION):
-        return command_line.main(argv)
-
-    from gui import app as window
-
-    return window.main(argv)
+    if is_for_command_line(argv):
+        from engine.cli.app import main as start
+    else:
+        from gui.app import main as start
+    return start(argv)
 
 
 if __name__ == "__main__":

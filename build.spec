@@ -1,0 +1,62 @@
+"""PyInstaller's recipe for dist/svr-lab. `./run build` runs it, checks the result and makes the archive."""
+
+import sys
+from pathlib import Path
+
+from PyInstaller.building.api import COLLECT, EXE, PYZ
+from PyInstaller.building.build_main import Analysis
+from PyInstaller.building.osx import BUNDLE
+from PyInstaller.config import CONF
+
+sys.path.insert(0, CONF["specpath"])
+
+from engine import __version__
+from resources.packaging import ROOT, contents, identity, licences, precompile, pruning
+
+work = Path(CONF["workpath"])
+
+analysis = Analysis(
+    [str(ROOT / "main.py")],
+    pathex=[str(ROOT)],
+    binaries=contents.display_libraries(),
+    datas=[*contents.data_files(), precompile.machine_code(work)],
+    hiddenimports=contents.hidden_imports(),
+    hooksconfig={"matplotlib": {"backends": ["Agg", "SVG", "PDF"]}},
+    runtime_hooks=[str(ROOT / "resources/packaging/frozen/start.py")],
+    excludes=pruning.UNUSED_MODULES,
+)
+binaries, datas = pruning.prune(analysis.binaries, analysis.datas, work)
+datas += licences.gather([*analysis.pure, *analysis.binaries], binaries, work)
+modules = PYZ(analysis.pure)
+
+
+def program(name, *, console):
+    return EXE(
+        modules,
+        analysis.scripts,
+        [("X utf8", None, "OPTION")],  # ε and accented paths must survive an empty environment and a Windows pipe
+        exclude_binaries=True,
+        name=name,
+        console=console,
+        icon=str(identity.ICON) if sys.platform != "linux" else None,
+        version=identity.windows_version() if sys.platform == "win32" else None,
+    )
+
+
+programs = [program(identity.NAME, console=sys.platform == "linux")]
+if sys.platform == "win32":
+    # A Windows program either has a console or has none. A prompt prefers svr-lab.com to svr-lab.exe, so typing
+    # the name prints and waits, while a double-click on the .exe opens only the window.
+    programs.append([(f"{identity.NAME}.com", program(f"{identity.NAME}-console", console=True).name, "EXECUTABLE")])
+
+folder = COLLECT(*programs, binaries, datas, name=identity.NAME)
+
+if sys.platform == "darwin":
+    BUNDLE(
+        folder,
+        name=f"{identity.TITLE}.app",
+        icon=str(identity.ICON),
+        version=__version__,
+        bundle_identifier=identity.MAC_IDENTIFIER,
+        info_plist=identity.mac_properties(),
+    )

@@ -1,0 +1,19 @@
+"""Runs in the frozen application before main.py."""
+
+import os
+import sys
+from pathlib import Path
+
+from resources.packaging.frozen import machine_code
+
+machine_code.use(Path(sys.prefix) / machine_code.FOLDER)
+
+# Without a console, Windows gives a program no streams at all.
+for stream in ("stdout", "stderr"):
+    if getattr(sys, stream) is None:
+        setattr(sys, stream, Path(os.devnull).open("w"))  # noqa: SIM115
+
+# PyInstaller points this at the bundle. The loader has read it already, and a browser or a file manager that we start
+# must not be handed our libraries.
+if sys.platform == "linux":
+    os.environ["LD_LIBRARY_PATH"] = os.environ.pop("LD_LIBRARY_PATH_ORIG", "")

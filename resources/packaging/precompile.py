@@ -1,0 +1,21 @@
+"""Compile the solvers during the build, so that no user's first fit waits for a compiler."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from resources.packaging import ROOT
+from resources.packaging.environment import COMPILE_SOLVERS
+from resources.packaging.frozen.machine_code import FOLDER, Locator, numba_settings, supported_levels
+
+
+def machine_code(work: Path) -> tuple[str, str]:
+    """The compiled folder, and its place in the bundle."""
+    folder = work / FOLDER
+    shutil.rmtree(folder, ignore_errors=True)
+    for level in supported_levels():
+        settings = os.environ | numba_settings(folder, level, Locator)
+        subprocess.run([sys.executable, "-c", COMPILE_SOLVERS], cwd=ROOT, env=settings, check=True)
+    return str(folder), FOLDER

@@ -1,0 +1,52 @@
+"""Put a built program through its work, since a module or file left out of a bundle fails only when it is reached."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from resources.packaging import ROOT
+from resources.packaging.errors import SetUpError
+from resources.packaging.frozen.machine_code import MISS, REPORT_MISSES
+
+SAMPLES = ROOT / "resources/samples"
+ONE_INPUT, MANY_INPUTS = SAMPLES / "food-spending.csv", SAMPLES / "penguins.csv"
+EXPORTS = {"python": "model.py", "c": "model.c", "xlsx": "model.xlsx", "report": "report.html"}
+KERNELS = ("rbf", "matern32", "matern52", "laplacian", "linear", "poly", "spline")
+
+COMMANDS: list[list[str | Path]] = [
+    ["--version"],
+    ["generate", "--noise", "student-t", "--rows", "3000", "--output", "généré.csv"],
+    ["fit", "généré.csv", "--no-validate"],
+    ["fit", MANY_INPUTS, "--save", "model.svrlab"],
+    ["fit", ONE_INPUT, "--solver", "qp", "--no-validate"],
+    ["fit", ONE_INPUT, "--nu", "0.5", "--no-validate"],
+    ["fit", ONE_INPUT, "--slack", "2", "--no-validate"],
+    *(["fit", ONE_INPUT, "--kernel", kernel, "--no-validate"] for kernel in KERNELS),
+    ["predict", "model.svrlab", MANY_INPUTS, "--interval", "0.9"],
+    *(["export", "model.svrlab", "--format", kind, "--output", name] for kind, name in EXPORTS.items()),
+    ["inspect", SAMPLES / "mauna-loa-co2.csv"],
+    ["theory", "--noise", "polynomial", "--shape", "3"],
+    ["experiment", "location", "--trials", "5"],
+    ["--smoke-test"],
+    ["--smoke-test", MANY_INPUTS],
+]
+
+
+def check(program: Path) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        for arguments in COMMANDS:
+            _run([program, *arguments], folder)
+
+
+def _run(command: list[str | Path], folder: str) -> None:
+    typed = " ".join(Path(part).name for part in command)
+    print(f"Checking {typed}", file=sys.stderr, flush=True)
+    settings = os.environ | {"QT_QPA_PLATFORM": "offscreen", REPORT_MISSES: "1"}
+    done = subprocess.run(command, cwd=folder, env=settings, capture_output=True, encoding="utf-8", timeout=600)
+    if done.returncode or "Traceback" in done.stderr:
+        raise SetUpError(f"{done.stderr}\nThe built program failed on: {typed}")
+    for line in done.stderr.splitlines():
+        if MISS in line:
+            print(line, file=sys.stderr)
