@@ -1,0 +1,76 @@
+"""Where values lie on an axis, and how much of each axis a figure needs."""
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.figures.figure import Axis, Band, Bars, Figure, Heatmap, Layer, Line, Points, Rule, Stems
+
+Span = tuple[float, float]
+MARGIN = 0.04
+
+
+def on_axis(values: Floats, axis: Axis) -> Floats:
+    """Positions along the axis: the values, or their logarithms with NaN for those that have none."""
+    values = np.asarray(values, float)
+    return np.log10(np.where(values > 0, values, np.nan)) if axis.log else values
+
+
+def off_axis(position: float, axis: Axis) -> float:
+    return 10.0 ** min(position, 300) if axis.log else position
+
+
+def cell_edges(centres: Floats, axis: Axis) -> Span:
+    """The outer edges of a heatmap's even cells."""
+    positions = on_axis(centres, axis)
+    half = (positions[-1] - positions[0]) / (2 * (len(positions) - 1)) if len(positions) > 1 else 0.5
+    return float(positions[0] - half), float(positions[-1] + half)
+
+
+def extent(figure: Figure) -> tuple[Span, Span]:
+    """The spans of positions that show everything, with a margin, unless the axes have limits."""
+    for layer in figure.layers:
+        if isinstance(layer, Heatmap):
+            return cell_edges(layer.x, figure.x), cell_edges(layer.y, figure.y)
+    reaches = [_reach(layer) for layer in figure.layers]
+    return (
+        _span([values for xs, _ in reaches for values in xs], figure.x),
+        _span([values for _, ys in reaches for values in ys], figure.y),
+    )
+
+
+def _reach(layer: Layer) -> tuple[list[Floats], list[Floats]]:
+    match layer:
+        case Points() | Line():
+            return [layer.x], [layer.y]
+        case Band():
+            return [layer.x], [layer.low, layer.high]
+        case Stems():
+            return [layer.x], [layer.start, layer.end]
+        case Bars():
+            across = [layer.positions - layer.thickness / 2, layer.positions + layer.thickness / 2]
+            along = [layer.lengths, np.zeros(1)]
+            return (along, across) if layer.horizontal else (across, along)
+        case Rule():
+            position = [np.array([layer.position])]
+            return (position, []) if layer.vertical else ([], position)
+    return [], []
+
+
+def _span(series: list[Floats], axis: Axis) -> Span:
+    if axis.limits:
+        low, high = on_axis(np.array(axis.limits), axis)
+        if low < high:
+            return float(low), float(high)
+    low, high = np.inf, -np.inf
+    for values in series:
+        positions = on_axis(values, axis)
+        finite = np.isfinite(positions)
+        low = positions.min(initial=low, where=finite)
+        high = positions.max(initial=high, where=finite)
+    if low > high:
+        return 0.0, 1.0
+    size = max(abs(low), abs(high))
+    margin = MARGIN * (high - low) if high - low > 1e-13 * size else 0.1 * size or 1.0
+    if axis.categories:
+        margin = max(margin, 0.1)
+    return float(low - margin), float(high + margin)

@@ -1,0 +1,111 @@
+"""Keeps the fit in step with the data and the settings.
+
+A change is first refitted with the last plan, at the speed of a drag. Once the hand is at rest, whatever is
+on auto is chosen afresh and validated, which gives the same result as the command line.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+
+from engine.data.dataset import Dataset
+from engine.data.samples import Samples
+from engine.errors import Refusal
+from engine.selection.result import Result
+from engine.svr.settings import Settings
+from gui.jobs import Job, Lane
+
+if TYPE_CHECKING:
+    from engine.svr.fit import Fit
+
+
+class Request:
+    """One dataset with one set of settings. Requests for the same dataset share its samples."""
+
+    def __init__(self, dataset: Dataset, settings: Settings, earlier: Request | None) -> None:
+        self.dataset, self.settings = dataset, settings
+        self.number: int = earlier.number + 1 if earlier else 0
+        self._samples: list[Samples] = earlier._samples if earlier and earlier.dataset is dataset else []
+
+    def samples(self) -> Samples:
+        """Worker thread."""
+        if not self._samples:
+            self._samples.append(self.dataset.samples())
+        return self._samples[0]
+
+
+class Fitter(QObject):
+    """`found` carries a result, whether it answers the latest request, and whether the search for it is over."""
+
+    found = Signal(object, bool, bool)
+    refused = Signal(str)
+    stopped = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.quick_lane, self.search_lane = Lane(self), Lane(self)
+        self._request: Request | None = None
+        self._has_start = False
+
+    def ask(self, dataset: Dataset, settings: Settings, start: Fit | None, *, dragging: bool = False) -> None:
+        """Begin a new request, refitting from `start` if there is one. `search` completes it."""
+        request = self._request = Request(dataset, settings, self._request)
+        self._has_start = start is not None
+        self.search_lane.cancel()
+        if start is None:
+            self.quick_lane.cancel()
+            return
+        # A drag lets the running fit finish, or a slow fit would draw nothing until the hand stops.
+        self.quick_lane.submit(
+            partial(_refit, request, start),
+            lambda result: self.found.emit(result, request is self._request, False),
+            stopped=self.stopped.emit,
+            interrupt=not dragging,
+        )
+
+    def search(self, chosen: Result | None = None) -> None:
+        """Choose and validate for the latest request. A fit that is already `chosen` is only validated."""
+        assert self._request is not None
+        self.search_lane.submit(
+            # The search's rough first fits would make the curve jump, if a refit is on show.
+            partial(_search, self._request, chosen, not self._has_start),
+            lambda result: self._show((result, True)),
+            lambda refusal: self.refused.emit(str(refusal)),
+            shared=self._show,
+            stopped=self.stopped.emit,
+        )
+
+    def _show(self, found: tuple[Result, bool]) -> None:
+        self.quick_lane.cancel()
+        self.found.emit(found[0], True, found[1])
+
+
+def _refit(request: Request, start: Fit, job: Job) -> Result:
+    from engine.selection.automatic import adjusted_plan
+    from engine.svr.fitting import fit_plan
+
+    plan = adjusted_plan(start, request.settings)
+    return Result(fit_plan(request.samples(), plan, start, job), request.settings)
+
+
+def _search(request: Request, chosen: Result | None, share_early_fits: bool, job: Job) -> Result:
+    from engine.selection.automatic import auto_fit
+    from engine.selection.validation import validate
+
+    def share_early(fit: Fit) -> None:
+        job.share((Result(fit, request.settings), False))
+
+    if chosen is None:
+        on_fit = share_early if share_early_fits else None
+        fit = auto_fit(request.samples(), request.settings, job.part(0, 0.5, "Fitting"), on_fit)
+        chosen = Result(fit, request.settings)
+        job.share((chosen, not job.stopped))
+        job.check()
+    try:
+        return replace(chosen, validation=validate(chosen.fit, chosen.settings, job.part(0.5, 1, "Validating")))
+    except Refusal as refusal:  # too few rows to validate, which leaves the fit itself good
+        return replace(chosen, fit=replace(chosen.fit, notes=tuple(dict.fromkeys((*chosen.fit.notes, str(refusal))))))

@@ -1,0 +1,143 @@
+"""Paints a figure's layers. It works in screen coordinates, so values such as 1.7e9 lose no precision."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtGui import QImage, QPainter, QTransform
+from pyqtgraph.Qt.internals import PrimitiveArray
+
+from engine.arrays import Floats
+from engine.figures.extent import cell_edges, on_axis
+from engine.figures.figure import Band, Bars, Figure, Heatmap, Line, Points, Rule, Stems
+from engine.figures.palette import BAND_OPACITY, COLOUR_MAP
+from gui.plots import marks
+from gui.theme import colour
+
+FAR_PIXELS = 2e4  # Qt's dashes and fills crawl on coordinates far off the screen
+
+
+def heatmap_levels(heatmap: Heatmap) -> tuple[float, float]:
+    finite = heatmap.values[np.isfinite(heatmap.values)]
+    return (float(finite.min()), float(finite.max())) if finite.size else (0.0, 1.0)
+
+
+def colour_table() -> np.ndarray:
+    return pg.colormap.get(COLOUR_MAP).getLookupTable(nPts=256, alpha=True)
+
+
+class LayersItem(pg.GraphicsObject):
+    """A child of the view box that covers it, whatever the range on show."""
+
+    def __init__(self, view: pg.ViewBox) -> None:
+        super().__init__()
+        self._view = view
+        self.figure: Figure | None = None
+        self._fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
+        self._segments = PrimitiveArray(QLineF, 4)
+        self.setParentItem(view)
+        view.sigResized.connect(lambda: self.prepareGeometryChange())
+        view.sigRangeChanged.connect(lambda: self.update())
+
+    def boundingRect(self) -> QRectF:
+        return self._view.rect()
+
+    def x_pixels(self, x: Floats) -> Floats:
+        assert self.figure
+        low, high = self._view.viewRange()[0]
+        return np.clip((on_axis(x, self.figure.x) - low) * (self._view.width() / (high - low)), -FAR_PIXELS, FAR_PIXELS)
+
+    def y_pixels(self, y: Floats) -> Floats:
+        assert self.figure
+        low, high = self._view.viewRange()[1]
+        pixels = (high - on_axis(y, self.figure.y)) * (self._view.height() / (high - low))
+        return np.clip(pixels, -FAR_PIXELS, FAR_PIXELS)
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        for layer in self.figure.layers if self.figure else ():
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, isinstance(layer, Line))
+            painter.setPen(Qt.PenStyle.NoPen)
+            getattr(self, f"_paint_{type(layer).__name__.lower()}")(painter, layer)
+
+    def _paint_points(self, painter: QPainter, points: Points) -> None:
+        x, y = self.x_pixels(points.x), self.y_pixels(points.y)
+        shown = np.isfinite(x + y)
+        if not shown.any():
+            return
+        ratio = painter.device().devicePixelRatioF()
+        pixmap = marks.marker(points, ratio)
+        side = pixmap.width()
+        self._fragments.resize(int(shown.sum()))
+        fragments = self._fragments.ndarray()
+        fragments[:, 0], fragments[:, 1] = x[shown], y[shown]
+        fragments[:, 2:] = (0, 0, side, side, 1 / ratio, 1 / ratio, 0, 1)
+        painter.drawPixmapFragments(*self._fragments.drawargs(), pixmap)
+
+    def _paint_line(self, painter: QPainter, line: Line) -> None:
+        x, y = self.x_pixels(line.x), self.y_pixels(line.y)
+        painter.setPen(marks.pen(colour(line.tone), line.width, line.dash))
+        if line.dash == "solid":  # separate segments are many times faster than one wide path
+            self._draw_segments(painter, x[:-1], y[:-1], x[1:], y[1:])
+        elif len(x):
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawPath(pg.arrayToQPath(x, y, connect="finite"))
+
+    def _paint_stems(self, painter: QPainter, stems: Stems) -> None:
+        x = self.x_pixels(stems.x)
+        painter.setPen(marks.pen(colour(stems.tone, marks.STEM_OPACITY)))
+        self._draw_segments(painter, x, self.y_pixels(stems.start), x, self.y_pixels(stems.end))
+
+    def _draw_segments(self, painter: QPainter, *ends: Floats) -> None:
+        segments = np.column_stack(ends)
+        segments = segments[np.isfinite(segments).all(axis=1)]
+        if len(segments):
+            self._segments.resize(len(segments))
+            self._segments.ndarray()[:] = segments
+            painter.drawLines(*self._segments.drawargs())
+
+    def _paint_band(self, painter: QPainter, band: Band) -> None:
+        x, low, high = self.x_pixels(band.x), self.y_pixels(band.low), self.y_pixels(band.high)
+        low = np.where(np.isnan(low) & (band.low <= 0), FAR_PIXELS, low)  # off the foot of a logarithmic axis
+        painter.setBrush(colour(band.tone, BAND_OPACITY))
+        changes = np.flatnonzero(np.diff(np.r_[False, np.isfinite(x + low + high), False]))
+        for start, end in changes.reshape(-1, 2):
+            run = slice(start, end)
+            outline = np.r_[x[run], x[run][::-1]], np.r_[low[run], high[run][::-1]]
+            painter.drawPolygon(pg.functions.arrayToQPolygonF(*outline))
+
+    def _paint_bars(self, painter: QPainter, bars: Bars) -> None:
+        across = bars.positions - bars.thickness / 2, bars.positions + bars.thickness / 2
+        along = np.zeros(len(bars.lengths)), bars.lengths
+        xs, ys = (along, across) if bars.horizontal else (across, along)
+        left, right = (np.nan_to_num(self.x_pixels(x), nan=-FAR_PIXELS) for x in xs)
+        bottom, top = (np.nan_to_num(self.y_pixels(y), nan=FAR_PIXELS) for y in ys)
+        ink = colour(bars.tone, marks.BAR_OPACITY)
+        for x, y, width, height in np.column_stack([left, top, right - left, bottom - top]).tolist():
+            painter.fillRect(QRectF(x, y, width, height).normalized(), ink)
+
+    def _paint_rule(self, painter: QPainter, rule: Rule) -> None:
+        painter.setPen(marks.pen(colour(rule.tone), 2 if rule.handle else 1, rule.dash))
+        position, start = np.array([rule.position]), np.zeros(1)
+        if rule.vertical:
+            x = self.x_pixels(position)
+            self._draw_segments(painter, x, start, x, start + self._view.height())
+        else:
+            y = self.y_pixels(position)
+            self._draw_segments(painter, start, y, start + self._view.width(), y)
+
+    def _paint_heatmap(self, painter: QPainter, heatmap: Heatmap) -> None:
+        assert self.figure
+        low, high = heatmap_levels(heatmap)
+        shades = np.nan_to_num((heatmap.values - low) / (high - low or 1) * 255).clip(0, 255).astype(np.uint8)
+        pixels = np.ascontiguousarray(colour_table()[shades])
+        pixels[~np.isfinite(heatmap.values)] = 0
+        image = QImage(pixels.data, pixels.shape[1], pixels.shape[0], QImage.Format.Format_RGBA8888)
+        (left, right), (bottom, top) = cell_edges(heatmap.x, self.figure.x), cell_edges(heatmap.y, self.figure.y)
+        (x_low, x_high), (y_low, y_high) = self._view.viewRange()
+        per_x, per_y = self._view.width() / (x_high - x_low), self._view.height() / (y_high - y_low)
+        cells_to_pixels = QTransform.fromTranslate((left - x_low) * per_x, (y_high - bottom) * per_y).scale(
+            (right - left) * per_x / image.width(), (bottom - top) * per_y / image.height()
+        )
+        painter.save()
+        painter.setTransform(cells_to_pixels, combine=True)
+        painter.drawImage(0, 0, image)
+        painter.restore()

@@ -1,0 +1,245 @@
+"""The widget that shows a Figure."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QPalette, QResizeEvent
+from PySide6.QtWidgets import QApplication, QMenu, QVBoxLayout, QWidget
+
+from engine.arrays import Ints
+from engine.figures.extent import Span, extent
+from engine.figures.figure import Figure, Heatmap, Points
+from engine.figures.thinning import is_crowded, thinned
+from gui.jobs import Lane
+from gui.plots.canvas import Canvas, Pointer
+from gui.plots.legend import Legend
+from gui.widgets.text import button
+
+View = tuple[Span, Span]
+LEAST_FILL = 0.75  # a range is kept while the figure fills this much of it, so axes don't twitch in a drag
+
+
+class FigureRequest(QEvent):
+    """Sent to the window, which knows how to export and copy."""
+
+    TYPE = QEvent.Type(QEvent.registerEventType())
+
+    def __init__(self, figure: Figure, copy: bool) -> None:
+        super().__init__(self.TYPE)
+        self.figure, self.copy = figure, copy
+
+
+class Plot(QWidget):
+    """The wheel zooms, and the context menu has logarithmic axes, export and copy.
+
+    `clicked`, `double_clicked` and `dragged` carry a Pointer. `rows_picked` carries row numbers, and whether they
+    toggle the selection or replace it. `drawn` carries the figure that has just been painted.
+    """
+
+    clicked = Signal(Pointer)
+    double_clicked = Signal(Pointer)
+    dragged = Signal(Pointer)
+    drag_finished = Signal()
+    rows_picked = Signal(object, bool)
+    view_moved = Signal()
+    log_changed = Signal()
+    drawn = Signal(object)
+
+    def __init__(self, name: str, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.figure: Figure | None = None
+        self.log_axes: dict[str, bool] = {}
+        self.zoomed = False
+        self._on_canvas: Figure | None = None
+        self._selection: Ints = np.empty(0, np.int64)
+        self._lane = Lane(self)
+        self._legend, self.canvas = Legend(), Canvas()
+        self._reset = button("Reset view", "Show everything again", self.reset_view)
+        self._reset.setParent(self)
+        self._reset.hide()
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setBackgroundRole(QPalette.ColorRole.Base)
+        self.setAutoFillBackground(True)
+        self.setMinimumSize(160, 110)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(self._legend)
+        column.addWidget(self.canvas, 1)
+
+        self.canvas.clicked.connect(self._click)
+        self.canvas.double_clicked.connect(self.double_clicked)
+        self.canvas.dragged.connect(self.dragged)
+        self.canvas.drag_finished.connect(self.drag_finished)
+        self.canvas.drag_finished.connect(self._redraw)
+        self.canvas.boxed.connect(self._pick_box)
+        self.canvas.painted.connect(lambda: self.drawn.emit(self._on_canvas))
+        self.canvas.view.sigRangeChangedManually.connect(self._moved_by_hand)
+
+    def sizeHint(self) -> QSize:
+        return QSize(320, 200)
+
+    def show_figure(self, figure: Figure | None) -> None:
+        """The user's zoom stays for as long as the axes do. None clears the plot."""
+        shown, self.figure = self.figure, figure
+        if figure is None:
+            self._lane.cancel()
+            self._draw(None, (None, None))
+            return
+        for side in ("x", "y"):
+            if shown is None or getattr(shown, side).label != getattr(figure, side).label:
+                self._set_zoomed(False)
+                if shown:
+                    self._lane.cancel()
+                    self.log_axes.pop(side, None)
+        self._redraw()
+
+    def set_selection(self, rows: Ints) -> None:
+        if len(rows) or len(self._selection):
+            self._selection = rows
+            self._redraw()
+
+    def set_log(self, side: str, log: bool) -> None:
+        """`side` is "x" or "y"."""
+        if self.log_axes.get(side) != log:
+            self.log_axes[side] = log
+            self.reset_view()
+            self.log_changed.emit()
+
+    def reset_view(self) -> None:
+        self._set_zoomed(False)
+        self._redraw()
+        self.view_moved.emit()
+
+    def view(self) -> View:
+        x, y = self.canvas.view.viewRange()
+        return (x[0], x[1]), (y[0], y[1])
+
+    def figure_as_shown(self) -> Figure | None:
+        """With the user's logarithmic axes and zoom."""
+        figure = self._with_log_axes()
+        if figure is None or not self.zoomed:
+            return figure
+        x, y = (
+            replace(axis, limits=(10**low, 10**high) if axis.log else (low, high))
+            for axis, (low, high) in zip((figure.x, figure.y), self.view(), strict=True)
+        )
+        return replace(figure, x=x, y=y)
+
+    def request_export(self, copy: bool) -> None:
+        if figure := self.figure_as_shown():
+            QApplication.sendEvent(self.window(), FigureRequest(figure, copy))
+
+    def _with_log_axes(self) -> Figure | None:
+        if self.figure is None:
+            return None
+        axes = {side: replace(getattr(self.figure, side), log=log) for side, log in self.log_axes.items()}
+        return replace(self.figure, x=axes.get("x", self.figure.x), y=axes.get("y", self.figure.y))
+
+    def _redraw(self) -> None:
+        if (figure := self._with_log_axes()) is None:
+            return
+        held = self.zoomed or self.canvas.grabbed is not None
+        prepare = partial(_prepared, figure, self._selection, self.view() if held else None)
+        if is_crowded(figure):
+            self._lane.submit(lambda _: prepare(), partial(self._draw, self.figure), interrupt=False)
+        else:
+            self._lane.cancel()
+            self._draw(self.figure, prepare())
+
+    def _draw(self, source: Figure | None, prepared: tuple[Figure | None, View | None]) -> None:
+        figure, needed = prepared
+        canvas, before = self.canvas, self.canvas.layers.figure
+        self._on_canvas, canvas.layers.figure = source, figure
+        self._legend.describe(source)
+        canvas.item.setVisible(figure is not None)
+        if figure:
+            canvas.x_axis.describe(figure.x)
+            canvas.y_axis.describe(figure.y)
+            if before is None or before.equal_scales != figure.equal_scales:
+                canvas.view.setAspectLocked(figure.equal_scales)
+        if figure and needed and not self.zoomed:
+            exact = before is None or figure.equal_scales or any(isinstance(part, Heatmap) for part in figure.layers)
+            x, y = (
+                span if exact or axis.limits or not _serves(shown, span) else shown
+                for axis, shown, span in zip((figure.x, figure.y), self.view(), needed, strict=True)
+            )
+            if (x, y) != self.view():
+                canvas.view.setRange(xRange=x, yRange=y, padding=0)
+        canvas.layers.update()
+
+    def _set_zoomed(self, zoomed: bool) -> None:
+        self.zoomed = zoomed
+        self._reset.setVisible(zoomed)
+        self._place_reset()
+
+    def _place_reset(self) -> None:
+        self._reset.adjustSize()
+        self._reset.move(self.width() - self._reset.width() - 6, self._legend.height() + 4)
+        self._reset.raise_()
+
+    def _moved_by_hand(self) -> None:
+        self._set_zoomed(True)
+        self._redraw()
+        self.view_moved.emit()
+
+    def _click(self, pointer: Pointer) -> None:
+        if self.figure and _selectable(self.figure):
+            self.rows_picked.emit(np.array([] if pointer.row is None else [pointer.row], np.int64), pointer.adding)
+        self.clicked.emit(pointer)
+
+    def _pick_box(self, start: Pointer, end: Pointer) -> None:
+        (left, right), (bottom, top) = sorted((start.x, end.x)), sorted((start.y, end.y))
+        picked = [
+            rows[(points.x >= left) & (points.x <= right) & (points.y >= bottom) & (points.y <= top)]
+            for points, rows in (_selectable(self.figure) if self.figure else [])
+        ]
+        if picked:
+            self.rows_picked.emit(np.concatenate(picked), end.adding)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_reset()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            self.canvas.recolour()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if (figure := self._with_log_axes()) is None:
+            return
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction("Export plot…", partial(self.request_export, False))
+        menu.addAction("Copy plot", partial(self.request_export, True))
+        menu.addSeparator()
+        fixed = figure.equal_scales or any(isinstance(layer, Heatmap) for layer in figure.layers)
+        for side, axis in (("x", figure.x), ("y", figure.y)):
+            action = menu.addAction(f"Logarithmic {side} axis", partial(self.set_log, side, not axis.log))
+            action.setCheckable(True)
+            action.setChecked(axis.log)
+            action.setEnabled(not (fixed or axis.date or axis.categories))
+        menu.addAction("Reset view", self.reset_view)
+        menu.popup(event.globalPos())
+
+
+def _selectable(figure: Figure) -> list[tuple[Points, Ints]]:
+    return [(layer, layer.rows) for layer in figure.layers if isinstance(layer, Points) and layer.rows is not None]
+
+
+def _prepared(figure: Figure, selection: Ints, held_view: View | None) -> tuple[Figure, View | None]:
+    """Any thread: the figure with its selection ringed and its crowds thinned, and the view that it needs."""
+    needed = None if held_view else extent(figure)
+    rings = []
+    for points, rows in _selectable(figure) if len(selection) else []:
+        chosen = np.isin(rows, selection)
+        rings.append(Points(points.x[chosen], points.y[chosen], size=points.size + 7, hollow=True, tone="purple"))
+    return thinned(replace(figure, layers=(*figure.layers, *rings)), held_view or needed), needed
+
+
+def _serves(shown: Span, needed: Span) -> bool:
+    slack = 0.02 * (needed[1] - needed[0])  # part of the margin may be given up
+    covers = shown[0] <= needed[0] + slack and needed[1] - slack <= shown[1]
+    return covers and needed[1] - needed[0] >= LEAST_FILL * (shown[1] - shown[0])

@@ -1,0 +1,1 @@
+"""Controls that are handed values and know no document."""

@@ -1,0 +1,50 @@
+"""Progress and Stop for some lanes."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QWidget
+
+from gui.jobs import Lane
+from gui.widgets.text import button, plain_label
+
+SHOW_AFTER_MS = 200
+
+
+class Activity(QWidget):
+    """It appears only for work that lasts, so that quick fits don't make it flicker."""
+
+    def __init__(self, *lanes: Lane) -> None:
+        super().__init__()
+        self._lanes = lanes
+        self._label = plain_label(muted=True)
+        self._bar = QProgressBar()
+        self._bar.setRange(0, 1000)
+        self._bar.setTextVisible(False)
+        self._bar.setFixedSize(120, 10)
+        self._bar.setAccessibleName("Progress")
+        self.stop_button = button("Stop", "Stop, and keep what has been found so far", self.stop)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        for widget in (self._label, self._bar, self.stop_button):
+            row.addWidget(widget)
+        self._delay = QTimer(self, singleShot=True, interval=SHOW_AFTER_MS)
+        self._delay.timeout.connect(self.show)
+        for lane in lanes:
+            lane.busy_changed.connect(self._follow)
+            lane.progressed.connect(self._advance)
+        self.hide()
+
+    def stop(self) -> None:
+        for lane in self._lanes:
+            lane.stop()
+
+    def _follow(self) -> None:
+        if not any(lane.busy for lane in self._lanes):
+            self._delay.stop()
+            self._advance(0, "")
+            self.hide()
+        elif self.isHidden() and not self._delay.isActive():
+            self._delay.start()
+
+    def _advance(self, fraction: float, activity: str) -> None:
+        self._bar.setValue(round(1000 * fraction))
+        self._label.setText(activity)
