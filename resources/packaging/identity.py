@@ -1,8 +1,7 @@
 """The name, icon, version and file type by which each system knows the application."""
 
+import re
 from typing import Any
-
-from packaging.version import Version
 
 from engine import __version__
 from resources.packaging import ROOT
@@ -16,7 +15,7 @@ MAC_IDENTIFIER = "org.svr-lab.svr-lab"
 def windows_version() -> Any:
     from PyInstaller.utils.win32 import versioninfo as info  # importable only on Windows
 
-    numbers = (*Version(__version__).release, 0, 0, 0)[:4]
+    numbers = (*map(int, re.findall(r"\d+", __version__)[:3]), 0)
     fields = {"ProductName": TITLE, "FileDescription": TITLE, "ProductVersion": __version__, "FileVersion": __version__}
     strings = info.StringTable("040904B0", [info.StringStruct(name, value) for name, value in fields.items()])
     english_unicode = info.VarStruct("Translation", [0x0409, 0x04B0])

@@ -1,6 +1,7 @@
 """Put a built program through its work, since a module or file left out of a bundle fails only when it is reached."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -10,12 +11,11 @@ from resources.packaging import ROOT
 from resources.packaging.errors import SetUpError
 from resources.packaging.frozen.machine_code import MISS, REPORT_MISSES
 
-SAMPLES = ROOT / "resources/samples"
-ONE_INPUT, MANY_INPUTS = SAMPLES / "food-spending.csv", SAMPLES / "penguins.csv"
+ONE_INPUT, MANY_INPUTS = "food-spending.csv", "penguins.csv"
 EXPORTS = {"python": "model.py", "c": "model.c", "xlsx": "model.xlsx", "report": "report.html"}
 KERNELS = ("rbf", "matern32", "matern52", "laplacian", "linear", "poly", "spline")
 
-COMMANDS: list[list[str | Path]] = [
+COMMANDS: list[list[str]] = [
     ["--version"],
     ["generate", "--noise", "student-t", "--rows", "3000", "--output", "généré.csv"],
     ["fit", "généré.csv", "--no-validate"],
@@ -26,7 +26,7 @@ COMMANDS: list[list[str | Path]] = [
     *(["fit", ONE_INPUT, "--kernel", kernel, "--no-validate"] for kernel in KERNELS),
     ["predict", "model.svrlab", MANY_INPUTS, "--interval", "0.9"],
     *(["export", "model.svrlab", "--format", kind, "--output", name] for kind, name in EXPORTS.items()),
-    ["inspect", SAMPLES / "mauna-loa-co2.csv"],
+    ["inspect", "mauna-loa-co2.csv"],
     ["theory", "--noise", "polynomial", "--shape", "3"],
     ["experiment", "location", "--trials", "5"],
     ["--smoke-test"],
@@ -36,12 +36,13 @@ COMMANDS: list[list[str | Path]] = [
 
 def check(program: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
+        shutil.copytree(ROOT / "resources/samples", folder, dirs_exist_ok=True)
         for arguments in COMMANDS:
-            _run([program, *arguments], folder)
+            _run([str(program), *arguments], folder)
 
 
-def _run(command: list[str | Path], folder: str) -> None:
-    typed = " ".join(Path(part).name for part in command)
+def _run(command: list[str], folder: str) -> None:
+    typed = " ".join(command[1:])
     print(f"Checking {typed}", file=sys.stderr, flush=True)
     settings = os.environ | {"QT_QPA_PLATFORM": "offscreen", REPORT_MISSES: "1"}
     done = subprocess.run(command, cwd=folder, env=settings, capture_output=True, encoding="utf-8", timeout=600)

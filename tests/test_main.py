@@ -1,0 +1,53 @@
+import os
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from engine import __version__
+from main import is_for_command_line
+from resources.packaging import ROOT
+
+
+def python(*arguments, cwd, path=""):
+    settings = os.environ | {"PYTHONPATH": str(path)}
+    return subprocess.run([sys.executable, *arguments], cwd=cwd, env=settings, capture_output=True, encoding="utf-8")
+
+
+@pytest.mark.parametrize("argv", [["fit", "a.csv"], ["theory"], ["--help"], ["-h"], ["--version"]])
+def test_commands_go_to_the_command_line(argv):
+    assert is_for_command_line(argv)
+
+
+@pytest.mark.parametrize("argv", [[], ["fit.csv"], ["a.svrlab", "fit"], ["--smoke-test"]])
+def test_anything_else_goes_to_the_window(argv):
+    assert not is_for_command_line(argv)
+
+
+def test_a_command_never_loads_qt(tmp_path):
+    done = python("-X", "importtime", ROOT / "main.py", "generate", "--output", "made.csv", cwd=tmp_path)
+    assert done.returncode == 0
+    assert (tmp_path / "made.csv").exists()
+    assert "numpy" in done.stderr
+    assert "PySide6" not in done.stderr
+
+
+def test_choosing_what_to_set_up_needs_no_installed_library():
+    script = "import resources.packaging.launch as launch; print(launch.is_for_command_line(['fit']))"
+    assert python("-S", "-c", script, cwd=ROOT).stdout == "True\n"
+
+
+def test_the_wheel_works_outside_the_checkout_beside_another_package_named_engine(tmp_path):
+    assert python("-m", "hatchling", "build", "--target", "wheel", "--directory", tmp_path, cwd=ROOT).returncode == 0
+    site = tmp_path / "site"
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(site)
+    assert {path.name for path in site.iterdir()} == {"svr_lab", f"svr_lab-{__version__}.dist-info"}
+    assert (site / "svr_lab/resources/samples/samples.json").exists()
+    (site / "engine").mkdir()
+    (site / "engine/__init__.py").write_text("raise SystemExit('the wrong engine')")
+
+    done = python("-c", "from svr_lab.main import main; raise SystemExit(main())", "--version", cwd=tmp_path, path=site)
+    assert done.returncode == 0
+    assert __version__ in done.stdout
