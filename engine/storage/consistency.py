@@ -65,6 +65,8 @@ def _check_result(result: Result) -> None:
     if validation := result.validation:
         matches = _one_each(rows, validation.held_out) and validation.scores.ndim == 1
         _require(matches, "a validation does not match its fit")
+        if validation.log_spread:
+            _check_expansion(validation.log_spread, len(fit.model.plan.inputs))
 
 
 def _check_samples(samples: Samples) -> None:

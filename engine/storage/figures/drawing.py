@@ -8,19 +8,25 @@ from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
 from matplotlib.font_manager import FontProperties
 
+from engine.figures.extent import cell_edges, extent, off_axis
 from engine.figures.figure import Band, Bars, Figure, Heatmap, Layer, Line, Points, Rule, Stems
 from engine.figures.palette import BAND_OPACITY, COLOUR_MAP, LIGHT
+from engine.figures.thinning import thinned
 from engine.storage.figures.style import fitted, font_size, text_width
 from engine.storage.figures.ticks import number_labels, set_ticks
 
 MARKERS = {"circle": "o", "square": "s", "triangle": "^", "diamond": "D", "cross": "X", "star": "*"}
 # A figure gives sizes in screen pixels, where its text is about this high.
 SCREEN_FONT = 15
+# Of a crowd of points, one is drawn in each cell of this size, which is smaller than a marker.
+POINTS_PER_CELL = 2
 
 
 def draw(figure: Figure, sheet: FigureBase) -> None:
     size = font_size()
     width, height = sheet.bbox.size
+    view = extent(figure)
+    figure = thinned(figure, view, (int(width / POINTS_PER_CELL), int(height / POINTS_PER_CELL)))
     axes = sheet.add_subplot()
     axes.set_xscale("log" if figure.x.log else "linear")
     axes.set_yscale("log" if figure.y.log else "linear")
@@ -33,10 +39,8 @@ def draw(figure: Figure, sheet: FigureBase) -> None:
         if layer.label:
             legend.append((artist, fitted(layer.label, 0.75 * width, 0.9 * size)))
 
-    if figure.x.limits:
-        axes.set_xlim(figure.x.limits)
-    if figure.y.limits:
-        axes.set_ylim(figure.y.limits)
+    axes.set_xlim(*(off_axis(end, figure.x) for end in view[0]))
+    axes.set_ylim(*(off_axis(end, figure.y) for end in view[1]))
     if figure.equal_scales:
         axes.set_aspect("equal")
     axes.grid(True)
@@ -92,13 +96,10 @@ def _draw_layer(layer: Layer, axes: Axes, scale: float, order: float) -> Artist:
 
 
 def _draw_heatmap(layer: Heatmap, figure: Figure, axes: Axes, label: str) -> None:
-    def edges(centres: np.ndarray, log: bool) -> np.ndarray:
-        first, last = np.log(centres[[0, -1]]) if log else centres[[0, -1]]
-        half = (last - first) / (len(centres) - 1) / 2 if len(centres) > 1 else 0.5
-        even = np.linspace(first - half, last + half, len(centres) + 1)
-        return np.exp(even) if log else even
-
-    x, y = edges(layer.x, figure.x.log), edges(layer.y, figure.y.log)
+    x, y = (
+        [off_axis(edge, axis) for edge in np.linspace(*cell_edges(centres, axis), len(centres) + 1)]
+        for centres, axis in ((layer.x, figure.x), (layer.y, figure.y))
+    )
     # As vectors, the cells would show hairline seams in most viewers.
     mesh = axes.pcolormesh(x, y, np.ma.masked_invalid(layer.values), cmap=COLOUR_MAP, rasterized=True, zorder=0.9)
     bar = axes.figure.colorbar(mesh, ax=axes, label=label, pad=0.02)

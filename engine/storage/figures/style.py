@@ -47,7 +47,6 @@ def house_style(font: float) -> Iterator[None]:
         "ytick.major.width": font / 14,
         "axes.spines.top": False,
         "axes.spines.right": False,
-        "axes.xmargin": 0.03,
         "axes.axisbelow": True,
         "grid.color": "#e8eaed",
         "grid.linewidth": font / 18,

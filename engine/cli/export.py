@@ -1,0 +1,29 @@
+"""svr-lab export: a project's model, rows or report as a file for use elsewhere."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from engine.errors import Refusal
+from engine.storage.exports import FORMATS
+from engine.storage.project_file import open_project
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("project", type=Path, metavar="PROJECT", help="a project saved by the window or by fit --save")
+    parser.add_argument(
+        "--format",
+        required=True,
+        choices=[each.key for each in FORMATS],
+        help="what to write; a report is HTML, or PDF if FILE ends in .pdf",
+    )
+    parser.add_argument("--output", required=True, type=Path, metavar="FILE", help="the file to write")
+
+
+def run(args: Namespace) -> None:
+    project = open_project(args.project)
+    if args.output.exists() and args.output.samefile(args.project):
+        raise Refusal(f"“{args.output}” is the project itself, so choose another name for the export.")
+    key = "report-pdf" if args.format == "report" and args.output.suffix.lower() == ".pdf" else args.format
+    chosen = next(each for each in FORMATS if each.key == key)
+    print(chosen.write(project, args.output, source=args.project), file=sys.stderr)

@@ -1,0 +1,73 @@
+"""One function for each export format. It may return a remark for the user."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from engine.errors import Refusal
+from engine.progress import Progress
+from engine.selection.result import Result
+from engine.storage.atomic import write_bytes, write_text
+from engine.storage.csv_text import save_csv
+from engine.storage.exports import fit_tables
+from engine.storage.exports.c_code import c_source
+from engine.storage.exports.python_code import python_source
+from engine.storage.project import Project
+
+
+@dataclass(frozen=True)
+class Job:
+    project: Project
+    path: Path
+    progress: Progress
+    source: Path | None
+
+    @property
+    def result(self) -> Result:
+        if self.project.result is None:
+            raise Refusal("The project has no fit yet, so there is nothing to export.")
+        return self.project.result
+
+
+def python_file(job: Job) -> None:
+    write_text(job.path, python_source(job.result.fit.model))
+
+
+def c_file(job: Job) -> None:
+    write_text(job.path, c_source(job.result.fit.model))
+
+
+def workbook(job: Job) -> None:
+    from engine.storage.exports.workbook import workbook_bytes
+
+    fit = job.result.fit
+    write_bytes(job.path, workbook_bytes(fit.model, fit.samples.x[:3], job.progress))
+
+
+def predictions(job: Job) -> None:
+    save_csv(job.path, fit_tables.predictions(job.result), job.progress)
+
+
+def residuals(job: Job) -> None:
+    save_csv(job.path, fit_tables.residuals(job.result), job.progress)
+
+
+def support_vectors(job: Job) -> None:
+    save_csv(job.path, fit_tables.support_vectors(job.result), job.progress)
+
+
+def table(job: Job) -> None:
+    save_csv(job.path, fit_tables.edited_table(job.project.dataset), job.progress)
+
+
+def html_report(job: Job) -> str | None:
+    from engine.storage.report.saving import save_report
+    from engine.storage.report.web_page import html_bytes
+
+    return save_report(job.project, job.result, job.path, html_bytes, job.progress, job.source)
+
+
+def pdf_report(job: Job) -> str | None:
+    from engine.storage.report.pages import pdf_bytes
+    from engine.storage.report.saving import save_report
+
+    return save_report(job.project, job.result, job.path, pdf_bytes, job.progress, job.source)

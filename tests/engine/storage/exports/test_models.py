@@ -1,0 +1,204 @@
+"""The exported models, run by Python, gcc and LibreOffice, against the application's own predictions."""
+
+import ctypes
+import io
+import re
+import runpy
+import shutil
+import subprocess
+import zipfile
+from dataclasses import replace
+from datetime import datetime
+
+import numpy as np
+import pytest
+from python_calamine import CalamineWorkbook
+
+from engine.data.table import Heading
+from engine.errors import Refusal
+from engine.progress import Progress
+from engine.solvers.expansion import Expansion
+from engine.solvers.kernels import KERNEL_NAMES, Kernel
+from engine.storage.exports.c_code import c_source
+from engine.storage.exports.python_code import python_source
+from engine.storage.exports.workbook import workbook_bytes
+from engine.storage.project_file import open_project, save_project
+from engine.svr.settings import Settings
+from engine.svr.transform import Transform
+from tests.engine.storage.made import (
+    FORMULA_NAME,
+    KERNELS,
+    LEVELS,
+    MARKUP_NAME,
+    awkward_dataset,
+    planned_project,
+    project_of,
+)
+
+CASES = [*KERNELS, "no-support-vectors", "constant", "large-x"]
+
+ALWAYS_RECALCULATE = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
+<item oor:path="/org.openoffice.Office.Calc/Formula/Load"><prop oor:name="OOXMLRecalcMode"><value>0</value></prop></item>
+</oor:items>"""
+
+needs_gcc = pytest.mark.skipif(shutil.which("gcc") is None, reason="needs gcc")
+needs_calc = pytest.mark.skipif(shutil.which("soffice") is None, reason="needs LibreOffice")
+
+
+@pytest.fixture(scope="module")
+def cases(tmp_path_factory):
+    """For each case: the reopened model, new rows, the original's predictions, and the error allowed."""
+    new_rows = awkward_dataset(20, seed=1).samples().x
+    new_rows[0, :2] = -3.0, 1_699_999_995.25
+    new_rows[1, :2] = 40.0, 1_700_000_012.0
+    steps = np.arange(10.0)
+    made = {name: (planned_project(kernel), new_rows) for name, kernel in KERNELS.items()}
+    made["no-support-vectors"] = project_of(steps[:4], [0.04, 0.04, 0.1, 0.16], Settings(epsilon=0.1)), steps[:, None]
+    made["constant"] = project_of(steps, np.full(10, 7.5)), steps[:, None]
+    made["large-x"] = project_of(1.7e9 + steps, np.sin(steps / 2)), 1.7e9 + steps[:, None] / 1.1
+    found, path = {}, tmp_path_factory.mktemp("projects") / "case.svrlab"
+    for name, (project, x) in made.items():
+        save_project(project, path)
+        fit = project.result.fit
+        expected = fit.model.predict(x)
+        # Far from the data a cubic predicts 10⁵ standard deviations, where the sum's own rounding counts too.
+        allowed = np.maximum(1e-8 * fit.samples.y.std(), 1e-12 * np.abs(expected))
+        found[name] = open_project(path).result.fit.model, x, expected, allowed
+    return found
+
+
+def test_the_cases_are_what_they_claim(cases):
+    assert {model.function.kernel.name for model, *_ in cases.values()} == set(KERNEL_NAMES)
+    assert len(cases["no-support-vectors"][0].function.centres) == 0
+    assert cases["no-support-vectors"][2] == pytest.approx(0.10)
+    assert cases["constant"][2] == pytest.approx(7.5)
+    assert cases["large-x"][2] == pytest.approx(np.sin(np.arange(10) / 2.2), abs=0.05)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_reopened_model_predicts_identically(cases, name):
+    model, x, expected, _ = cases[name]
+    assert np.array_equal(model.predict(x), expected)
+
+
+def python_module(model, folder):
+    (folder / "model.py").write_text(python_source(model), encoding="utf-8")
+    return runpy.run_path(str(folder / "model.py"))
+
+
+def by_name(model, x):
+    return [
+        [each.levels[int(value)] if each.levels else value for each, value in zip(model.inputs, row, strict=True)]
+        for row in x.tolist()
+    ]
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_python_agrees(cases, name, tmp_path):
+    model, x, expected, allowed = cases[name]
+    assert np.all(np.abs(python_module(model, tmp_path)["predict"](by_name(model, x)) - expected) <= allowed)
+
+
+def test_python_takes_rows_as_people_hold_them(cases, tmp_path):
+    model = cases["rbf"][0]
+    module = python_module(model, tmp_path)
+    predict, moment = module["predict"], "2023-11-14 22:13:24"
+    dates = (moment, datetime.fromisoformat(moment), np.datetime64(moment, "ns"), "1700000004", 1_700_000_004)
+    expected = model.predict(np.array([[1.5, 1_700_000_004, 5]]))[0]
+    assert predict([["1.5", date, 7.0] for date in dates]) == pytest.approx([expected] * len(dates))
+    assert predict([1.5, moment, "7"]) == pytest.approx([expected])
+    assert np.isnan(predict([[None, moment, "7"], [1, "", "7"], [1, moment, np.nan]])).all()
+    with pytest.raises(ValueError, match="no category 1"):
+        predict([[1, moment, 1]])
+    with pytest.raises(ValueError, match="needs 3 columns"):
+        predict([[1, 2]])
+    assert (module["INPUTS"][0][0], module["INPUTS"][2][3], module["TARGET"][0]) == (FORMULA_NAME, LEVELS, MARKUP_NAME)
+
+
+def test_python_takes_a_category_by_position_when_no_level_is_a_number(cases, tmp_path):
+    model, x, expected, _ = cases["rbf"]
+    model = replace(model, inputs=(*model.inputs[:2], Heading("kind", "category", levels=tuple("abcdef"))))
+    assert python_module(model, tmp_path)["predict"](x) == pytest.approx(expected)
+
+
+def c_function(model, folder):
+    (folder / "model.c").write_text(c_source(model), encoding="utf-8")
+    flags = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror", "-O2", "-shared", "-fPIC"]
+    subprocess.run(["gcc", *flags, "model.c", "-o", "model.so", "-lm"], cwd=folder, check=True)
+    function = ctypes.CDLL(str(folder / "model.so")).svr_predict
+    function.restype = ctypes.c_double
+    return lambda row: function((ctypes.c_double * len(row))(*row))
+
+
+@needs_gcc
+@pytest.mark.parametrize("name", CASES)
+def test_c_agrees(cases, name, tmp_path):
+    model, x, expected, allowed = cases[name]
+    assert np.all(np.abs(list(map(c_function(model, tmp_path), x)) - expected) <= allowed)
+
+
+@needs_gcc
+def test_c_gives_nan_for_inputs_that_make_no_sense(cases, tmp_path):
+    predict = c_function(cases["rbf"][0], tmp_path)
+    assert np.isnan([predict(row) for row in ([np.nan, 1.7e9, 0], [1, 1.7e9, 6], [1, 1.7e9, 0.5])]).all()
+
+
+def edited(workbook, *changes):
+    """The workbook without its stored results, so that only its formulas can give the answers."""
+    content = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(workbook)) as old, zipfile.ZipFile(content, "w") as new:
+        for name in old.namelist():
+            text = re.sub(r"</f><v>[^<]*</v>", "</f><v>0</v>", old.read(name).decode())
+            for pattern, replacement in changes if name.endswith("sheet1.xml") else ():
+                text = re.sub(pattern, replacement, text)
+            new.writestr(name, text)
+    return content.getvalue()
+
+
+@pytest.fixture(scope="module")
+def recalculated(cases, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("workbooks")
+    books = {name: workbook_bytes(model, x, Progress()) for name, (model, x, *_) in cases.items()}
+    for name, book in books.items():
+        (folder / f"{name}.xlsx").write_bytes(edited(book))
+    mistakes = (r'<c r="A2".*?</c>', ""), (r'<c r="C3".*?</c>', '<c r="C3"><v>8</v></c>')
+    (folder / "mistyped.xlsx").write_bytes(edited(books["rbf"], *mistakes))
+    (folder / "profile/user").mkdir(parents=True)
+    (folder / "profile/user/registrymodifications.xcu").write_text(ALWAYS_RECALCULATE)
+    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
+    command = ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", "out", *folder.glob("*.xlsx")]
+    subprocess.run(command, cwd=folder, check=True, capture_output=True, timeout=300)
+    return {
+        path.stem: CalamineWorkbook.from_path(path, load_merged_cells=False).get_sheet_by_name("Predict").to_python()
+        for path in folder.glob("out/*.xlsx")
+    }
+
+
+@needs_calc
+@pytest.mark.parametrize("name", CASES)
+def test_the_workbook_agrees(cases, recalculated, name):
+    _, x, expected, allowed = cases[name]
+    answers = [row[x.shape[1]] for row in recalculated[name][1:]]
+    assert np.all(np.abs(np.array(answers[: len(x)]) - expected) <= allowed)
+    assert set(answers[len(x) :]) <= {""}
+
+
+@needs_calc
+def test_the_workbook_keeps_text_as_text_and_withholds_doubtful_answers(recalculated):
+    header, *rows = recalculated["mistyped"]
+    assert header[:4] == [f"{FORMULA_NAME} (µm)", "when", "@kind", f"Predicted {MARKUP_NAME} (°C)"]
+    assert {"=2+2", "<r><t>x</t></r>"} <= {row[2] for row in rows}
+    assert [row[3] == "check the inputs" for row in rows[:3]] == [True, True, False]
+
+
+def test_a_model_too_large_for_a_workbook_is_refused(cases):
+    model = cases["large-x"][0]
+    model = replace(
+        model,
+        inputs=tuple(Heading(f"x{index}") for index in range(200)),
+        plan=replace(model.plan, inputs=(Transform(),) * 200),
+    )
+    for kernel, centres in ((Kernel("rbf"), 10_000), (Kernel("spline", spans=((0, 1),) * 200), 1)):
+        large = replace(model, function=Expansion(kernel, np.zeros((centres, 200)), np.zeros(centres), 0.0))
+        with pytest.raises(Refusal, match="export it as Python or C"):
+            workbook_bytes(large, np.zeros((1, 200)), Progress())

@@ -1,0 +1,77 @@
+"""Projects for the storage tests, fitted from explicit plans so that they don't depend on the automatic search."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine.data.dataset import Dataset
+from engine.data.roles import Roles
+from engine.data.table import Column, Heading, Table
+from engine.selection.automatic import auto_fit
+from engine.selection.result import Result
+from engine.selection.validation import validate
+from engine.solvers.kernels import Kernel
+from engine.storage.project import Project
+from engine.svr.encoding import encode
+from engine.svr.fitting import fit_plan
+from engine.svr.noise_level import NoiseLevel
+from engine.svr.plan import Plan
+from engine.svr.settings import Settings
+from engine.svr.transform import Transform
+
+FORMULA_NAME = '=1+1 */ ??/ /*/ """ \\'
+MARKUP_NAME = "<script>alert(1)</script> $a_{ --> &amp;"
+LEVELS = ("=2+2", "<r><t>x</t></r>", "a\nb */", "A*", "a*", "7")
+
+KERNELS = {
+    "rbf": Kernel("rbf", 0.2),
+    "matern32": Kernel("matern32", 0.2),
+    "matern52": Kernel("matern52", 0.2),
+    "laplacian": Kernel("laplacian", 0.2),
+    "linear": Kernel("linear"),
+    "poly": Kernel("poly", 0.2, 3, 0.9),
+    "poly-0": Kernel("poly", 0.2, 0),
+    "spline": Kernel("spline", degree=1, knots=12),
+    "spline-0": Kernel("spline", degree=0, knots=2),
+    "spline-3": Kernel("spline", degree=3, knots=1),
+    "spline-infinite": Kernel("spline", degree=1, knots=0),
+}
+
+
+def awkward_dataset(rows=60, seed=0):
+    """A skewed number, a date and a category, under names that look like code."""
+    rng = np.random.default_rng(seed)
+    size, level = rng.lognormal(0, 1, rows), np.arange(rows) % len(LEVELS)
+    when = 1_700_000_000 + np.round(rng.uniform(0, 9, rows), 3)
+    y = 100 * np.exp(0.3 * np.log(size) + 0.3 * np.sin(when) + 0.1 * level + rng.normal(0, 0.05, rows))
+    columns = (
+        Column(Heading(FORMULA_NAME, unit="µm"), size),
+        Column(Heading("when", "date"), when),
+        Column(Heading("@kind", "category", levels=LEVELS), level.astype(float)),
+        Column(Heading(MARKUP_NAME, unit="°C"), y),
+    )
+    table = Table(columns, np.arange(1, rows + 1), "<i>trial</i>.csv")
+    return Dataset(table, Roles(MARKUP_NAME, table.names[:3]), frozenset({2}))
+
+
+def planned_project(kernel):
+    """A fit of the awkward dataset in which the first input and the target are warped."""
+    dataset = awkward_dataset()
+    samples = dataset.samples()
+    dates = encode(samples.inputs, samples.x)[:, 1]
+    inputs = (Transform(0.1, 0.3, -0.2, 0.7), Transform(dates.mean(), 0.3), *[Transform(0.2, 0.3)] * len(LEVELS))
+    plan = Plan(
+        kernel, 5.0, 3.0, inputs, Transform(2.5, 2.0, 3.0, 20.0), NoiseLevel(6.0), reasons=("A <b>reason</b>.",)
+    )
+    return Project(dataset, result=Result(fit_plan(samples, plan), Settings()))
+
+
+def fitted_project(dataset, settings=Settings(), validated=False):
+    result = Result(auto_fit(dataset.samples(), settings), settings)
+    if validated:
+        result = replace(result, validation=validate(result.fit, settings))
+    return Project(dataset, settings, result)
+
+
+def project_of(x, y, settings=Settings(), validated=False):
+    return fitted_project(Dataset(Table.of_numbers({"x": x, "y": y}), Roles("y", ("x",))), settings, validated)
