@@ -10,6 +10,7 @@ from PySide6.QtGui import QGuiApplication
 from engine.arrays import Ints
 from engine.data.dataset import Dataset
 from engine.errors import Refusal
+from engine.selection.changing import changed_settings
 from engine.selection.result import Result
 from engine.storage.project import Project
 from engine.svr.settings import Settings
@@ -34,6 +35,7 @@ class Document(QObject):
     pinned_changed = Signal()
     edited = Signal()
     refused = Signal(str)
+    setting_refused = Signal(str)
     stopped = Signal()
 
     def __init__(self, project: Project, parent: QObject | None = None) -> None:
@@ -84,14 +86,10 @@ class Document(QObject):
 
     def change_settings(self, **changes: Any) -> None:
         """None puts a setting on auto. Changes in one drag make one undo step."""
-        if changes.get("epsilon") is not None:
-            changes.setdefault("nu", None)
-        if changes.get("nu") is not None:
-            changes.setdefault("epsilon", None)
         try:
-            settings = replace(self.settings, **changes)
+            settings = changed_settings(self.settings, **changes)
         except Refusal as refusal:
-            self.refused.emit(str(refusal))
+            self.setting_refused.emit(str(refusal))
             self.settings_changed.emit()  # so that the control shows the kept value again
             return
         self.set_settings(settings, "Change settings", gesture=",".join(sorted(changes)))
@@ -233,7 +231,7 @@ class Document(QObject):
 
     def _withdraw(self, reason: str) -> None:
         """An edit that can't be fitted is taken back, so the work stays as it was."""
-        if self.history.undo_label is not None and not self.is_current:
+        if self.history.undo_label is not None and self.project.result is None:
             before, self._gesture = self.project, None
             self.history.withdraw()
             self._follow(before, related=False)

@@ -26,6 +26,7 @@ class AxisItem(pg.AxisItem):
     def __init__(self, side: str) -> None:
         self._axis = Axis()
         self._metrics = QFontMetrics(QApplication.font())
+        self._twins: list[AxisItem] = []
         super().__init__(side)
         self._vertical = side == "left"
         self.enableAutoSIPrefix(False)
@@ -38,6 +39,22 @@ class AxisItem(pg.AxisItem):
         self._axis = axis
         if (axis.label, axis.log, axis.date, axis.categories) != (shown.label, shown.log, shown.date, shown.categories):
             self.relabel()
+
+    def share_width(self, other: "AxisItem") -> None:
+        """Keep two stacked plots' left edges in line."""
+        self._twins, other._twins = [other], [self]
+
+    def _updateWidth(self) -> None:
+        if not self._twins:
+            super()._updateWidth()
+            return
+        axes = (self, *self._twins)
+        width = max(axis.textWidth for axis in axes) + self._metrics.height() + 14
+        for axis in axes:
+            if axis.maximumWidth() != width:
+                axis.setMaximumWidth(width)
+                axis.setMinimumWidth(width)
+                axis.picture = None
 
     def recolour(self) -> None:
         self.setPen(colour("muted"))

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pyqtgraph as pg
+from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QTransform
-from pyqtgraph.Qt.internals import PrimitiveArray
 
 from engine.arrays import Floats
 from engine.figures.extent import cell_edges, on_axis

@@ -2,9 +2,9 @@
 
 from functools import lru_cache
 
+from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap, QTransform
-from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 
 from engine.figures.figure import Dash, Marker, Points
 from gui.theme import colour

@@ -44,7 +44,6 @@ class Plot(QWidget):
     drag_finished = Signal()
     rows_picked = Signal(object, bool)
     view_moved = Signal()
-    log_changed = Signal()
     drawn = Signal(object)
 
     def __init__(self, name: str, parent: QWidget | None = None) -> None:
@@ -52,6 +51,7 @@ class Plot(QWidget):
         self.figure: Figure | None = None
         self.log_axes: dict[str, bool] = {}
         self.zoomed = False
+        self._leader: Plot | None = None
         self._on_canvas: Figure | None = None
         self._selection: Ints = np.empty(0, np.int64)
         self._lane = Lane(self)
@@ -97,6 +97,13 @@ class Plot(QWidget):
                     self.log_axes.pop(side, None)
         self._redraw()
 
+    def follow_x(self, leader: "Plot") -> None:
+        """Take the x axis from another plot, and zoom only along y."""
+        self._leader = leader
+        self.canvas.view.setMouseEnabled(x=False)
+        leader.canvas.view.sigXRangeChanged.connect(lambda _, span: self.canvas.view.setXRange(*span, padding=0))
+        leader.view_moved.connect(self._redraw)
+
     def set_selection(self, rows: Ints) -> None:
         if len(rows) or len(self._selection):
             self._selection = rows
@@ -107,7 +114,6 @@ class Plot(QWidget):
         if self.log_axes.get(side) != log:
             self.log_axes[side] = log
             self.reset_view()
-            self.log_changed.emit()
 
     def reset_view(self) -> None:
         self._set_zoomed(False)
@@ -137,6 +143,8 @@ class Plot(QWidget):
         if self.figure is None:
             return None
         axes = {side: replace(getattr(self.figure, side), log=log) for side, log in self.log_axes.items()}
+        if self._leader and (leading := self._leader.figure_as_shown()):
+            axes["x"] = leading.x
         return replace(self.figure, x=axes.get("x", self.figure.x), y=axes.get("y", self.figure.y))
 
     def _redraw(self) -> None:
@@ -167,6 +175,7 @@ class Plot(QWidget):
                 span if exact or axis.limits or not _serves(shown, span) else shown
                 for axis, shown, span in zip((figure.x, figure.y), self.view(), needed, strict=True)
             )
+            x = self._leader.view()[0] if self._leader else x
             if (x, y) != self.view():
                 canvas.view.setRange(xRange=x, yRange=y, padding=0)
         canvas.layers.update()
@@ -220,7 +229,7 @@ class Plot(QWidget):
             action = menu.addAction(f"Logarithmic {side} axis", partial(self.set_log, side, not axis.log))
             action.setCheckable(True)
             action.setChecked(axis.log)
-            action.setEnabled(not (fixed or axis.date or axis.categories))
+            action.setEnabled(not (fixed or axis.date or axis.categories or (side == "x" and self._leader)))
         menu.addAction("Reset view", self.reset_view)
         menu.popup(event.globalPos())
 

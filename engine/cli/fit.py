@@ -1,0 +1,160 @@
+"""svr-lab fit: fit a table, or refit a project with its own data, edits and settings."""
+
+import argparse
+import sys
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+from engine.cli.plain_json import print_json
+from engine.cli.reading import add_reading_arguments, column_names, read_options
+from engine.data.dataset import Dataset
+from engine.data.reading import read_table
+from engine.data.roles import Roles, describe_roles, guess_roles
+from engine.errors import Refusal
+from engine.insight import summary
+from engine.selection.automatic import auto_fit
+from engine.selection.changing import changed_settings
+from engine.selection.given import KERNEL_SETTINGS
+from engine.selection.result import Result
+from engine.selection.validation import validate
+from engine.solvers.kernels import KERNEL_NAMES
+from engine.storage.project import Project
+from engine.storage.project_file import is_project, open_project, save_project
+from engine.svr.settings import Settings
+from engine.theory.noise import NOISE_NAMES
+from engine.theory.noise_spec import NoiseSpec
+from engine.wording import number
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", type=Path, metavar="DATA", help="a table or a project")
+    parser.add_argument("--no-validate", action="store_true", help="skip cross-validation")
+    parser.add_argument("--save", type=Path, metavar="PROJECT", help="save the data, the settings and the model")
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+
+    columns = parser.add_argument_group("columns")
+    columns.add_argument("--target", metavar="COL", help="default: the last numeric column")
+    columns.add_argument("--inputs", type=column_names, metavar="COL,…", help="default: the rest")
+    columns.add_argument("--weights", metavar="COL", help="each row's multiple of C")
+    columns.add_argument("--errors", metavar="COL", help="error bars, which set each row's tube and weight")
+    columns.add_argument("--group", metavar="COL", help="validate on whole groups")
+    columns.add_argument("--time", metavar="COL", help="validate on blocks of time")
+
+    settings = parser.add_argument_group("settings", "Each is chosen from the data when left out.")
+    settings.add_argument("--kernel", choices=KERNEL_NAMES)
+    settings.add_argument("--gamma", type=float, metavar="G", help="the kernel's inverse width, on standardised inputs")
+    settings.add_argument("--degree", type=int, metavar="D", help="of the poly or spline kernel")
+    settings.add_argument("--coef0", type=float, metavar="R", help="the poly kernel's constant")
+    settings.add_argument("--knots", type=int, metavar="N", help="of the spline kernel; 0 means infinitely many")
+    settings.add_argument("-C", type=float, help="the cost of slack, on standardised data")
+    settings.add_argument("--epsilon", type=float, metavar="E", help="the tube's half-width, in the target's units")
+    settings.add_argument("--nu", type=float, metavar="NU", help="ν-SVR: the share of support vectors, in place of ε")
+    settings.add_argument("--slack", type=int, choices=(1, 2), help="the norm of the slacks")
+    settings.add_argument("--noise", choices=[name for name in NOISE_NAMES if name != "formula"], help="sets ε/σ")
+    settings.add_argument("--shape", type=float, metavar="P", help="the noise model's parameter")
+    settings.add_argument(
+        "--no-scale", dest="scale", action="store_const", const=False, help="use the data as it is, as LIBSVM does"
+    )
+    settings.add_argument("--solver", choices=("auto", "qp"), help="qp is cvxopt, the slow reference")
+    settings.add_argument("--tol", type=float, metavar="T", help="the largest violation of optimality allowed")
+    settings.add_argument("--seed", type=int, metavar="S", help="for folds and subsamples (default 0)")
+    add_reading_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    changes = _given_settings(args)
+    changed_settings(Settings(), **changes)  # refuse a bad setting before a long read
+    if args.save and args.save.exists() and not is_project(args.save):
+        raise Refusal(f"“{args.save}” is not a project, so it won't be overwritten; give --save another name.")
+    project = _project(args)
+    dataset, settings = project.dataset, changed_settings(project.settings, **changes)
+    roles = describe_roles(dataset.table, dataset.roles)
+    samples = dataset.samples()
+
+    result = Result(auto_fit(samples, settings), settings)
+    remarks = [roles, *dataset.table.notes]
+    if not args.no_validate:
+        try:
+            result = replace(result, validation=validate(result.fit, settings))
+        except Refusal as refusal:  # too few rows to validate, which leaves the fit itself good
+            remarks.append(str(refusal))
+    remarks += summary.notes(result)
+    if args.save:
+        save_project(replace(project, settings=settings, result=result), args.save)
+    print(*remarks, sep="\n", file=sys.stderr)
+    if args.json:
+        print_json({**_facts(result), "notes": remarks})
+    else:
+        print(*_lines(result), sep="\n")
+
+
+def _given_settings(args: argparse.Namespace) -> dict[str, Any]:
+    given = {field.name: value for field in fields(Settings) if (value := getattr(args, field.name)) is not None}
+    if args.noise:
+        given["noise"] = NoiseSpec(args.noise, args.shape)
+    elif args.shape is not None:
+        raise Refusal("--shape belongs to a noise model, so give --noise too.")
+    return given
+
+
+def _project(args: argparse.Namespace) -> Project:
+    given = {field.name: value for field in fields(Roles) if (value := getattr(args, field.name)) is not None}
+    if not is_project(args.data):
+        table = read_table(args.data, read_options(args))
+        return Project(Dataset(table, guess_roles(table, **given)))
+    project = open_project(args.data)
+    dataset, settings = project.dataset, project.settings
+    if given.get("target", dataset.roles.target) != dataset.roles.target:
+        settings = replace(settings, epsilon=None)  # it was in the other target's units
+    taken = [given.get(role) for role in ("target", "weights", "errors", "group")]
+    given.setdefault("inputs", tuple(name for name in dataset.roles.inputs if name not in taken))
+    return replace(project, dataset=replace(dataset, roles=replace(dataset.roles, **given)), settings=settings)
+
+
+def _kernel_settings(result: Result) -> dict[str, float]:
+    kernel = result.fit.model.plan.kernel
+    return {field: getattr(kernel, field) for field, (_, owners) in KERNEL_SETTINGS.items() if kernel.name in owners}
+
+
+def _facts(result: Result) -> dict[str, Any]:
+    fit, plan = result.fit, result.fit.model.plan
+    scores = ("rmse", "mae", "r2", "linear_rmse", "block_rmse", "folds")
+    return {
+        "rows": len(fit.samples),
+        "target": fit.samples.target.name,
+        "inputs": [heading.name for heading in fit.samples.inputs],
+        "kernel": plan.kernel.name,
+        **_kernel_settings(result),
+        "C": plan.C,
+        "epsilon": plan.epsilon,
+        "nu": plan.nu,
+        "slack": plan.slack,
+        "noise": plan.noise.spec.name,
+        "noise_sigma": plan.noise.sigma,
+        "support_vectors": int(fit.support.sum()),
+        "on_tube": int(fit.on_tube.sum()),
+        "outside_tube": int(fit.outside.sum()),
+        "solver": fit.solver,
+        "violation": fit.violation,
+        "primal": fit.primal,
+        "dual": fit.dual,
+        "gap": fit.gap,
+        "fit_seconds": fit.seconds,
+        "training_rmse": fit.rmse,
+        **{f"validation_{score}": getattr(result.validation, score, None) for score in scores},
+        "reasons": list(plan.reasons),
+    }
+
+
+def _lines(result: Result) -> list[str]:
+    plan, unit = result.fit.model.plan, result.fit.samples.target.unit
+    values = {**_kernel_settings(result), "C": plan.C, **({} if plan.nu is None else {"ν": plan.nu})}
+    listed = ", ".join(f"{name} = {number(value)}" for name, value in values.items())
+    kernel = summary.KERNEL_LABELS[plan.kernel.name]
+    return [
+        f"{kernel} kernel, {listed}, ε = {number(plan.epsilon, unit)}, {plan.slack}-norm slack",
+        summary.headline(result),
+        *([summary.accuracy(result.validation, unit)] if result.validation else []),
+        *plan.reasons,
+    ]

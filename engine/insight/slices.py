@@ -1,0 +1,66 @@
+"""The model along one input, with the others held at typical values."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Bools, Floats
+from engine.data.samples import Samples
+from engine.svr.fit import Fit
+
+GRID_SIZES = (301, 901, 2701)
+SMOOTH_ENOUGH = 0.01  # the second differences of the curve, over the target's range
+ROWS_FOR_TYPICAL = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Slice:
+    """`rows` are the raw inputs at each `x`, and `beyond` marks where x is outside the data."""
+
+    x: Floats
+    rows: Floats
+    lower: Floats
+    middle: Floats
+    upper: Floats
+    ratio: Floats
+    beyond: Bools
+    discrete: bool
+
+    def epsilon_through(self, x: float, y: float) -> float:
+        """The ε that puts the tube's edge through this point."""
+        return float(abs(y - np.interp(x, self.x, self.middle)) / np.interp(x, self.x, self.ratio))
+
+
+def typical_row(samples: Samples) -> Floats:
+    """The median of each number or date, and the commonest level of each category."""
+    x = samples.x[:: max(len(samples) // ROWS_FOR_TYPICAL, 1)]
+    row = np.median(x, axis=0)
+    for index, heading in enumerate(samples.inputs):
+        if heading.kind == "category":
+            row[index] = np.bincount(x[:, index].astype(int)).argmax()
+    return row
+
+
+def slice_along(fit: Fit, along: int = 0, span: tuple[float, float] | None = None, log: bool = False) -> Slice:
+    """Over `span`, or else the data's range, on a grid that is fine enough to show every wiggle."""
+    samples, model = fit.samples, fit.model
+    values = samples.x[:, along]
+    low, high = values.min(), values.max()
+    typical, discrete = typical_row(samples), samples.inputs[along].kind == "category"
+    start, end = span or (low, high)
+    if log := log and end > 0 and high > 0:
+        start = start if start > 0 else values[values > 0].min()
+    for size in GRID_SIZES:
+        x = np.unique(values) if discrete else (np.geomspace if log else np.linspace)(start, end, size)
+        rows = np.tile(typical, (len(x), 1))
+        rows[:, along] = x
+        lower, middle, upper = model.tube(rows)
+        if discrete or np.abs(np.diff(middle, 2)).max() <= SMOOTH_ENOUGH * np.ptp(samples.y):
+            break
+
+    ratio = model.plan.noise.ratio(model.scaled(rows))
+    if samples.errors is not None and len(samples.inputs) == 1 and model.plan.nu is None:
+        order = np.argsort(values)  # each row has a width of its own, which the tube joins up
+        ratio = np.interp(x, values[order], samples.errors[order]) / np.median(samples.errors)
+        lower, upper = middle - model.plan.epsilon * ratio, middle + model.plan.epsilon * ratio
+    return Slice(x, rows, lower, middle, upper, ratio, (x < low) | (x > high), discrete)

@@ -1,0 +1,47 @@
+"""A result in plain words, as the window and the command line give it."""
+
+from engine.selection.result import Result
+from engine.selection.validated import Validation
+from engine.solvers.kernels import KernelName
+from engine.wording import count, number
+
+KERNEL_LABELS: dict[KernelName, str] = {
+    "rbf": "RBF",
+    "matern32": "Matérn 3/2",
+    "matern52": "Matérn 5/2",
+    "laplacian": "Laplacian",
+    "linear": "Linear",
+    "poly": "Polynomial",
+    "spline": "Spline",
+}
+
+
+def notes(result: Result) -> tuple[str, ...]:
+    """What the user should know about the rows, the fit and its validation."""
+    validation = result.validation.notes if result.validation else ()
+    return tuple(dict.fromkeys((*result.fit.samples.notes, *result.fit.notes, *validation)))
+
+
+def duration(seconds: float) -> str:
+    return f"{number(1000 * seconds, digits=3 if seconds >= 0.1 else 2)} ms" if seconds < 1 else f"{number(seconds)} s"
+
+
+def headline(result: Result) -> str:
+    fit = result.fit
+    parts = (
+        count(len(fit.samples), "row"),
+        count(int(fit.support.sum()), "support vector"),
+        f"training RMSE {number(fit.rmse, fit.samples.target.unit)}",
+        f"solved in {duration(fit.seconds)} by {fit.solver}",
+        f"violation {fit.violation:.1g}",
+    )
+    return " · ".join(parts)
+
+
+def accuracy(validation: Validation, unit: str) -> str:
+    blocks = "" if validation.block_rmse is None else f", and held-out blocks {number(validation.block_rmse, unit)}"
+    return (
+        f"On unseen rows ({validation.folds}): RMSE {number(validation.rmse, unit)}, "
+        f"MAE {number(validation.mae, unit)}, R² {validation.r2:.3f}. "
+        f"A linear fit gives RMSE {number(validation.linear_rmse, unit)}{blocks}."
+    )

@@ -1,0 +1,94 @@
+"""The choice of a table's target and inputs."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+
+from engine.data.roles import Roles
+from engine.wording import count
+from gui.document import Document
+from gui.widgets.choice import Choice
+from gui.widgets.form import Form
+from gui.widgets.message import Message
+from gui.widgets.text import button, plain_label
+
+MOST_INPUTS_IN_VIEW = 5
+
+
+class ColumnControls(QWidget):
+    more_wanted = Signal()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._about = plain_label(wrap=True, muted=True)
+        self.target = Choice("Target", "The column to predict")
+        self.inputs = QListWidget()
+        self.inputs.setAccessibleName("Inputs")
+        self.inputs.setToolTip("Tick the columns to predict from")
+        self.inputs.setUniformItemSizes(True)
+        self.inputs.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._other_roles = plain_label(wrap=True, muted=True)
+        self.message = Message()
+        more = button(
+            "Columns and reading…",
+            "Pick many inputs at once, give weights, error bars, groups or time, or correct how the file is read",
+            self.more_wanted.emit,
+        )
+
+        self._form = Form(self)
+        self._form.add(self._about)
+        self._form.add(self.target, "Target")
+        self._form.add(self.inputs, "Inputs")
+        for widget in (self._other_roles, self.message, more):
+            self._form.add(widget)
+
+        self.target.edited.connect(self._choose_target)
+        self.inputs.itemChanged.connect(self._tick, Qt.ConnectionType.QueuedConnection)
+        document.dataset_changed.connect(self._show)
+        self._names: list[str] = []
+        self._show()
+
+    def _choose_target(self, name: str) -> None:
+        roles = self._document.dataset.roles
+        inputs = tuple(other for other in roles.inputs if other != name) or (roles.target,)
+        self._set_roles(replace(roles, target=name, inputs=inputs), "Change the target")
+
+    def _tick(self) -> None:
+        states = (self.inputs.item(index).checkState() for index in range(self.inputs.count()))
+        ticked = tuple(name for name, state in zip(self._names, states, strict=True) if state == Qt.CheckState.Checked)
+        if not ticked:
+            self._show()
+            self.message.say("A fit needs at least one input, so tick another first.")
+        elif set(ticked) != set(self._document.dataset.roles.inputs):
+            self._set_roles(replace(self._document.dataset.roles, inputs=ticked), "Change the inputs")
+
+    def _set_roles(self, roles: Roles, label: str) -> None:
+        if roles != self._document.dataset.roles:
+            self._document.set_dataset(replace(self._document.dataset, roles=roles), label)
+
+    def _show(self) -> None:
+        table, roles = self._document.dataset.table, self._document.dataset.roles
+        self.message.clear()
+        self._about.setText(f"{table.name} · {count(len(table), 'row')}")
+        others = {"Weights": roles.weights, "Error bars": roles.errors, "Groups": roles.group, "Time": roles.time}
+        self._other_roles.setText(" · ".join(f"{role}: {name}" for role, name in others.items() if name))
+        self._form.set_shown(self._other_roles, any(others.values()))
+
+        free = [column for column in table.columns if column.name not in (roles.weights, roles.errors, roles.group)]
+        self.target.set_options({column.name: column.name for column in free if column.heading.kind == "number"})
+        self.target.set_value(roles.target)
+        names, used = [column.name for column in free if column.name != roles.target], set(roles.inputs)
+        with QSignalBlocker(self.inputs):
+            if names != self._names:
+                self._names = names
+                self.inputs.clear()
+                for name in names:
+                    self.inputs.addItem(QListWidgetItem(name))
+            for index, name in enumerate(names):
+                self.inputs.item(index).setCheckState(
+                    Qt.CheckState.Checked if name in used else Qt.CheckState.Unchecked
+                )
+        in_view = len(names) if len(names) <= MOST_INPUTS_IN_VIEW else MOST_INPUTS_IN_VIEW + 0.5
+        self.inputs.setFixedHeight(int(in_view * self.inputs.sizeHintForRow(0)) + 6)

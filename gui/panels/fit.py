@@ -1,0 +1,126 @@
+"""The Fit panel: the SVR's settings, each fixed by the user or chosen from the data."""
+
+from typing import Any
+
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout, QWidget
+
+from engine.insight.summary import KERNEL_LABELS
+from engine.selection.given import KERNEL_SETTINGS
+from engine.svr.plan import Plan
+from engine.svr.settings import Settings
+from gui.document import Document
+from gui.widgets.choice import Choice
+from gui.widgets.form import Form
+from gui.widgets.message import Message
+from gui.widgets.parameter import Parameter
+from gui.widgets.text import button, plain_label
+
+LOSSES = {1: "1-norm slack", 2: "2-norm slack", "nu": "ν-SVR"}
+SOLVERS = {"auto": "Fast", "qp": "cvxopt QP (reference)"}
+FIRST_NU = 0.5
+WIDEST_TUBE_IN_SIGMAS = 3.0
+
+
+class FitPanel(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.kernel = Choice("Kernel", "The family of curves that the fit is built from")
+        self.loss = Choice(
+            "Loss", "How rows outside the tube are penalised. ν-SVR finds ε from a share of support vectors."
+        )
+        self.numbers = {
+            "epsilon": Parameter("ε", "The tube's half-width, in the target's units", 0, 1, auto=True),
+            "nu": Parameter(
+                "ν", "The least share of support vectors, and the greatest share outside the tube", 0.01, 1
+            ),
+            "C": Parameter(
+                "C", "The cost of slack: a larger C follows the points more closely", 1e-2, 1e4, log=True, auto=True
+            ),
+            "gamma": Parameter(
+                "γ", "The kernel's inverse width: a larger γ allows sharper bends", 1e-3, 1e3, log=True, auto=True
+            ),
+            "degree": Parameter("Degree", "The degree of the polynomial or the spline", 0, 9, whole=True, auto=True),
+            "coef0": Parameter("coef0", "The weight of a polynomial's lower powers", 0, 5, auto=True),
+            "knots": Parameter(
+                "Knots", "The spline's even knots; 0 means infinitely many", 0, 200, whole=True, auto=True
+            ),
+        }
+        self.solver = Choice("Solver", "Both give the same checked optimum; the QP is far slower", SOLVERS)
+        self.scale = QCheckBox("Standardise the data")
+        self.scale.setToolTip("Makes the fit independent of units. Without it, C, γ and ε mean what they do in LIBSVM.")
+        self.message = Message()
+        self.all_auto = button("All auto", "Choose every setting from the data", self._reset)
+        self.stop = button("Stop", "Stop the search, and keep the best fit so far (Esc)", document.stop)
+
+        heading = QHBoxLayout()
+        heading.addWidget(plain_label("Fit", bold=True), 1)
+        heading.addWidget(self.all_auto)
+        heading.addWidget(self.stop)
+        body = QWidget()
+        self._form = Form(body)
+        self._form.add(self.kernel, "Kernel")
+        self._form.add(self.loss, "Loss")
+        for parameter in self.numbers.values():
+            self._form.add(parameter)
+        self._form.add(self.message)
+        self._form.add(self.solver, "Solver")
+        self._form.add(self.scale)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addLayout(heading)
+        column.addWidget(body)
+
+        self.kernel.edited.connect(lambda name: document.change_settings(kernel=name))
+        self.loss.edited.connect(self._choose_loss)
+        self.solver.edited.connect(lambda name: document.change_settings(solver=name))
+        self.scale.clicked.connect(lambda on: document.change_settings(scale=on))
+        for field, parameter in self.numbers.items():
+            parameter.edited.connect(lambda value, field=field: document.change_settings(**{field: value}))
+            parameter.refused.connect(self.message.say)
+        document.edited.connect(self.message.clear)
+        document.setting_refused.connect(self.message.say)
+        document.settings_changed.connect(self._show)
+        document.result_changed.connect(self._show)
+        document.fitter.search_lane.busy_changed.connect(self.stop.setEnabled)
+        self._show()
+
+    def _reset(self) -> None:
+        self._document.set_settings(Settings(), "Put all settings on auto")
+
+    def _choose_loss(self, loss: int | str | None) -> None:
+        if loss == "nu":
+            self._document.change_settings(nu=self._document.settings.nu or FIRST_NU, slack=None)
+        else:
+            self._document.change_settings(slack=loss, nu=None)
+
+    def _show(self) -> None:
+        settings, result = self._document.settings, self._document.result
+        plan = result.fit.model.plan if result else None
+        kernel = settings.kernel or (plan.kernel.name if plan else "rbf")
+        self.kernel.set_options(_with_auto(KERNEL_LABELS, None if settings.kernel or not plan else kernel))
+        self.kernel.set_value(settings.kernel)
+        loss = settings.slack if settings.nu is None else "nu"
+        self.loss.set_options(_with_auto(LOSSES, None if loss or not plan else plan.slack))
+        self.loss.set_value(loss)
+        self.solver.set_value(settings.solver)
+        self.scale.setChecked(settings.scale)
+        self.all_auto.setEnabled(settings != Settings())
+
+        if plan:
+            scale = plan.noise.sigma or 0.01 * plan.target.step
+            self.numbers["epsilon"].set_range(0, WIDEST_TUBE_IN_SIGMAS * scale)
+        self._form.set_shown(self.numbers["nu"], settings.nu is not None)
+        for field, (_, owners) in KERNEL_SETTINGS.items():
+            self._form.set_shown(self.numbers[field], kernel in owners)
+        for field, parameter in self.numbers.items():
+            given = getattr(settings, field)
+            parameter.set_value(_chosen(plan, field) if given is None else given, auto=given is None)
+
+
+def _chosen(plan: Plan | None, field: str) -> float | None:
+    return None if plan is None else getattr(plan.kernel if field in KERNEL_SETTINGS else plan, field)
+
+
+def _with_auto(options: dict[Any, str], chosen: object) -> dict[Any, str]:
+    return {None: "Auto" if chosen is None else f"Auto: {options[chosen]}", **options}

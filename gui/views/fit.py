@@ -1,0 +1,205 @@
+"""The Fit tab: the points, the curve, the tube and the residuals, and editing them with the mouse."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton, QSplitter, QVBoxLayout, QWidget
+
+from engine.figures.figure import Figure
+from engine.insight import summary
+from engine.insight.fit_figures import TUBE_HANDLE, FitFigures, Shown, data_figure, fit_figures
+from engine.selection.result import Result
+from engine.wording import count
+from gui.document import Document
+from gui.jobs import Lane
+from gui.plots.canvas import Pointer
+from gui.plots.plot import Plot
+from gui.views.linking import link_selection
+from gui.views.point_editor import PointEditor
+from gui.widgets.choice import Choice
+from gui.widgets.message import Message
+from gui.widgets.text import button, plain_label
+
+PARTS = {
+    "tube": "ε-tube",
+    "support": "Support vectors",
+    "slacks": "Slacks",
+    "truth": "True function",
+    "interval": "95% prediction interval",
+}
+EDITING_HINT = "Click to add a point, drag one to move it, and double-click one to remove it."
+
+
+class FitView(QWidget):
+    """`drawn` carries each result once its curve has been painted."""
+
+    drawn = Signal(object)
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._lane = Lane(self)
+        self._figures: FitFigures | None = None
+        self._unpainted: Result | None = None
+        self.curve, self.residuals = Plot("The fit"), Plot("Residuals")
+        self.agreement = Plot("Predicted against measured")
+        self.message = Message()
+        self.footer = plain_label(wrap=True)
+        self.footer.setAccessibleName("Accuracy on unseen rows")
+        self.footer.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.footer.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
+        self._arrange(self._toolbar())
+
+        for plot in (self.curve, self.residuals, self.agreement):
+            link_selection(plot, document)
+        self.curve.canvas.y_axis.share_width(self.residuals.canvas.y_axis)
+        self._editor = PointEditor(self.curve, document, self.edit_points.isChecked)
+        self.curve.dragged.connect(self._drag_tube)
+        self.curve.drawn.connect(self._painted)
+        self.curve.view_moved.connect(self._refresh)
+        self.residuals.follow_x(self.curve)
+        document.dataset_changed.connect(self._follow_data)
+        document.selection_changed.connect(self._follow_selection)
+        document.result_changed.connect(self._refresh)
+        self._follow_data()
+
+    def _toolbar(self) -> QHBoxLayout:
+        document = self._document
+        self.edit_points = button("Edit points", EDITING_HINT, self._refresh)
+        self.edit_points.setCheckable(True)
+        self.along = Choice("Slice along", "The input on the x axis; the others are held at typical values")
+        self.along.edited.connect(self._refresh)
+        self._along_label = plain_label("Slice along")
+        menu = QMenu(self)
+        self.parts = {name: menu.addAction(label) for name, label in PARTS.items()}
+        for name, action in self.parts.items():
+            action.setCheckable(True)
+            action.setChecked(getattr(Shown(), name))
+            action.toggled.connect(self._refresh)
+        show = QPushButton("Show")
+        show.setToolTip("Choose what the plot shows")
+        show.setMenu(menu)
+        self.leave_out = button(
+            "Leave out",
+            "Fit without the selected rows (Del). Click a point or drag a box to select.",
+            lambda: document.leave_out(document.selection),
+        )
+        self.bring_back = button("Bring back", "Use the rows that were left out again", self._bring_back)
+        row = QHBoxLayout()
+        for widget in (self.edit_points, self._along_label):
+            row.addWidget(widget)
+        row.addWidget(self.along, 2)
+        row.addWidget(show)
+        row.addStretch(1)
+        row.addWidget(self.leave_out)
+        row.addWidget(self.bring_back)
+        row.addWidget(button("Pin", "Keep this fit, to compare it with others in the Compare tab", document.pin))
+        return row
+
+    def _arrange(self, toolbar: QHBoxLayout) -> None:
+        stacked = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        stacked.addWidget(self.curve)
+        stacked.addWidget(self.residuals)
+        stacked.setSizes([3000, 1100])
+        beside = QSplitter(childrenCollapsible=False)
+        beside.addWidget(self.agreement)
+        beside.addWidget(stacked)
+        beside.setSizes([1000, 1000])
+        column = QVBoxLayout(self)
+        column.setContentsMargins(6, 6, 6, 4)
+        column.addLayout(toolbar)
+        column.addWidget(beside, 1)
+        column.addWidget(self.message)
+        column.addWidget(self.footer)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def _follow_data(self) -> None:
+        dataset = self._document.dataset
+        roles = dataset.roles
+        several = len(roles.inputs) > 1
+        self.along.set_options({name: name for name in roles.inputs})
+        for widget in (self.along, self._along_label, self.agreement):
+            widget.setVisible(several)
+        editable = not several and dataset.table.column(roles.inputs[0]).heading.kind != "category"
+        self.edit_points.setVisible(editable)
+        self.edit_points.setChecked(editable and self.edit_points.isChecked())
+        self.parts["truth"].setEnabled(dataset.recipe is not None)
+        self._follow_selection()
+        if self._document.result is None:
+            self._refresh()
+
+    def _follow_selection(self) -> None:
+        selected, left_out = len(self._document.selection), len(self._document.dataset.left_out)
+        self.leave_out.setEnabled(selected > 0)
+        self.leave_out.setText(f"Leave out {count(selected, 'row')}" if selected else "Leave out")
+        self.bring_back.setVisible(left_out > 0)
+
+    def _bring_back(self) -> None:
+        """The selected rows, if any of them are left out, or else all."""
+        selection = self._document.selection
+        none_selected = self._document.dataset.left_out.isdisjoint(selection.tolist())
+        self._document.bring_back(None if none_selected else selection)
+
+    def _refresh(self) -> None:
+        result, dataset = self._document.result, self._document.dataset
+        if result is None or not self.isVisible():
+            self._clear()
+        if not self.isVisible():
+            return
+        inputs = [heading.name for heading in result.fit.samples.inputs] if result else list(dataset.roles.inputs)
+        along = inputs.index(self.along.value()) if self.along.value() in inputs else 0
+        if result is None:
+            self.curve.show_figure(data_figure(dataset, along))
+            return
+        shown = Shown(
+            along,
+            self._zoomed_span(inputs[along]),
+            self.curve.log_axes.get("x", False),
+            movable_points=self.edit_points.isChecked(),
+            **{name: action.isChecked() for name, action in self.parts.items()},
+        )
+        self._lane.submit(lambda _: fit_figures(result, dataset, shown), partial(self._show, result), interrupt=False)
+
+    def _clear(self) -> None:
+        self._lane.cancel()
+        self._figures = self._unpainted = None
+        for plot in (self.curve, self.residuals, self.agreement):
+            plot.show_figure(None)
+        self.message.clear()
+        self.footer.clear()
+
+    def _zoomed_span(self, name: str) -> tuple[float, float] | None:
+        figure = self.curve.figure_as_shown()
+        same_axis = figure and figure.x.label == self._document.dataset.table.column(name).heading.label
+        return figure.x.limits if figure and same_axis and self.curve.zoomed else None
+
+    def _show(self, result: Result, figures: FitFigures) -> None:
+        self._figures, self._unpainted = figures, result
+        self.curve.show_figure(figures.curve)
+        self.residuals.show_figure(figures.residuals)
+        self.agreement.show_figure(figures.agreement)
+        fit = result.fit
+        if not fit.support.any() and result.settings.epsilon is not None and fit.notes:
+            smaller = partial(self._document.change_settings, epsilon=None)
+            self.message.say(" ".join(fit.notes), ("Choose a smaller ε", smaller))
+        else:
+            self.message.say(" ".join(figures.notes))
+        if self.edit_points.isChecked():
+            self.footer.setText(EDITING_HINT)
+        else:
+            self.footer.setText(
+                summary.accuracy(result.validation, fit.samples.target.unit) if result.validation else ""
+            )
+
+    def _painted(self, figure: Figure | None) -> None:
+        if self._unpainted and self._figures and figure is self._figures.curve:
+            result, self._unpainted = self._unpainted, None
+            self.drawn.emit(result)
+
+    def _drag_tube(self, pointer: Pointer) -> None:
+        if pointer.handle == TUBE_HANDLE and self._figures:
+            epsilon = self._figures.slice.epsilon_through(pointer.x, pointer.y)
+            self._document.change_settings(epsilon=float(f"{epsilon:.3g}"))

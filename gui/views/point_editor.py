@@ -1,0 +1,52 @@
+"""Adding, moving and removing the points of a one-input plot with the mouse."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QObject
+
+from engine.data.edits import append_row, remove_rows, set_cells
+from engine.data.table import Table
+from engine.insight.fit_figures import POINT_HANDLE
+from gui.document import Document
+from gui.plots.canvas import Pointer
+from gui.plots.plot import Plot
+
+
+class PointEditor(QObject):
+    def __init__(self, plot: Plot, document: Document, is_on: Callable[[], bool]) -> None:
+        super().__init__(plot)
+        self._document, self._is_on = document, is_on
+        plot.clicked.connect(self._add)
+        plot.dragged.connect(self._move)
+        plot.double_clicked.connect(self._remove)
+
+    def _add(self, pointer: Pointer) -> None:
+        if not self._is_on() or pointer.row is not None:
+            return
+        table, roles = self._document.dataset.table, self._document.dataset.roles
+        # A row with no weight, error bar, group or time would be left out, so it takes its neighbour's.
+        neighbour = np.nan_to_num(abs(table.column(roles.inputs[0]).values - pointer.x), nan=np.inf).argmin()
+        others = filter(None, (roles.weights, roles.errors, roles.group, roles.time))
+        borrowed = {name: float(table.column(name).values[neighbour]) for name in others}
+        self._set_table(append_row(table, borrowed | self._cells(pointer)), "Add a point")
+
+    def _move(self, pointer: Pointer) -> None:
+        table = self._document.dataset.table
+        if pointer.handle == POINT_HANDLE and pointer.row is not None and pointer.row in table.row_numbers:
+            self._set_table(set_cells(table, pointer.row, self._cells(pointer)), "Move a point", f"point {pointer.row}")
+
+    def _remove(self, pointer: Pointer) -> None:
+        table = self._document.dataset.table
+        if self._is_on() and pointer.row is not None and pointer.row in table.row_numbers:
+            self._set_table(remove_rows(table, [pointer.row]), "Remove a point")
+
+    def _cells(self, pointer: Pointer) -> dict[str, float]:
+        roles = self._document.dataset.roles
+        return {roles.inputs[0]: pointer.x, roles.target: pointer.y}
+
+    def _set_table(self, table: Table, label: str, gesture: str | None = None) -> None:
+        dataset = self._document.dataset
+        left_out = dataset.left_out.intersection(table.row_numbers.tolist()) if dataset.left_out else dataset.left_out
+        self._document.set_dataset(replace(dataset, table=table, left_out=left_out), label, gesture)

@@ -1,0 +1,35 @@
+"""Rows of named controls, lined up with the Parameter rows among them."""
+
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+
+from gui.widgets.parameter import Parameter
+from gui.widgets.text import plain_label
+
+
+class Form(QVBoxLayout):
+    def __init__(self, parent: QWidget, longest_name: str = "Function") -> None:
+        super().__init__(parent)
+        self.setContentsMargins(0, 0, 0, 0)
+        self.setSpacing(4)
+        self._name_width = parent.fontMetrics().horizontalAdvance(longest_name) + 2
+        self._rows: dict[QWidget, QWidget] = {}
+
+    def add(self, control: QWidget, name: str = "") -> None:
+        row = control
+        if isinstance(control, Parameter):
+            control.label.setFixedWidth(self._name_width)
+        elif name:
+            row, label = QWidget(), plain_label(name)
+            label.setFixedWidth(self._name_width)
+            label.setBuddy(control)
+            line = QHBoxLayout(row)
+            line.setContentsMargins(0, 0, 0, 0)
+            line.setSpacing(6)
+            line.addWidget(label)
+            line.addWidget(control, 1)
+        self._rows[control] = row
+        self.addWidget(row)
+
+    def set_shown(self, control: QWidget, shown: bool) -> None:
+        if self._rows[control].isHidden() == shown:
+            self._rows[control].setVisible(shown)
