@@ -56,7 +56,7 @@ class NoiseModel:
         tau = self._rough_half_width(share_outside)
         for _ in range(2):
             slope = 2 * self.density(tau)
-            step = (self.tail(tau) - share_outside) / np.where(slope > 0, slope, np.inf)
+            step = np.subtract(self.tail(tau), share_outside) / np.where(slope > 0, slope, np.inf)
             # A long Newton step means a gap in the density, where the interpolated value is the better one.
             tau = np.clip(tau + np.where(np.abs(step) < 0.1 * tau, step, 0), 0, self.reach)
         return tau

@@ -1,0 +1,105 @@
+"""Reproduce the paper's figures, or simulate its theory."""
+
+import argparse
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from engine.cli.plain_json import plain_json
+from engine.cli.recipes import add_recipe_arguments, recipe
+from engine.errors import Refusal
+from engine.experiments.catalogue import EXPERIMENTS
+from engine.experiments.outcome import Outcome
+from engine.experiments.setup import Setup
+from engine.experiments.trials import Runner
+from engine.progress import Progress
+from engine.selection.given import open_kernels
+from engine.solvers.kernels import KERNEL_NAMES
+from engine.storage.csv_text import save_csv
+from engine.storage.figures.files import FigureSize, image_format_of, save_figure
+from engine.svr.settings import Settings
+
+_KERNEL_FLAGS = ("kernel", "gamma", "degree", "knots")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", choices=EXPERIMENTS, help="figure2 repeats figure1 at ten levels from σ/4 to 2.5σ")
+    add_recipe_arguments(parser, default_rows="100, or 1,001 for location")
+    parser.add_argument("--kernel", choices=KERNEL_NAMES, help="the kernel, on unscaled inputs (default spline)")
+    parser.add_argument("--gamma", type=float, metavar="G", help="the kernel's γ")
+    parser.add_argument("--degree", type=int, metavar="D", help="the degree of the spline or polynomial kernel")
+    parser.add_argument("--knots", type=int, metavar="N", help="the spline's knots (default 100)")
+    parser.add_argument("--slack", type=int, choices=(1, 2), default=1, help="the slack norm (default 1)")
+    parser.add_argument(
+        "--trials", type=int, metavar="N", help="the number of trials (default 25, or 20,000 for location)"
+    )
+    parser.add_argument(
+        "--threads", type=int, metavar="N", help="the number of threads, which never changes the result"
+    )
+    parser.add_argument("--output", metavar="FILE", help="also write the curves as CSV")
+    parser.add_argument(
+        "--plot", type=Path, metavar="FILE", help="also draw PNG, SVG or PDF, numbered if there are several"
+    )
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+
+
+def run(args: argparse.Namespace) -> None:
+    setup = _setup(args)
+    if args.plot:
+        image_format_of(args.plot)
+    progress = Progress(_show_progress if sys.stderr.isatty() else None)
+    with _interrupt_stops(progress):
+        outcome = EXPERIMENTS[args.name].run(setup, Runner(progress, threads=args.threads))
+    if args.json:
+        extent = {"trials": outcome.trials, "seconds": outcome.seconds, "notes": outcome.findings}
+        print(plain_json({**outcome.columns, **outcome.facts, **extent}))
+    else:
+        _print_table(outcome)
+    if args.output:
+        save_csv(args.output, outcome.table.columns)
+    if args.plot:
+        _draw(outcome, args.plot)
+
+
+def _setup(args: argparse.Namespace) -> Setup:
+    experiment = EXPERIMENTS[args.name]
+    given = {flag: getattr(args, flag) for flag in _KERNEL_FLAGS if getattr(args, flag) is not None}
+    unused = [*given, *(flag for flag in ("function", "formula", "outliers") if getattr(args, flag))]
+    if unused and not experiment.fits:
+        raise Refusal(f"The location experiment draws pure noise and fits no curve, so it takes no --{unused[0]}.")
+    open_kernels(Settings(args.kernel or Setup.kernel, args.gamma, args.degree, knots=args.knots))
+    trials = experiment.trials if args.trials is None else args.trials
+    return Setup(recipe(args, experiment.rows), slack=args.slack, trials=trials, **given)
+
+
+@contextmanager
+def _interrupt_stops(progress: Progress) -> Iterator[None]:
+    """Ctrl+C keeps the trials so far."""
+    previous = signal.signal(signal.SIGINT, lambda *_: progress.stop())
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
+
+
+def _show_progress(fraction: float, activity: str) -> None:
+    line = f"{activity}: {fraction:.0%}"
+    print(line if fraction < 1 else " " * len(line), end="\r", file=sys.stderr, flush=True)
+
+
+def _print_table(outcome: Outcome) -> None:
+    width = max(12, *(len(name) + 2 for name in outcome.columns))
+    print("".join(name.rjust(width) for name in outcome.columns))
+    for row in zip(*outcome.columns.values(), strict=True):
+        print("".join(f"{value:{width}.4g}" for value in row))
+    print(*outcome.findings, outcome.extent, sep="\n")
+
+
+def _draw(outcome: Outcome, path: Path) -> None:
+    if len(outcome.figures) == 1:
+        save_figure(outcome.figures[0], path)
+        return
+    for index, figure in enumerate(outcome.figures, 1):
+        save_figure(figure, path.with_stem(f"{path.stem}-{index}"), FigureSize(width=110, height=85))

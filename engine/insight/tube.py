@@ -1,0 +1,53 @@
+"""A fit as the efficiency theory sees it: one noise model, one σ and one τ = ε/σ."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.selection.result import Result
+from engine.svr.fit import Fit
+from engine.svr.settings import Settings
+from engine.theory.noise import noise_model
+from engine.theory.noise_model import NoiseModel
+from engine.theory.noise_spec import NoiseSpec
+
+MOST_ROWS = 2_000
+
+
+@dataclass(frozen=True, eq=False)
+class Tube:
+    """`tau` is None while there is no fit, and for data without noise. `sigma` is in the target's `unit`."""
+
+    spec: NoiseSpec
+    slack: int
+    sigma: float = 0.0
+    tau: float | None = None
+    unit: str = ""
+
+    @property
+    def noise(self) -> NoiseModel:
+        return noise_model(self.spec)
+
+
+def tube_of(result: Result | None, settings: Settings) -> Tube:
+    """What the user has fixed comes first, so that a dragged marker never waits for a slow fit."""
+    if result is None:
+        return Tube(settings.noise or NoiseSpec(), settings.slack or 1)
+    plan = result.fit.model.plan
+    sigma, epsilon = plan.noise.sigma, plan.epsilon if settings.epsilon is None else settings.epsilon
+    tau = epsilon / sigma if sigma > 0 else None
+    return Tube(
+        settings.noise or plan.noise.spec, settings.slack or plan.slack, sigma, tau, result.fit.samples.target.unit
+    )
+
+
+def levelled_errors(fit: Fit, predictions: Floats, most_rows: int = MOST_ROWS) -> Floats:
+    """Errors in the target's units, as if every row had the typical noise. A large table is sampled."""
+    samples, model, target = fit.samples, fit.model, fit.model.plan.target
+    rows = slice(None, None, math.ceil(len(samples) / most_rows))
+    errors = (target.forward(samples.y[rows]) - target.forward(predictions[rows])) * target.step
+    if samples.errors is None:
+        return errors / model.plan.noise.ratio(model.scaled(samples.x[rows]))
+    return errors * np.median(samples.errors) / samples.errors[rows]

@@ -1,0 +1,109 @@
+"""The Theory panel: where the fit's ε stands on the efficiency curve, and what the noise looks like."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from engine.figures.figure import Figure
+from engine.insight.tube import Tube, levelled_errors, tube_of
+from engine.selection.result import Result
+from engine.svr.settings import Settings
+from engine.theory.efficiency import LEAST_NU, analyse, fit_optimum, optimum
+from engine.theory.figures import LARGEST_TAU, efficiency_figure, loss_figure, residual_figure
+from engine.wording import number
+from gui.document import Document
+from gui.jobs import Job, Lane
+from gui.plots.canvas import Pointer
+from gui.plots.plot import Plot
+from gui.widgets.noise_picker import NoisePicker
+from gui.widgets.text import button, plain_label
+
+
+@dataclass(frozen=True, eq=False)
+class _Picture:
+    tube: Tube
+    figures: tuple[Figure, Figure | None, Figure | None]
+    caption: str
+
+
+class TheoryPanel(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._lane = Lane(self)
+        self._sigma = 0.0
+        self.noise = NoisePicker("The shape of noise that the fit assumes, which decides the best ε/σ", auto=True)
+        self.efficiency, self.residuals = Plot("Efficiency against ε/σ"), Plot("Residuals over the noise model")
+        self.loss = Plot("The loss")
+        self.efficiency.setToolTip("How much of the data's information the loss uses. Drag the round marker to set ε.")
+        self.residuals.setToolTip("The residuals (bars), the noise model (curve) and the tube's edges (dashed)")
+        self.loss.setToolTip("What a residual costs the fit. Inside the tube it costs nothing.")
+        self.caption = plain_label(wrap=True)
+        self.caption.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 2)
+        self.optimal = button("Use optimal ε", "Put ε on auto, which keeps it at the best ε/σ", self._use_optimal)
+
+        column = QVBoxLayout(self)
+        column.setContentsMargins(8, 8, 8, 8)
+        column.addWidget(self.noise)
+        column.addWidget(self.efficiency, 5)
+        column.addWidget(self.caption)
+        column.addWidget(self.optimal)
+        column.addWidget(self.residuals, 4)
+        column.addWidget(self.loss, 3)
+
+        self.noise.edited.connect(lambda spec: document.change_settings(noise=spec))
+        self.efficiency.dragged.connect(self._drag)
+        document.result_changed.connect(self._follow)
+        document.settings_changed.connect(self._follow)
+        document.settings_changed.connect(lambda: self.noise.set_value(document.settings.noise))
+        self.noise.set_value(document.settings.noise)
+
+    def showEvent(self, event: object) -> None:
+        self._follow()
+
+    def _follow(self) -> None:
+        if not self.isVisible():
+            return
+        settings = self._document.settings
+        self.optimal.setEnabled(settings.epsilon is not None or settings.nu is not None)
+        work = partial(_picture, self._document.result, settings)
+        self._lane.submit(work, self._show, lambda refusal: self.caption.setText(str(refusal)), interrupt=False)
+
+    def _show(self, picture: _Picture) -> None:
+        self._sigma = picture.tube.sigma
+        chosen = self._document.result and self._document.settings.noise is None
+        self.noise.set_chosen(picture.tube.noise.label if chosen else "")
+        self.caption.setText(picture.caption)
+        for plot, figure in zip((self.efficiency, self.residuals, self.loss), picture.figures, strict=True):
+            plot.show_figure(figure)
+
+    def _drag(self, pointer: Pointer) -> None:
+        if self._sigma > 0:
+            epsilon = min(max(pointer.x, 0), LARGEST_TAU) * self._sigma
+            self._document.change_settings(epsilon=float(f"{epsilon:.3g}"))
+
+    def _use_optimal(self) -> None:
+        self._document.change_settings(epsilon=None, nu=None)
+
+
+def _picture(result: Result | None, settings: Settings, _: Job) -> _Picture:
+    tube = tube_of(result, settings)
+    efficiency = efficiency_figure(tube.noise, tube.slack, tube.tau)
+    if result is None or tube.tau is None:
+        return _Picture(
+            tube, (efficiency, None, None), "The data shows no noise, so it needs no tube." if result else ""
+        )
+    residuals = levelled_errors(result.fit, result.fit.fitted) / tube.sigma
+    figures = efficiency, residual_figure(tube.noise, residuals, tube.tau), loss_figure(tube.tau, tube.slack)
+    return _Picture(tube, figures, _caption(tube, tube.tau))
+
+
+def _caption(tube: Tube, tau: float) -> str:
+    now, best = analyse(tube.noise, tau, tube.slack), fit_optimum(tube.noise, tube.slack)
+    sigma, epsilon = number(tube.sigma, tube.unit), number(best.tau * tube.sigma, tube.unit)
+    capped = "" if best == optimum(tube.noise, tube.slack) else f" with {LEAST_NU:.0%} of rows outside"
+    advice = f"For σ = {sigma} the best ε{capped} is {epsilon}."
+    if now.efficiency is None or best.efficiency is None:
+        return advice
+    return f"Efficiency {now.efficiency:.0%} of a possible {best.efficiency:.0%}.\n{advice}"

@@ -1,0 +1,126 @@
+"""The Experiments tab: the paper's figures and the location Monte Carlo, on any setup."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
+
+from engine.experiments.catalogue import EXPERIMENTS
+from engine.experiments.outcome import Outcome
+from engine.experiments.setup import Setup
+from engine.experiments.trials import Runner
+from engine.storage.csv_text import save_csv
+from gui.document import Document
+from gui.jobs import Job, Lane
+from gui.plots.plot import Plot
+from gui.widgets.activity import Activity
+from gui.widgets.choice import Choice
+from gui.widgets.message import Message
+from gui.widgets.setup_form import SetupForm
+from gui.widgets.text import button, plain_label
+
+MOST_PLOTS = 3
+
+
+class ExperimentsView(QWidget):
+    """Experiments draw their own data, so they leave the open work alone. Each keeps its last outcome."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._lane, self._saver = Lane(self), Lane(self)
+        self._outcomes: dict[str, Outcome] = {}
+        titles = {name: experiment.title for name, experiment in EXPERIMENTS.items()}
+        self.choice = Choice("Experiment", "The experiment to run", titles)
+        self.form = SetupForm()
+        self.run_button = button("Run", "Run the experiment with these settings", self.run)
+        self.reset_button = button("Paper's settings", "Go back to the settings of the paper", self.form.reset)
+        self.export_button = button("Export CSV…", "Save the numbers behind the curves", self._ask_to_export)
+        self.activity, self.message = Activity(self._lane), Message(closable=True)
+        self.findings, self._question = plain_label(wrap=True), plain_label(wrap=True, muted=True)
+        self.plots = [Plot(f"Experiment plot {index + 1}") for index in range(MOST_PLOTS)]
+        self._arrange()
+
+        self.choice.edited.connect(self._switch)
+        self.form.edited.connect(self._show)
+        self.form.refused.connect(self.message.say)
+        self._lane.busy_changed.connect(self._show)
+        self._switch()
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return self._outcomes.get(self.choice.value())
+
+    def run(self) -> None:
+        self.run_button.setFocus()  # which commits a number that is still being typed
+        name = self.choice.value()
+        keep = partial(self._keep, name)
+        self.message.clear()
+        self._lane.submit(partial(_run, name, self.form.value()), keep, self.message.say, shared=keep)
+
+    def export(self, path: Path) -> None:
+        if outcome := self.outcome:
+            self._saver.submit(
+                lambda _: save_csv(path, outcome.table.columns),
+                lambda _: self.message.say(f"Saved {path.name}.", calm=True),
+                self.message.say,
+                interrupt=False,
+            )
+
+    def _arrange(self) -> None:
+        top = QHBoxLayout()
+        top.addWidget(self.choice, 1)
+        for widget in (self.run_button, self.reset_button, self.export_button):
+            top.addWidget(widget)
+        plots = QWidget()
+        grid = QGridLayout(plots)
+        grid.setContentsMargins(0, 0, 0, 0)
+        for index, plot in enumerate(self.plots):
+            grid.addWidget(plot, 0, index)
+        bottom = QHBoxLayout()
+        bottom.addWidget(self.findings, 1)
+        bottom.addWidget(self.activity)
+        self.findings.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 2)
+        column = QVBoxLayout(self)
+        column.addLayout(top)
+        for part in (self._question, self.form, self.message):
+            column.addWidget(part)
+        column.addWidget(plots, 1)
+        column.addLayout(bottom)
+
+    def _switch(self) -> None:
+        self._lane.stop()
+        self.message.clear()
+        experiment = EXPERIMENTS[self.choice.value()]
+        self._question.setText(experiment.question)
+        self.form.set_experiment(experiment)
+        self._show()
+
+    def _keep(self, name: str, outcome: Outcome) -> None:
+        self._outcomes[name] = outcome
+        self._show()
+
+    def _show(self) -> None:
+        outcome = self.outcome
+        figures = outcome.figures if outcome else ()
+        for index, plot in enumerate(self.plots):
+            plot.setVisible(index < max(len(figures), 1))
+            plot.show_figure(figures[index] if index < len(figures) else None)
+        self.export_button.setEnabled(outcome is not None)
+        if outcome is None:
+            self.findings.setText("" if self._lane.busy else "Press Run. The curves fill in as trials finish.")
+            return
+        stale = [] if outcome.setup == self.form.value() else ["The settings have changed since this run."]
+        self.findings.setText(" ".join([*outcome.findings, outcome.extent, *stale]))
+
+    def _ask_to_export(self) -> None:
+        dialog = QFileDialog(self, "Export the numbers", f"{self.choice.value()}.csv", "CSV (*.csv)")
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix("csv")
+        dialog.fileSelected.connect(lambda name: self.export(Path(name)))
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+
+def _run(name: str, setup: Setup, job: Job) -> Outcome:
+    job.report(0, "Preparing")
+    return EXPERIMENTS[name].run(setup, Runner(job, job.share))

@@ -1,0 +1,139 @@
+"""The settings of an experiment."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QWidget
+
+from engine.data.recipe import Recipe
+from engine.data.synthetic import FUNCTION_LABELS
+from engine.experiments.catalogue import EXPERIMENTS, Experiment
+from engine.experiments.setup import Setup
+from engine.selection.given import KERNEL_SETTINGS
+from engine.solvers.kernels import KERNEL_NAMES
+from engine.theory.noise_spec import NoiseSpec
+from gui.widgets.choice import Choice
+from gui.widgets.formula_field import FormulaField
+from gui.widgets.noise_picker import NoisePicker
+from gui.widgets.number_field import NumberField
+from gui.widgets.text import plain_label
+
+NAME_WIDTH = 56
+
+
+class SetupForm(QWidget):
+    """Numbers are checked when the experiment runs. Curve fits and the location experiment keep their own sizes."""
+
+    edited = Signal()
+    refused = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._experiment = EXPERIMENTS["figure1"]
+        self._other_sizes: tuple[float | None, float | None] | None = None
+        self.function = Choice("Function", "The true function", FUNCTION_LABELS)
+        self.formula = FormulaField("Function formula", "A function of x on [−1, 1].", "sin(6*x) * exp(-x^2)")
+        self.noise = NoisePicker("The noise that is added", name_width=NAME_WIDTH)
+        self.kernel = Choice("Kernel", "The kernel, on unscaled inputs", {name: name for name in KERNEL_NAMES})
+        self.slack = Choice("Slack", "How a point outside the tube is charged", {1: "1-norm", 2: "2-norm"})
+        self.sigma = NumberField("σ", "The noise's standard deviation")
+        self.rows = NumberField("Rows", "The number of points in each trial", whole=True)
+        self.trials = NumberField("Trials", "More trials give narrower intervals", whole=True)
+        self.seed = NumberField("Seed", "The same seed gives the same result", whole=True)
+        self.gamma = NumberField("γ", "A larger γ makes the kernel narrower")
+        self.degree = NumberField("Degree", "The degree of the spline or polynomial", whole=True)
+        self.knots = NumberField("Knots", "The spline's knots; 0 means infinitely many", whole=True)
+        self._cells: dict[QWidget, QWidget] = {}
+        self._arrange()
+
+        for field in (self.sigma, self.rows, self.trials, self.seed, self.gamma, self.degree, self.knots):
+            field.refused.connect(self.refused)
+            field.edited.connect(self.edited)
+        for control in (self.noise, self.slack, self.formula):
+            control.edited.connect(self.edited)
+        for choice in (self.function, self.kernel):
+            choice.edited.connect(self._suit_kernel)
+        self.reset()
+
+    def value(self) -> Setup:
+        def whole(field: NumberField) -> int:
+            return int(field.value() or 0)
+
+        noise, sigma = self.noise.value() or NoiseSpec(), self.sigma.value() or 0.0
+        rows, seed, slack, trials = whole(self.rows), whole(self.seed), self.slack.value(), whole(self.trials)
+        if not self._experiment.fits:
+            return Setup(Recipe(noise=noise, rows=rows, seed=seed), slack=slack, trials=trials)
+        function = self.function.value()
+        formula = self.formula.text() if function == "formula" else ""
+        recipe = Recipe(function, noise, sigma, rows=rows, seed=seed, formula=formula)
+        return Setup(
+            recipe, self.kernel.value(), self.gamma.value(), whole(self.degree), whole(self.knots), slack, trials
+        )
+
+    def set_experiment(self, experiment: Experiment) -> None:
+        if experiment.fits != self._experiment.fits:
+            rows, trials = self._other_sizes or (experiment.rows, experiment.trials)
+            self._other_sizes = self.rows.value(), self.trials.value()
+            self.rows.set_value(rows)
+            self.trials.set_value(trials)
+        self._experiment = experiment
+        self._show_controls()
+
+    def reset(self) -> None:
+        setup = Setup()
+        self.function.set_value(setup.recipe.function)
+        self.noise.set_value(setup.recipe.noise)
+        self.kernel.set_value(setup.kernel)
+        self.slack.set_value(setup.slack)
+        self.sigma.set_value(setup.recipe.sigma)
+        self.seed.set_value(setup.recipe.seed)
+        self.rows.set_value(self._experiment.rows)
+        self.trials.set_value(self._experiment.trials)
+        self._suit_kernel()
+
+    def _suit_kernel(self) -> None:
+        """Fill in the kernel's settings with values that suit the function's inputs."""
+        function = self.function.value()
+        recipe = Recipe() if function == "formula" else Recipe(function)
+        kernel = Setup(recipe, self.kernel.value()).full_kernel()
+        self.gamma.set_value(kernel.gamma)
+        self.degree.set_value(kernel.degree)
+        self.knots.set_value(kernel.knots)
+        self._show_controls()
+        self.edited.emit()
+
+    def _show_controls(self) -> None:
+        fits = self._experiment.fits
+        for control in (self.function, self.kernel, self.sigma):
+            self._cells[control].setVisible(fits)
+        self.formula.setVisible(fits and self.function.value() == "formula")
+        for name, field in (("gamma", self.gamma), ("degree", self.degree), ("knots", self.knots)):
+            self._cells[field].setVisible(fits and self.kernel.value() in KERNEL_SETTINGS[name][1])
+
+    def _arrange(self) -> None:
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setHorizontalSpacing(14)
+        grid.setVerticalSpacing(4)
+        grid.addWidget(self.noise, 0, 0, Qt.AlignmentFlag.AlignTop)
+        grid.addLayout(self._row(self.sigma, self.rows, self.trials, self.seed), 0, 1, Qt.AlignmentFlag.AlignTop)
+        grid.addLayout(self._row(self.slack, name_width=NAME_WIDTH), 1, 0)
+        grid.addLayout(self._row(self.kernel, self.gamma, self.degree, self.knots), 1, 1)
+        grid.addLayout(self._row(self.function, name_width=NAME_WIDTH), 2, 0)
+        grid.addWidget(self.formula, 2, 1)
+        grid.setColumnStretch(0, 1)
+        grid.setColumnStretch(1, 2)
+
+    def _row(self, *controls: QWidget, name_width: int = 0) -> QHBoxLayout:
+        row = QHBoxLayout()
+        row.setSpacing(10)
+        for control in controls:
+            cell = self._cells[control] = QWidget()
+            label = plain_label(control.accessibleName())
+            label.setMinimumWidth(name_width)
+            label.setBuddy(control)
+            pair = QHBoxLayout(cell)
+            pair.setContentsMargins(0, 0, 0, 0)
+            pair.setSpacing(6)
+            pair.addWidget(label)
+            pair.addWidget(control, 1)
+            row.addWidget(cell, 1)
+        return row
