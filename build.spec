@@ -33,7 +33,7 @@ modules = PYZ(analysis.pure)
 def program(name, *, console):
     return EXE(
         modules,
-        analysis.scripts,
+        [script for script in analysis.scripts if script[0] not in pruning.UNUSED_START_HOOKS],
         [("X utf8", None, "OPTION")],  # ε and accented paths must survive an empty environment and a Windows pipe
         exclude_binaries=True,
         name=name,

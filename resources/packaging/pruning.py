@@ -11,13 +11,12 @@ Entry = tuple[str, str, str]  # PyInstaller's: the path in the bundle, the sourc
 
 UNUSED_MODULES = [
     # What a library imports only if it happens to be installed.
-    *("pandas", "sklearn", "IPython", "pytest", "hypothesis", "setuptools", "pygments", "rich", "mypy"),
+    *("scipy", "pandas", "sklearn", "IPython", "pytest", "hypothesis", "setuptools", "pygments", "rich", "mypy"),
     *("tkinter", "sqlite3", "curses", "readline", "ssl", "_hashlib", "pydoc_data"),
     *("PySide6.QtNetwork", "PySide6.QtDBus", "pyqtgraph.opengl", "pyqtgraph.examples", "pyqtgraph.jupyter"),
     *("cvxopt.glpk", "cvxopt.dsdp", "cvxopt.gsl", "cvxopt.fftw", "cvxopt.umfpack"),
     *("numba.np.ufunc.tbbpool", "numba.np.ufunc.omppool"),
     *("PIL._avif", "PIL._webp", "PIL._imagingcms", "PIL._imagingft", "PIL._imagingtk"),
-    "scipy.stats",
 ]
 UNUSED_FILES = (
     "PySide6/*translations/*",
@@ -33,10 +32,12 @@ UNUSED_FILES = (
     "matplotlib/mpl-data/sample_data/*",
     "matplotlib/mpl-data/images/*",
 )
+# These would make a temporary folder, or import libraries for child processes, at every start.
+UNUSED_START_HOOKS = ("pyi_rth_mplconfig", "pyi_rth_multiprocessing", "pyi_rth_pyqtgraph_multiprocess")
 # Loaded by name while running, so no other library links to them.
 LOADED_BY_NAME = ("PySide6/*plugins/*", "llvmlite/*", "libpython*")
 # strip damages the libraries that wheels have patched, so it is given only those that gain much and were not.
-STRIPPED = ("llvmlite/*", "libpython*", "python3*/lib-dynload/*", "numba/*")
+STRIPPED = ("llvmlite/*", "libpython*", "python3*/lib-dynload/*", "numba/*", "kiwisolver/*", "fontTools/*")
 
 
 def matches(path: str | PurePath, patterns: tuple[str, ...]) -> bool:
@@ -46,7 +47,7 @@ def matches(path: str | PurePath, patterns: tuple[str, ...]) -> bool:
 def prune(binaries: list[Entry], datas: list[Entry], work: Path) -> tuple[list[Entry], list[Entry]]:
     kept = [entry for entry in binaries if not matches(entry[0], UNUSED_FILES)]
     if sys.platform == "linux":
-        kept = [_stripped(entry, work) for entry in _reachable(kept)]
+        kept = [_stripped(entry, work) for entry in _with_one_cvxopt_blas(_reachable(kept))]
     dropped = {entry[0] for entry in binaries} - {entry[0] for entry in kept}
     # For a link, the source is the path in the bundle that it points to.
     return kept, [entry for entry in datas if not matches(entry[0], UNUSED_FILES) and entry[1] not in dropped]
@@ -57,6 +58,15 @@ def _reachable(binaries: list[Entry]) -> list[Entry]:
     roots = [entry for entry in binaries if entry[2] == "EXTENSION" or matches(entry[0], LOADED_BY_NAME)]
     linked = {PurePath(name).name for _, source, _ in roots for name, _ in get_imports(source)}  # indirect ones too
     return [entry for entry in binaries if entry in roots or PurePath(entry[0]).name in linked]
+
+
+def _with_one_cvxopt_blas(binaries: list[Entry]) -> list[Entry]:
+    """cvxopt ships ATLAS for CHOLMOD, whose calls all resolve to cvxopt's OpenBLAS because that is loaded first."""
+    openblas = next(path for path, _, _ in binaries if fnmatch(path, "cvxopt.libs/libopenblas*"))
+    return [
+        (entry[0], PurePath(openblas).name, "SYMLINK") if fnmatch(entry[0], "cvxopt.libs/libsatlas*") else entry
+        for entry in binaries
+    ]
 
 
 def _stripped(entry: Entry, work: Path) -> Entry:

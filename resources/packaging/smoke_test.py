@@ -12,7 +12,7 @@ from resources.packaging.errors import SetUpError
 from resources.packaging.frozen.machine_code import MISS, REPORT_MISSES
 
 ONE_INPUT, MANY_INPUTS = "food-spending.csv", "penguins.csv"
-EXPORTS = {"python": "model.py", "c": "model.c", "xlsx": "model.xlsx", "report": "report.html"}
+EXPORTS = (("python", "m.py"), ("c", "m.c"), ("xlsx", "m.xlsx"), ("report", "m.html"), ("report", "m.pdf"))
 KERNELS = ("rbf", "matern32", "matern52", "laplacian", "linear", "poly", "spline")
 
 COMMANDS: list[list[str]] = [
@@ -25,10 +25,11 @@ COMMANDS: list[list[str]] = [
     ["fit", ONE_INPUT, "--slack", "2", "--no-validate"],
     *(["fit", ONE_INPUT, "--kernel", kernel, "--no-validate"] for kernel in KERNELS),
     ["predict", "model.svrlab", MANY_INPUTS, "--interval", "0.9"],
-    *(["export", "model.svrlab", "--format", kind, "--output", name] for kind, name in EXPORTS.items()),
+    *(["export", "model.svrlab", "--format", kind, "--output", name] for kind, name in EXPORTS),
     ["inspect", "mauna-loa-co2.csv"],
     ["theory", "--noise", "polynomial", "--shape", "3"],
     ["experiment", "location", "--trials", "5"],
+    ["experiment", "figure1", "--trials", "2"],
     ["--smoke-test"],
     ["--smoke-test", MANY_INPUTS],
 ]

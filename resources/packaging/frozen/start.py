@@ -8,6 +8,10 @@ from resources.packaging.frozen import machine_code
 
 machine_code.use(Path(sys.prefix) / machine_code.FOLDER)
 
+# Kept between runs so that fonts are scanned once, and apart from the settings of any matplotlib the user has.
+caches = os.environ.get("LOCALAPPDATA") or os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
+os.environ["MPLCONFIGDIR"] = str(Path(caches, "svr-lab", "matplotlib"))
+
 # Without a console, Windows gives a program no streams at all.
 for stream in ("stdout", "stderr"):
     if getattr(sys, stream) is None:
