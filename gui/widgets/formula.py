@@ -2,18 +2,18 @@
 
 import math
 import threading
-from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache
 
-from PySide6.QtCore import QByteArray, QRectF, QSize, Qt, QTimer
-from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
+from PySide6.QtCore import QByteArray, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from gui.jobs import Lane
 
 SIZE = 16  # pixels to the em
 _STAND_IN_COLOUR = "#010203"
 _font_lock = threading.Lock()  # ziamath reads all glyphs through one shared file position
-_typesetter = ThreadPoolExecutor(1, "typesetter")
 
 
 @lru_cache(maxsize=256)
@@ -50,9 +50,7 @@ class Formula(QWidget):
         super().__init__(parent)
         self._latex = latex
         self._svg = ""
-        self._job: Future[str] | None = None
-        self._poll = QTimer(self, interval=15)
-        self._poll.timeout.connect(self._collect)
+        self._lane = Lane(self)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.setAccessibleName(description or "Formula")
         self.setAccessibleDescription(latex)
@@ -65,7 +63,7 @@ class Formula(QWidget):
             self.setAccessibleDescription(latex)
             self._request()
 
-    def showEvent(self, event: object) -> None:
+    def showEvent(self, event: QShowEvent) -> None:
         self._request()
 
     def sizeHint(self) -> QSize:
@@ -82,12 +80,10 @@ class Formula(QWidget):
 
     def _request(self) -> None:
         if self.isVisible():
-            self._job = _typesetter.submit(lambda latex: typeset(latex) if latex else "", self._latex)
-            self._poll.start()
+            latex = self._latex
+            self._lane.submit(lambda _: typeset(latex) if latex else "", self._take)
 
-    def _collect(self) -> None:
-        if self._job and self._job.done():
-            self._poll.stop()
-            self._svg = self._job.result()
-            self.updateGeometry()
-            self.update()
+    def _take(self, svg: str) -> None:
+        self._svg = svg
+        self.updateGeometry()
+        self.update()
