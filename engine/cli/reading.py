@@ -18,6 +18,9 @@ def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--categories", type=column_names, default=(), metavar="COL,…", help="columns to read as categories"
     )
+    group.add_argument(
+        "--missing", action="append", default=[], metavar="MARK", help="a further mark for no value, such as -999"
+    )
 
 
 def read_options(args: argparse.Namespace) -> ReadOptions:
@@ -30,6 +33,7 @@ def read_options(args: argparse.Namespace) -> ReadOptions:
         header=args.header,
         first_line=args.first_line,
         categories=args.categories,
+        missing=tuple(args.missing),
     )
 
 

@@ -7,7 +7,7 @@ from datetime import timedelta
 
 import numpy as np
 
-from engine.data.reading.dates import EPOCH, parse_iso_date
+from engine.data.reading.dates import ANY_ORDER, EPOCH, parse_date
 from engine.data.reading.numbers import is_missing, parse_typed_number
 from engine.data.table import Column, Heading, Table
 from engine.errors import Refusal
@@ -64,7 +64,7 @@ def parse_cell(heading: Heading, text: str) -> float:
         return math.nan
     if heading.kind == "category":
         raise Refusal(f"“{text}” is not one of the categories of “{heading.name}”.")
-    value = parse_iso_date(text) if heading.kind == "date" else parse_typed_number(text)
+    value = parse_date(text).get(ANY_ORDER) if heading.kind == "date" else parse_typed_number(text)
     if value is None or math.isinf(value):
         wanted = "a date such as 2021-03-04 08:15" if heading.kind == "date" else "a finite number"
         raise Refusal(f"Column “{heading.name}” needs {wanted}, not “{text}”.")

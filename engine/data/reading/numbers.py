@@ -1,12 +1,119 @@
-"""Numbers as people write them."""
+"""Numbers and missing values as people write them."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+_SPREADSHEET_ERRORS = {"#n/a", "#na", "#nv", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
+_MISSING = {"", "?", "na", "n/a", "n.a.", "<na>", "nan", "-nan", "nat", "null", "\\n", *_SPREADSHEET_ERRORS}
+# These stand for a missing number, but can be real categories.
+_NO_NUMBER = re.compile(r"[-–—−.*_]+|none|nil|missing|n\.?d\.?", re.IGNORECASE)
+
+_SIGNS = str.maketrans("−–‒‐‑’", "-----'")
+_CURRENCY = "[$€£¥₹₩₽]"
+_NUMBER = re.compile(
+    rf"""(?P<sign>[-+]?)\ ?(?P<currency>[A-Z]{{0,2}}{_CURRENCY})?\ ?(?P<late_sign>[-+]?)
+    (?P<digits>[.,]?[0-9](?:[0-9.,']|\ (?=[0-9]{{3}}))*)
+    (?:(?:[eEdD]|\ ?[×x*]\ ?10\^)(?P<exponent>[-+]?[0-9]+))?
+    (?P<minus>-?)
+    \ ?(?P<unit>{_CURRENCY}|[%‰]|°?[^\W\d_]{{1,5}}[23]?(?:/[^\W\d_]{{1,4}}\^?[23]?)?|°)?
+    (?:\s+\#.*)?""",
+    re.VERBOSE,
+)
+_INFINITY = re.compile(r"([-+]?)(?:inf|infinity|∞)", re.IGNORECASE)
+_DURATION = re.compile(r"(-?)([0-9]{1,4}):([0-5]?[0-9])(?::([0-5]?[0-9]))?([.,][0-9]+)? ?(?:([ap])\.?m\.?)?", re.I)
+CLOCK_UNIT = "s"
+_LONGEST_NUMBER = 400
+
+
+def _digits_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
+    in_threes = rf"[1-9][0-9]{{0,2}}(?P<mark>[{thousands}' ])[0-9]{{3}}(?:(?P=mark)[0-9]{{3}})*"
+    in_lakhs = r"|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}" if thousands == "," else ""
+    return re.compile(rf"(?P<whole>[0-9]*|{in_threes}{in_lakhs})(?:[{decimal}](?P<fraction>[0-9]*))?")
+
+
+_WITH_POINT = _digits_pattern(".", ",")
+_WITH_COMMA = _digits_pattern(",", ".")
+_THOUSANDS_MARKS = str.maketrans("", "", ".,' ")
+
+
+class Number(NamedTuple):
+    """The value under each decimal mark, or None where the text can't be read with that mark."""
+
+    point: float | None
+    comma: float | None
+    unit: str = ""
+
+    @property
+    def doubtful(self) -> bool:
+        return self.point is not None and self.comma is not None and self.point != self.comma
+
+    @property
+    def proves(self) -> str | None:
+        """The decimal mark, if only one fits."""
+        return "comma" if self.point is None else "point" if self.comma is None else None
+
+    def value(self, decimal: str) -> float:
+        first, second = (self.point, self.comma) if decimal == "point" else (self.comma, self.point)
+        return first if first is not None else second or 0.0
 
 
 def is_missing(text: str) -> bool:
-    return text.lower() in ("", "na", "nan", "?")
+    return text.lower() in _MISSING
+
+
+def is_missing_number(text: str) -> bool:
+    return is_missing(text) or _NO_NUMBER.fullmatch(text) is not None
+
+
+def parse_number(text: str) -> Number | None:
+    """Read thousands marks, typographic and accountants' minus signs, a unit, or a time such as 8:15:00."""
+    if len(text) > _LONGEST_NUMBER:
+        return None
+    if not text.isascii():
+        text = _plain_characters(text)
+    bracketed = text.startswith("(") and text.endswith(")")
+    match = _NUMBER.fullmatch(text[1:-1] if bracketed else text)
+    if match is None:
+        if infinite := _INFINITY.fullmatch(text):
+            return Number(float(f"{infinite[1]}inf"), float(f"{infinite[1]}inf"))
+        seconds = parse_clock(text)
+        return None if seconds is None else Number(seconds, seconds, CLOCK_UNIT)
+    sign = match["sign"] + match["late_sign"] + match["minus"] + "-" * bracketed
+    point, comma = (_value(pattern, sign, match) for pattern in (_WITH_POINT, _WITH_COMMA))
+    if point is None and comma is None:
+        return None
+    return Number(point, comma, match["currency"] or match["unit"] or "")
 
 
 def parse_typed_number(text: str) -> float | None:
-    try:
-        return float(text.replace(",", ".").replace("−", "-"))
-    except ValueError:
+    """A number typed by hand, where a lone point or comma is the decimal mark."""
+    number = parse_number(text)
+    if number is None or number.unit:
         return None
+    return number.value("comma" if "," in text else "point")
+
+
+def parse_clock(text: str) -> float | None:
+    """Seconds in h:mm, h:mm:ss or mm:ss.s, with or without am and pm."""
+    match = _DURATION.fullmatch(text)
+    if match is None:
+        return None
+    sign, first, second, third, fraction, half = match.groups()
+    hours, minutes, seconds = (0, first, second) if fraction and not third else (first, second, third or 0)
+    hours = int(hours) % 12 + 12 * (half.lower() == "p") if half else int(hours)
+    return float(f"{sign}{hours * 3600 + int(minutes) * 60 + int(seconds)}.{(fraction or '.')[1:]}")
+
+
+def _plain_characters(text: str) -> str:
+    # Folding a raised digit would turn 10³ into 103.
+    folded = "".join(c if c in "¹²³µ" or "⁰" <= c <= "₟" else unicodedata.normalize("NFKC", c) for c in text)
+    return folded.translate(_SIGNS)
+
+
+def _value(pattern: re.Pattern[str], sign: str, number: re.Match[str]) -> float | None:
+    digits = pattern.fullmatch(number["digits"])
+    if digits is None or len(sign) > 1 or (number["exponent"] and digits["mark"]):
+        return None
+    whole = digits["whole"].translate(_THOUSANDS_MARKS)
+    return float(f"{sign}0{whole}.{digits['fraction'] or ''}e{number['exponent'] or 0}")

@@ -17,7 +17,8 @@ class ReadOptions:
     """Whatever is left as None is worked out from the file.
 
     `separator`, `decimal` and `date_order` are keys of the tables above. The table starts on `first_line`,
-    counted from 1, with its header if it has one. Columns named in `categories` are read as categories.
+    counted from 1, with its header if it has one. Columns named in `categories` are read as categories,
+    and cells equal to one of `missing` as empty.
     `known` are a model's columns: those of the same name are read as the same kind, with the same category
     indices, and empty rows inside the table keep their place.
     """
@@ -30,7 +31,12 @@ class ReadOptions:
     header: bool | None = None
     first_line: int | None = None
     categories: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
     known: tuple[Heading, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.first_line is not None and self.first_line < 1:
+            raise Refusal(f"Lines are counted from 1, so the table can't start on line {self.first_line}.")
 
 
 class Ambiguous(Refusal):

@@ -1,0 +1,129 @@
+"""Going through the lines under the header, and deciding which of them are rows."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+
+from engine.data.reading.cells import Look
+from engine.data.reading.grid import Grid
+from engine.data.reading.header import Header, header_cells
+from engine.data.reading.lines import Block
+from engine.data.reading.records import Record, Splitter
+from engine.data.reading.result import LeftOut
+from engine.data.reading.shape import Shape
+
+_SUMMARY = re.compile(
+    r"((grand|sub)[- ]?)?(totals?|totale?|totaal|sum|summe|suma|somme|gesamt|mean|average|avg|mittelwert|moyenne"
+    r"|median|min|minimum|max|maximum|count|std|st\.? ?dev|sd|standard deviation|итого|合计|合計)\.?:?",
+    re.IGNORECASE,
+)
+_BELOW = "below the table"
+SUMMARY = "totals or other summaries"
+
+
+@dataclass
+class Body:
+    """With `keeps_rows`, as for a prediction, every line that could be a row is one."""
+
+    grid: Grid
+    shape: Shape
+    splitter: Splitter
+    header: Header
+    left_out: LeftOut
+    keeps_rows: bool
+    short_lines: list[int] = field(default_factory=list)
+    last_row: Record | None = None
+    ended: bool = False
+    # Lines that are rows if the table goes on, each with the reason to leave it out if it doesn't.
+    _doubtful: list[tuple[Record, str]] = field(default_factory=list)
+    _after_break: bool = False
+    _has_gaps: bool = False
+
+    def add_lines(self, block: Block) -> None:
+        for record in self.splitter.records(block.lines(), block.line):
+            if reason := self._reason_to_leave_out(record):
+                self.left_out.add(record.line, reason, record.text)
+                self._after_break = True
+            elif doubt := self._doubt(record):
+                self._doubtful.append((record, doubt))
+            else:
+                self._accept_doubtful()
+                self._accept(record)
+
+    @property
+    def settled(self) -> bool:
+        """Whether regular rows can be added to the grid directly."""
+        return not self._doubtful and not self.ended
+
+    def finish(self) -> None:
+        # In a single column with gaps, empty lines at the end are gaps too.
+        if self._has_gaps and len(self.grid.columns) == 1 and not any(row.filled for row, _ in self._doubtful):
+            self._accept_doubtful()
+        for record, reason in self._doubtful:
+            if record.filled or self.keeps_rows:
+                self.left_out.add(record.line, reason, record.text)
+
+    def _reason_to_leave_out(self, record: Record) -> str:
+        shape, width = self.shape, len(self.grid.columns)
+        if self.ended:
+            return _BELOW if record.filled else "empty"
+        if not record.filled:
+            return "" if width == 1 or (self.keeps_rows and len(record.cells) > 1) else "empty"
+        if shape.is_comment(record):
+            return "comments"
+        if shape.value_looks and any(record.cells == row.cells for row in self.header.records):
+            return "repeats of the header"
+        if shape.value_looks and not shape.values_in(record) and (reason := self._reason_without_values(record)):
+            return reason
+        if record.extent > width:
+            return f"more than the table's {width} cells" if width > 1 else "more than one cell"
+        if len(record.cells) < width and not self.splitter.keeps_places:
+            return f"fewer than the table's {width} cells"
+        return SUMMARY if shape.is_labelled(record) and _is_summary(record) else ""
+
+    def _reason_without_values(self, record: Record) -> str:
+        whole = len(record.cells) >= self.shape.width
+        if Look.TEXT not in record.looks:
+            return "" if whole or record.values else "text without values"
+        if self._after_break and self.shape.width > 1 and header_cells(record, self.shape, self.splitter):
+            self.ended = self.grid.size > 0 and len(set(record.cells)) == len(record.cells)
+            return _BELOW if self.ended else "text without values"
+        if whole and (self.keeps_rows or self.shape.width == 1 or not self.shape.is_labelled(record)):
+            return ""
+        return "text without values"
+
+    def _doubt(self, record: Record) -> str:
+        if not record.filled:
+            return "empty"
+        if not self.shape.value_looks or (self.keeps_rows and len(record.cells) >= self.shape.width > 1):
+            return SUMMARY if self.shape.value_looks and _is_summary(record) else ""
+        if self.keeps_rows and self.shape.width == 1:
+            return ""
+        if _is_summary(record) and not self._is_category(record):
+            return SUMMARY
+        lone_text = record.filled == 1 and Look.TEXT in record.looks
+        short = len(record.cells) < self.shape.width and self._after_break
+        return _BELOW if lone_text or short or self.shape.is_labelled(record) else ""
+
+    def _is_category(self, record: Record) -> bool:
+        column = next(index for index, cell in enumerate(record.cells) if cell)
+        earlier = (row for row in self.shape.rows if row.line < record.line)
+        return any(row.cells[column : column + 1] == [record.cells[column]] for row in earlier)
+
+    def _accept_doubtful(self) -> None:
+        for record, _ in self._doubtful:
+            self._has_gaps |= not record.filled
+            self._accept(record)
+        self._doubtful.clear()
+
+    def _accept(self, record: Record) -> None:
+        width = len(self.grid.columns)
+        if len(record.cells) <= self.shape.used[-1] and record.filled:
+            self.short_lines.append(record.line)
+        self.grid.add_row((record.cells + [""] * (width - len(record.cells)))[:width])
+        self.last_row, self._after_break = record, False
+
+
+def _is_summary(record: Record) -> bool:
+    return _SUMMARY.fullmatch(next((cell for cell in record.cells if cell), "")) is not None

@@ -1,0 +1,183 @@
+"""Giving each column its kind and its values, once all its cells are known."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.data.reading.cells import Look, look_of
+from engine.data.reading.conventions import DateCells, NumberCells, settle_dates, settle_numbers
+from engine.data.reading.grid import RawColumn
+from engine.data.reading.numbers import is_missing, is_missing_number, parse_number, parse_typed_number
+from engine.data.reading.options import ReadOptions
+from engine.data.reading.result import places, quoted
+from engine.data.reading.units import unit_in_name
+from engine.data.table import Column, ColumnKind, Heading
+from engine.errors import Refusal
+from engine.progress import Progress
+from engine.wording import count
+
+_T = TypeVar("_T")
+_TEXTS_AT_A_TIME = 10_000
+_FEWEST_MEASUREMENTS = 4
+_USUAL_STAND_INS = (-999.0, -9999.0, -99999.0, -999.9, -999.25, -9999.9)
+# Control codes, and the apostrophe that keeps a spreadsheet from running text as a formula.
+_NOT_TEXT = re.compile(r"^'(?=[-=+@])|\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f]")
+
+
+def tidy(text: str) -> str:
+    """Text in one spelling: accents composed, and no control codes or line breaks."""
+    return re.sub(r"[\t\n]+", " ", unicodedata.normalize("NFC", _NOT_TEXT.sub("", text))).strip()
+
+
+def headings_for(names: Sequence[str], units: Sequence[str], width: int) -> list[Heading]:
+    """A heading with a name of its own for each column."""
+    headings: dict[str, Heading] = {}
+    repeats: Counter[str] = Counter()
+    for index in range(width):
+        name = wanted = (tidy(names[index]) if index < len(names) else "") or f"Column {index + 1}"
+        while name in headings:
+            repeats[wanted] += 1
+            name = f"{wanted} ({repeats[wanted] + 1})"
+        unit = tidy(units[index]) if index < len(units) else ""
+        headings[name] = Heading(name, unit=unit or unit_in_name(wanted))
+    return list(headings.values())
+
+
+def fixed_headings(headings: Sequence[Heading], options: ReadOptions) -> dict[str, Heading]:
+    """The columns whose kind is not left to their cells."""
+    if unknown := set(options.categories) - {heading.name for heading in headings}:
+        raise Refusal(f"The table has no column named {quoted(min(unknown))} to read as categories.")
+    return {name: Heading(name, "category") for name in options.categories} | {h.name: h for h in options.known}
+
+
+def finish_columns(
+    raws: Sequence[RawColumn],
+    headings: Sequence[Heading],
+    fixed: dict[str, Heading],
+    options: ReadOptions,
+    progress: Progress,
+    plain_decimal: str | None = "point",
+    semicolons: bool = False,
+) -> tuple[list[Column], list[str], dict[str, str]]:
+    """The columns, notes on them, and the decimal mark and date order that were found."""
+    drafts = []
+    for index, (raw, heading) in enumerate(zip(raws, headings, strict=True)):
+        stage = progress.part(index / len(raws), (index + 1) / len(raws))
+        drafts.append(_Draft(raw, heading, fixed.get(heading.name), options.missing, stage))
+    numbers = [draft.numbers for draft in drafts if draft.numbers]
+    dates = [draft.dates for draft in drafts if draft.dates]
+    number_notes, decimal = settle_numbers(numbers, options.decimal, plain_decimal, semicolons)
+    date_notes, date_order = settle_dates(dates, options.date_order)
+    columns = [draft.column() for draft in drafts]
+    notes = [*number_notes, *date_notes, *(note for draft in drafts for note in draft.notes)]
+    return columns, notes, {"decimal": decimal, "date_order": date_order}
+
+
+class _Draft:
+    """A column whose kind is decided, but whose decimal mark or date order may depend on the others."""
+
+    def __init__(
+        self, raw: RawColumn, heading: Heading, fixed: Heading | None, missing: tuple[str, ...], progress: Progress
+    ) -> None:
+        self._raw, self._progress, self._missing = raw, progress, missing
+        self._rows, self._codes = raw.rows_and_codes()
+        self._texts = ["" if text in missing else text for text in raw.texts] if missing else raw.texts
+        self._uses = np.bincount(self._codes, minlength=len(self._texts))
+        self.notes: list[str] = []
+        self._heading = replace(heading, kind=fixed.kind, levels=fixed.levels) if fixed else heading
+        if not fixed and not raw.plain:
+            self._heading = replace(heading, kind=self._kind())
+        self.numbers = self.dates = None
+        if self._heading.kind == "number":
+            self.numbers = NumberCells(heading.name, self._texts, self._each(parse_number), self._uses, raw.plain)
+        elif self._heading.kind == "date":
+            self.dates = DateCells(heading.name, self._texts, self._each(str))
+
+    def _each(self, parse: Callable[[str], _T]) -> Iterator[_T]:
+        for start in range(0, len(self._texts), _TEXTS_AT_A_TIME):
+            self._progress.report(start / len(self._texts))
+            yield from map(parse, self._texts[start : start + _TEXTS_AT_A_TIME])
+
+    def _kind(self) -> ColumnKind:
+        looks = np.fromiter((look.value for look in self._each(look_of)), np.int8, len(self._texts))
+        cells = {look: int(self._uses[looks == look.value].sum()) for look in Look}
+        spellings = {look: int((looks == look.value).sum()) for look in Look}
+        if cells[Look.QUANTITY] and not self._has_one_unit(looks):
+            cells[Look.TEXT] += cells.pop(Look.QUANTITY)
+            spellings[Look.TEXT] += spellings[Look.QUANTITY]
+        numbers = cells[Look.NUMBER] + cells.get(Look.QUANTITY, 0)
+        if cells[Look.DATE] > numbers and cells[Look.DATE] >= cells[Look.TEXT]:
+            return "date"
+        # Measurements stay numbers even when a few words, such as “<0.5”, fill most of the column.
+        varied = spellings[Look.NUMBER] >= max(_FEWEST_MEASUREMENTS, 2 * spellings[Look.TEXT])
+        if numbers >= cells[Look.TEXT] or varied:
+            return "number"
+        if numeric := cells[Look.NUMBER] or 2 * spellings[Look.QUANTITY] > spellings[Look.TEXT]:
+            why = "text as well as numbers" if numeric is not True else "numbers with different endings"
+            self.notes.append(f"Column “{self._heading.name}” holds {why}, and was read as categories.")
+        return "category"
+
+    def _has_one_unit(self, looks: np.ndarray) -> bool:
+        some = np.flatnonzero(looks == Look.QUANTITY.value)[:_TEXTS_AT_A_TIME]
+        units: Counter[str] = Counter()
+        for code in some:
+            if number := parse_number(self._texts[code]):
+                units[number.unit] += int(self._uses[code])
+        return max(units.values(), default=0) >= 0.75 * units.total()
+
+    def column(self) -> Column:
+        heading, values = self._heading, self._raw.numbers
+        cells = self.numbers or self.dates
+        if cells is None:
+            return self._categories()
+        values[self._rows] = cells.values[self._codes]
+        self._note_unread(cells.values)
+        if self.numbers:
+            heading = replace(heading, unit=heading.unit or self.numbers.unit)
+            self._clear_stand_ins(values)
+        return Column(heading, values)
+
+    def _categories(self) -> Column:
+        known, name = self._heading.levels, self._heading.name
+        texts = [text if text in known or not is_missing(text) else "" for text in self._each(tidy)]
+        levels = tuple(dict.fromkeys(text for text in (*known, *texts) if text))
+        index = {level: position for position, level in enumerate(levels)}
+        values = self._raw.numbers
+        values[self._rows] = np.fromiter((index.get(text, np.nan) for text in texts), float, len(texts))[self._codes]
+        spellings: dict[str, str] = {}
+        for level in levels[:_TEXTS_AT_A_TIME]:
+            first = spellings.setdefault(unicodedata.normalize("NFKC", level).casefold().rstrip("."), level)
+            if first != level:
+                self.notes.append(f"Column “{name}” has both {quoted(first)} and {quoted(level)}, kept apart.")
+                break
+        return Column(replace(self._heading, levels=levels), values)
+
+    def _note_unread(self, values: Floats) -> None:
+        unread = np.isnan(values)
+        for code in np.flatnonzero(unread):
+            unread[code] = not is_missing_number(self._texts[code])
+        if (where := np.flatnonzero(unread[self._codes])).size:
+            example = quoted(self._texts[self._codes[where[0]]])
+            rows = places("row", (self._rows[where[:10]] + 1).tolist(), len(where))
+            self.notes.append(
+                f"Column “{self._heading.name}” has {count(len(where), 'cell')} read as missing, since {example} "
+                f"{'and the like are' if len(where) > 1 else 'is'} not a {self._heading.kind} like the rest ({rows})."
+            )
+
+    def _clear_stand_ins(self, values: Floats) -> None:
+        for mark in self._missing:
+            values[values == parse_typed_number(mark)] = np.nan
+        lowest = np.fmin.reduce(values, initial=0.0)
+        if lowest in _USUAL_STAND_INS and not ((values > lowest) & (values < lowest / 2)).any():
+            self.notes.append(
+                f"Column “{self._heading.name}” holds {lowest:g}, which was read as a number; "
+                "if it stands for no value, give it as a missing mark."
+            )

@@ -1,0 +1,172 @@
+"""Reading delimited and space-aligned text."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine.data.reading.body import SUMMARY, Body
+from engine.data.reading.cells import GAPS, Look
+from engine.data.reading.columns import finish_columns, fixed_headings, headings_for
+from engine.data.reading.grid import Grid, plain_number_pattern
+from engine.data.reading.header import Header, find_header
+from engine.data.reading.limits import check_size
+from engine.data.reading.lines import Block, numbered_lines
+from engine.data.reading.numbers import parse_number
+from engine.data.reading.options import ReadOptions
+from engine.data.reading.records import Record
+from engine.data.reading.result import LeftOut, Reading, places
+from engine.data.reading.separator import choose_splitter
+from engine.data.reading.shape import Shape, find_shape
+from engine.data.table import UNNAMED, Column, Heading, Table
+from engine.errors import Refusal
+from engine.progress import Progress
+from engine.wording import count
+
+_SAMPLE_LINES = 300
+_SAMPLE_LENGTH = 30_000
+_FEWEST_SAMPLE_LINES = 12
+_LONGEST_PREAMBLE = 5_000
+# Below this many blocks, loading the compiled scanner takes longer than it saves.
+_FEWEST_BLOCKS_TO_SCAN = 4
+
+
+def read_delimited(blocks: list[Block], options: ReadOptions, progress: Progress) -> Reading:
+    first_line = options.first_line or 1
+    lines = _sample(blocks, first_line)
+    splitter = choose_splitter(lines, options.separator, progress)
+    records = list(splitter.records(lines, first_line))
+    check_size(0, max((record.extent for record in records), default=0))
+    shape = find_shape(records, take_first=options.first_line is not None)
+    if shape is None:
+        raise Refusal("There is no table " + (f"from line {first_line} on." if first_line > 1 else "in the text."))
+    header = find_header(records, shape, splitter, options)
+    width = max(shape.width, len(header.names) if splitter.keeps_places else 0)
+    headings = headings_for(header.names, header.units, width)
+    fixed = fixed_headings(headings, options)
+    capacity = max(blocks[-1].line + blocks[-1].size - header.data_line, 0)
+    check_size(capacity, width)
+
+    rows = [row for row in shape.rows if row.line >= header.data_line]
+    decimal = options.decimal or _proven_decimal(rows, shape)
+    plain = [_is_plain(rows, index, fixed.get(heading.name), decimal) for index, heading in enumerate(headings)]
+    left_out = _preamble(blocks, header)
+    body = Body(Grid(capacity, plain, decimal), shape, splitter, header, left_out, keeps_rows=bool(options.known))
+    _read_body(body, blocks, progress.part(0.0, 0.7))
+    if not body.grid.size:
+        raise Refusal("The table has no rows of data" + (" under its header." if header.names else "."))
+
+    raws, semicolons = body.grid.finished_columns(), splitter.separator == "semicolon"
+    columns, notes, found = finish_columns(raws, headings, fixed, options, progress.part(0.7, 1.0), decimal, semicolons)
+    columns = _without_margins(columns)
+    if body.last_row and not options.known and _ends_with_totals(columns):
+        left_out.add(body.last_row.line, SUMMARY, body.last_row.text)
+        columns = [_without_last_row(column) for column in columns]
+    notes = [*left_out.notes(), *_layout_notes(header, body, options), *notes]
+    found |= {
+        "separator": splitter.separator or "none",
+        "header": "yes" if header.records else "no",
+        "first_line": str(header.records[0].line if header.records else header.data_line),
+    }
+    table = Table(tuple(columns), np.arange(1, len(columns[0].values) + 1), notes=tuple(notes))
+    return Reading(table, "text", found, left_out.lines(), len(left_out))
+
+
+def _sample(blocks: list[Block], first_line: int) -> list[str]:
+    """The lines from which the layout is worked out. Those that hold few digits, as a preamble, are extra."""
+    lines: list[str] = []
+    numeric = length = 0
+    for block in blocks:
+        for line in block.from_line(first_line).lines():
+            lines.append(line)
+            if 4 * sum(map(line.count, "0123456789")) > len(line) or len(line) > 200:
+                numeric, length = numeric + 1, length + len(line)
+            enough = numeric >= _SAMPLE_LINES or (length > _SAMPLE_LENGTH and numeric >= _FEWEST_SAMPLE_LINES)
+            if enough or len(lines) >= _LONGEST_PREAMBLE or length > 30 * _SAMPLE_LENGTH:
+                return lines
+    return lines
+
+
+def _proven_decimal(rows: list[Record], shape: Shape) -> str | None:
+    numeric = [column for column, look in shape.value_looks.items() if look is not Look.DATE]
+    numbers = map(parse_number, {row.cells[column] for row in rows for column in numeric})
+    marks = {number.proves for number in numbers if number} - {None}
+    return marks.pop() if len(marks) == 1 else None
+
+
+def _is_plain(rows: list[Record], column: int, fixed: Heading | None, decimal: str | None) -> bool:
+    """Whether the sampled cells are plain numbers, but for a few strays."""
+    if fixed and fixed.kind != "number":
+        return False
+    filled = [row for row in rows if column < len(row.cells) and row.looks[column] not in GAPS]
+    is_plain = plain_number_pattern(decimal).fullmatch
+    others = [row.looks[column] for row in filled if not is_plain(row.cells[column])]
+    return 10 * len(others) < len(filled) and Look.NUMBER not in others
+
+
+def _preamble(blocks: list[Block], header: Header) -> LeftOut:
+    left_out = LeftOut()
+    used = {record.line for record in header.records}
+    for block in blocks:
+        for line, text in numbered_lines(block) if block.line < header.data_line else ():
+            if line < header.data_line and line not in used:
+                left_out.add(line, "above the table", text)
+    return left_out
+
+
+def _read_body(body: Body, blocks: list[Block], progress: Progress) -> None:
+    scans = len(blocks) >= _FEWEST_BLOCKS_TO_SCAN and not body.splitter.cuts
+    if scans := scans and any(column.plain for column in body.grid.columns):
+        from engine.data.reading.scanner import add_block
+    for index, whole in enumerate(blocks):
+        progress.report(index / len(blocks))
+        block = whole.from_line(body.header.data_line)
+        # Only the end can hold a footer that looks like a row.
+        for part in block.split_off(_SAMPLE_LINES) if whole is blocks[-1] else (block,):
+            is_end = part.line + part.size == blocks[-1].line + blocks[-1].size
+            if is_end or not (scans and body.settled and add_block(body.grid, part, body.splitter.separator)):
+                body.add_lines(part)
+    body.finish()
+
+
+def _without_margins(columns: list[Column]) -> list[Column]:
+    """Drop the columns at either side that have neither a name nor a value."""
+    kept = [i for i, c in enumerate(columns) if not UNNAMED.fullmatch(c.name) or not np.isnan(c.values).all()]
+    return columns[kept[0] : kept[-1] + 1] if kept else columns
+
+
+def _ends_with_totals(columns: list[Column]) -> bool:
+    """Whether each number in the last row is the sum of those above, which one of them far exceeds."""
+    stands_out = False
+    for column in columns:
+        above, last = column.values[:-1], column.values[-1]
+        if column.heading.kind == "date" and not np.isnan(last):
+            return False
+        if column.heading.kind == "number" and not np.isnan(last):
+            with np.errstate(all="ignore"):
+                if not np.isfinite(last) or not np.isclose(np.nansum(above), last, rtol=1e-5, atol=0):
+                    return False
+                stands_out |= abs(last) > 2 * np.fmax.reduce(np.abs(above), initial=0.0)
+    return stands_out
+
+
+def _without_last_row(column: Column) -> Column:
+    heading, values = column.heading, column.values[:-1]
+    if heading.levels and not (values == len(heading.levels) - 1).any():
+        heading = replace(heading, levels=heading.levels[:-1])
+    return Column(heading, values)
+
+
+def _layout_notes(header: Header, body: Body, options: ReadOptions) -> list[str]:
+    notes = []
+    if options.header is None and not header.records:
+        notes.append("No header was found, so the columns are numbered.")
+    elif options.header is None and Look.NUMBER in header.records[0].looks:
+        notes.append(f"Line {header.records[0].line} was read as the header, although it holds numbers.")
+    if len(header.records) > 1:
+        notes.append(f"Line {header.records[1].line} was read as units.")
+    if short := body.short_lines:
+        where = places("line", short, len(short))
+        notes.append(f"The last cells of {count(len(short), 'short row')} were read as missing ({where}).")
+    return notes

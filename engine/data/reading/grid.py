@@ -1,0 +1,85 @@
+"""The cells of a table while it is being read."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.arrays import Floats, Ints
+from engine.data.reading.options import DECIMAL_MARKS
+
+_CELLS_AT_A_TIME = 100_000
+
+
+@dataclass
+class RawColumn:
+    """Plain numbers are in `numbers` at once. Every other filled cell waits as text for the column's kind.
+
+    Row `rows[i]` holds `texts[codes[i]]`. A text is stored once for each block that it occurs in.
+    """
+
+    numbers: Floats
+    plain: bool
+    texts: list[str] = field(default_factory=list)
+    _rows: list[NDArray[np.int32]] = field(default_factory=list)
+    _codes: list[NDArray[np.int32]] = field(default_factory=list)
+
+    def add_texts(self, rows: Ints, cells: Sequence[str]) -> None:
+        codes = {text: code for code, text in enumerate(dict.fromkeys(cells), len(self.texts))}
+        self.texts.extend(codes)
+        self._rows.append(rows.astype(np.int32))
+        self._codes.append(np.fromiter(map(codes.__getitem__, cells), np.int32, len(cells)))
+
+    def rows_and_codes(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        none = np.zeros(0, np.int32)
+        return np.concatenate([none, *self._rows]), np.concatenate([none, *self._codes])
+
+
+def plain_number_pattern(decimal: str | None) -> re.Pattern[str]:
+    """Digits with a sign and an exponent, and a decimal mark only once that is known."""
+    if decimal is None:
+        return re.compile(r"[-+]?[0-9]+(?:[eE][-+]?[0-9]+)?")
+    mark = re.escape(DECIMAL_MARKS[decimal])
+    return re.compile(rf"[-+]?(?:[0-9]+(?:{mark}[0-9]*)?|{mark}[0-9]+)(?:[eE][-+]?[0-9]+)?")
+
+
+class Grid:
+    """Room for `capacity` rows. `plain` marks the columns of numbers written with the `decimal` mark."""
+
+    def __init__(self, capacity: int, plain: Sequence[bool], decimal: str | None) -> None:
+        self.numbers = np.empty((len(plain), capacity))
+        self.columns = [RawColumn(row, is_plain) for row, is_plain in zip(self.numbers, plain, strict=True)]
+        self.decimal = decimal
+        self.size = 0
+        self._waiting: list[Sequence[str]] = []
+        self._is_plain = plain_number_pattern(decimal).fullmatch
+
+    def add_row(self, cells: Sequence[str]) -> None:
+        """Add a row with one cell for every column."""
+        self._waiting.append(cells)
+        self.size += 1
+        if len(self._waiting) * len(cells) >= _CELLS_AT_A_TIME:
+            self.flush()
+
+    def flush(self) -> None:
+        """Sort the rows added so far into their columns."""
+        start = self.size - len(self._waiting)
+        for column, cells in zip(self.columns, zip(*self._waiting, strict=True), strict=False):
+            numbers = column.numbers[start : self.size]
+            numbers[:] = [self._plain_value(cell) for cell in cells] if column.plain else np.nan
+            if texts := [index for index in np.flatnonzero(np.isnan(numbers)).tolist() if cells[index]]:
+                column.add_texts(start + np.array(texts), [cells[index] for index in texts])
+        self._waiting.clear()
+
+    def finished_columns(self) -> list[RawColumn]:
+        self.flush()
+        for column in self.columns:
+            column.numbers = column.numbers[: self.size]
+        return self.columns
+
+    def _plain_value(self, cell: str) -> float:
+        return float(cell.replace(",", ".")) if self._is_plain(cell) else np.nan

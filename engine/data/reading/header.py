@@ -1,0 +1,230 @@
+"""Finding where the table starts, and the names and units above it."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from engine.data.reading.cells import GAPS, Look, comment_mark
+from engine.data.reading.numbers import parse_number
+from engine.data.reading.options import ReadOptions
+from engine.data.reading.records import Record, Splitter
+from engine.data.reading.shape import Shape
+from engine.data.reading.units import bare_unit, is_units_row
+from engine.errors import Refusal
+
+_MOST_HEADER_ROWS = 4
+_FEWEST_ROWS_ABOVE_A_REMARK = 3
+_WORD_WITH_UNIT = re.compile(r"\S+(?:\s+(?:\([^()]*\)|\[[^\[\]]*\]|/\s+\S+))?")
+
+
+@dataclass(frozen=True)
+class Header:
+    """The rows of data start on `data_line`. `records` are those that gave the names and units."""
+
+    data_line: int
+    names: list[str] = field(default_factory=list)
+    units: list[str] = field(default_factory=list)
+    records: tuple[Record, ...] = ()
+
+
+def header_cells(record: Record, shape: Shape, splitter: Splitter) -> list[str] | None:
+    """One name for each column, if this row has names over the table's values."""
+    cells = _aligned_cells(record, shape, splitter)
+    if Look.TEXT not in record.looks or cells[0].endswith(":") or (record.commented and len(cells) != shape.width):
+        return None
+    if not splitter.keeps_places and (len(cells) != shape.width or any(cell.endswith(":") for cell in cells)):
+        return None
+    row = Record(record.line, record.text, cells)
+    named = [column for column in shape.used if column < len(cells) and cells[column]]
+    enough = 2 * len(named) > len(shape.used) or (named and named == shape.used[1:])
+    return cells if enough and not shape.values_in(row) and (shape.misfits(row) or not shape.value_looks) else None
+
+
+def find_header(records: list[Record], shape: Shape, splitter: Splitter, options: ReadOptions) -> Header:
+    finder = _Finder(records, shape, splitter)
+    known = {heading.name for heading in options.known}
+    named = [index for index, record in enumerate(records) if known and known <= set(record.cells)]
+    if named and options.header is not False and options.first_line is None:
+        return finder.headed_by(named[0])
+    if options.first_line is not None or not shape.value_looks:
+        first = records.index(shape.rows[0]) if options.first_line is None else 0
+        headed = options.header if options.header is not None else not shape.fits(records[first])
+        return finder.headed_by(first) if headed else Header(records[first].line)
+    start, lowest = finder.climb()
+    if options.header is False:
+        # What looks like a header is then a row of data.
+        return Header(records[start if lowest is None else lowest].line)
+    if lowest is not None:
+        return finder.from_rows_up_to(lowest)
+    if start and finder.names_with_numbers(start - 1):
+        return finder.headed_by(start - 1)
+    if options.header or _names_are_numbers(records[start], shape):
+        return finder.headed_by(start)
+    finder.refuse_narrow_header(start)
+    return Header(records[start].line)
+
+
+@dataclass(frozen=True)
+class _Finder:
+    records: list[Record]
+    shape: Shape
+    splitter: Splitter
+
+    def names(self, index: int) -> list[str] | None:
+        return header_cells(self.records[index], self.shape, self.splitter)
+
+    def climb(self) -> tuple[int, int | None]:
+        """Walk up from the typical rows, to the first row of data and the lowest row of names above it."""
+        records, shape = self.records, self.shape
+        start = records.index(next((row for row in shape.rows if shape.fits(row)), shape.rows[0]))
+        lowest, remarks, rows_above = None, 0, 0
+        for index in range(start - 1, -1, -1):
+            record = records[index]
+            if shape.fits(record) and not shape.is_comment(record):
+                rows_above += 1
+                if not remarks or rows_above >= _FEWEST_ROWS_ABOVE_A_REMARK:
+                    start, lowest, remarks, rows_above = index, None, 0, 0
+            elif self.names(index):
+                if remarks <= rows_above + 1:
+                    lowest = index
+                if not self._interrupts_table(index):
+                    break
+                remarks += 1
+            elif self._is_remark(record):
+                remarks += 1
+        return start, lowest
+
+    def _interrupts_table(self, index: int) -> bool:
+        """Whether a row of names is a repeated header, or only text among the rows."""
+        record = self.records[index]
+        repeated = any(other.cells == record.cells for other in self.records[:index])
+        return repeated or (index > 0 and self.shape.fits(self.records[index - 1]))
+
+    def _is_remark(self, record: Record) -> bool:
+        if all(look in GAPS for look in record.looks) or record.commented or is_units_row(record):
+            return False
+        return len(record.cells) != self.shape.width or self.shape.is_labelled(record)
+
+    def from_rows_up_to(self, lowest: int) -> Header:
+        """Of several rows of text, the names stand above the units, or else in the lowest full row."""
+        stack = [lowest]
+        while len(stack) < _MOST_HEADER_ROWS and stack[-1] > 0:
+            above = self._filled_above(stack[-1])
+            if above is None or not (self.names(above) or is_units_row(self.records[above])):
+                break
+            if above < stack[-1] - 1 and not self.records[stack[-1]].commented and not self._bracketed(stack[-1]):
+                break
+            stack.append(above)
+        last_line = self.records[lowest].line
+        for below, above in pairwise(stack):
+            over_units = is_units_row(self.records[below]) and self.names(above)
+            if over_units and self.records[above].filled >= self.records[below].filled:
+                return self.headed_by(above, last_line)
+        full = [index for index in stack if self.names(index)]
+        best = max(full, key=lambda index: (not self.records[index].commented, self._distinct_names(index)))
+        return self.headed_by(best, last_line)
+
+    def _distinct_names(self, index: int) -> int:
+        names = self.names(index) or []
+        return len({names[column] for column in self.shape.used if column < len(names)} - {""})
+
+    def _bracketed(self, index: int) -> bool:
+        return all(cell[0] in "([" for cell in self.records[index].cells if cell)
+
+    def _filled_above(self, index: int) -> int | None:
+        return next((above for above in range(index - 1, -1, -1) if not _is_blank_or_rule(self.records[above])), None)
+
+    def headed_by(self, index: int, last_line: int = 0) -> Header:
+        """The header whose names are in this record. A row of units and ruled lines may follow."""
+        used, units = [self.records[index]], []
+        data_line = used[0].line + 1
+        for record in self.records[index + 1 :]:
+            if not units and is_units_row(record) and self._is_over_values(record):
+                used.append(record)
+                units = [bare_unit(cell) for cell in _aligned_cells(record, self.shape, self.splitter)]
+                units = units if self.splitter.keeps_places or len(units) == self.shape.width else [""]
+            elif not record.filled:
+                continue
+            elif not _is_blank_or_rule(record) and record.line > last_line:
+                break
+            data_line = record.line + 1
+        return Header(data_line, _aligned_cells(used[0], self.shape, self.splitter), units, tuple(used))
+
+    def _is_over_values(self, record: Record) -> bool:
+        return bool(self.shape.misfits(record)) and record.line < self.shape.rows[-1].line
+
+    def names_with_numbers(self, index: int) -> bool:
+        """Whether this is a header such as “900, 902, octane”, and not the last of a list of settings."""
+        record, shape = self.records[index], self.shape
+        among_settings = shape.width == 2 and index > 0 and len(self.records[index - 1].cells) == 2
+        full = len(record.cells) == shape.width and record.filled >= len(shape.used) - 1 and record.filled > 1
+        return full and bool(shape.misfits(record)) and not among_settings and not record.cells[0].endswith(":")
+
+    def refuse_narrow_header(self, start: int) -> None:
+        first = self.records[0]
+        all_names = len(first.cells) > 1 and all(look is Look.TEXT for look in first.looks) and not first.commented
+        if start == 1 and all_names and self.splitter.separator == "comma" and ", " not in first.text:
+            raise Refusal(
+                f"Line {first.line} names {len(first.cells)} columns but the rows have {self.shape.width} cells; "
+                "put numbers that hold a comma in quotes, or skip that line with --no-header."
+            )
+
+
+def _is_blank_or_rule(record: Record) -> bool:
+    return not record.filled or re.fullmatch(r"[\s|+:,;]*(?:[-=_]{3}[-=_\s|+:,;]*)", record.text) is not None
+
+
+def _aligned_cells(record: Record, shape: Shape, splitter: Splitter) -> list[str]:
+    """The row's cells over their columns, without a comment mark or a word that only introduces them."""
+    if len(record.cells) == shape.width and not comment_mark(record.cells[0]).endswith(" "):
+        plain = record.cells[0] != "#" or splitter.keeps_places
+        if plain and not (record.cells[0].endswith(":") and splitter.cuts):
+            return [record.cells[0].lstrip("#") or record.cells[0], *record.cells[1:]]
+    if splitter.separator != "space":
+        cells = [record.cells[0].removeprefix(comment_mark(record.cells[0])), *record.cells[1:]]
+    else:
+        text = record.text.strip()
+        text = text.removeprefix(comment_mark(text))
+        splits = (
+            next(Splitter("space").records([text], 0)).cells,
+            re.split(r"\s{2,}|\t", text),
+            _WORD_WITH_UNIT.findall(text),
+            re.sub(r"^\S+:\s", "", text).split(),
+        )
+        cells = next((split for split in splits if len(split) == shape.width), splits[0])
+    # R leaves the column of row names out of its header.
+    over_row_names = len(cells) == shape.width - 1 and (splitter.separator != "comma" or record.text.startswith('"'))
+    return ["", *cells] if over_row_names and _starts_with_row_names(shape) else cells
+
+
+def _starts_with_row_names(shape: Shape) -> bool:
+    firsts = [row.cells[0] for row in shape.rows]
+    if shape.width < 3 or shape.width - 1 not in shape.used or len(set(firsts)) < len(firsts):
+        return False
+    return 0 not in shape.value_looks or firsts == [str(number) for number in range(1, len(firsts) + 1)]
+
+
+def _names_are_numbers(first: Record, shape: Shape) -> bool:
+    """Whether the first row is an ordered scale, such as wavelengths, that is foreign to the rows below."""
+    columns = [column for column in shape.value_looks if first.looks[column] is Look.NUMBER]
+    below = [row for row in shape.rows if row.line > first.line][:50]
+    scale = [_number(first.cells[column]) for column in columns]
+    if len(scale) < 3 or len(below) < 3 or len(set(scale)) < len(scale):
+        return False
+    if scale not in (sorted(scale), sorted(scale, reverse=True)):
+        return False
+    for position, (column, name) in enumerate(zip(columns, scale, strict=True)):
+        values = [_number(row.cells[column]) for row in below if row.looks[column] is Look.NUMBER] or [name]
+        margin = 5 * (max(values) - min(values))
+        far_off = margin > 0 and not min(values) - margin <= name <= max(values) + margin
+        counts_columns = first.cells[column] == str(position) and not any(row.cells[column].isdigit() for row in below)
+        if not (far_off or counts_columns):
+            return False
+    return True
+
+
+def _number(cell: str) -> float:
+    number = parse_number(cell)
+    return number.value("point") if number else 0.0

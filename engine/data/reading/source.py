@@ -1,0 +1,93 @@
+"""Recognising a file's format by its content, and handing it to that format's reader."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from engine.data.reading import npy, workbook
+from engine.data.reading.arff import is_arff, read_arff
+from engine.data.reading.delimited import read_delimited
+from engine.data.reading.libsvm import is_libsvm, read_libsvm
+from engine.data.reading.limits import MAX_FILE_BYTES, check_bytes
+from engine.data.reading.lines import blocks_of
+from engine.data.reading.options import ReadOptions
+from engine.data.reading.result import Reading
+from engine.data.table import Table
+from engine.errors import Refusal
+from engine.progress import Progress
+
+PASTED = "Pasted data"
+_NO_OPTIONS = ReadOptions()
+# The encodings that instruments and spreadsheets write. Among all that exist, a short file often fits a wrong one.
+ENCODINGS = ("utf_8", "utf_16", "utf_32", "cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949", "big5")
+_SELF_EVIDENT = ("utf_8", "utf_16", "utf_32")
+
+
+def read_table(path: Path | str, options: ReadOptions = _NO_OPTIONS, progress: Progress | None = None) -> Table:
+    return read_source(Path(path), options, progress).table
+
+
+def read_text(text: str, options: ReadOptions = _NO_OPTIONS, progress: Progress | None = None) -> Table:
+    return read_source(text, options, progress).table
+
+
+def read_source(source: Path | str, options: ReadOptions = _NO_OPTIONS, progress: Progress | None = None) -> Reading:
+    """Read a file, or pasted text, with an account of how it was read."""
+    name = source.name if isinstance(source, Path) else PASTED
+    progress = (progress or Progress()).part(0.0, 1.0, f"Reading {name}")
+    try:
+        reading = (
+            _read_file(source, options, progress) if isinstance(source, Path) else _read(source, options, progress)
+        )
+    except OSError as error:
+        raise Refusal(f"“{source}” can't be read: {(error.strerror or str(error)).lower()}.") from error
+    except MemoryError as error:
+        raise Refusal(f"There is not enough memory to read “{name}”.") from error
+    progress.report(1.0)
+    return replace(reading, table=replace(reading.table, name=name))
+
+
+def _read_file(path: Path, options: ReadOptions, progress: Progress) -> Reading:
+    size = path.stat().st_size
+    check_bytes(size, MAX_FILE_BYTES, f"“{path.name}” is")
+    with path.open("rb") as file:
+        start = file.peek(len(npy.SIGNATURE))
+        if start.startswith(npy.SIGNATURE):
+            return npy.read_npy(path)
+        if start.startswith(workbook.SIGNATURES):
+            return workbook.read_workbook(path, start.startswith(workbook.ZIP_SIGNATURE), options, progress)
+        # A pipe states no size.
+        data = file.read(size or MAX_FILE_BYTES + 1)
+    check_bytes(len(data), MAX_FILE_BYTES, f"“{path.name}” is at least")
+    text, encoding = _decode(data, path.name, options.encoding)
+    del data
+    reading = _read(text, options, progress, f"“{path.name}”")
+    notes = reading.table.notes
+    if not options.encoding and encoding not in _SELF_EVIDENT:
+        notes += (f"The text was decoded as {encoding}; if letters look wrong, choose another encoding.",)
+    return replace(reading, table=replace(reading.table, notes=notes), found=reading.found | {"encoding": encoding})
+
+
+def _decode(data: bytes, name: str, encoding: str | None) -> tuple[str, str]:
+    if encoding:
+        try:
+            return data.decode(encoding), encoding
+        except LookupError as error:
+            raise Refusal(f"There is no text encoding named “{encoding}”.") from error
+        except ValueError as error:
+            raise Refusal(f"“{name}” is not text in the encoding {encoding}.") from error
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(data, cp_isolation=list(ENCODINGS)).best()
+    if match is None:
+        raise Refusal(f"“{name}” is not a table or text in a usual encoding; if it is text, name its --encoding.")
+    return str(match), match.encoding
+
+
+def _read(text: str, options: ReadOptions, progress: Progress, subject: str = "The pasted text") -> Reading:
+    if options.sheet:
+        raise Refusal(f"{subject} is not a workbook, so it has no sheet to choose.")
+    blocks = list(blocks_of(text))
+    if not any(block.text and not block.text.isspace() for block in blocks):
+        raise Refusal(f"{subject} is empty.")
+    reader = read_arff if is_arff(blocks[0]) else read_libsvm if is_libsvm(blocks[0]) else read_delimited
+    return reader(blocks, options, progress)
