@@ -75,15 +75,15 @@ def evaluate(geometry: Geometry, rows: Rows) -> Evidence:
     if not (log_determinant < 1e200 and variance > 0 and precision.min() > 0):
         nothing = np.zeros(int(free.sum()))
         return Evidence(geometry, rows, math.inf, nothing, np.diag(nothing), 1.0, rows.y, np.ones(len(rows.y)))
-    offsets = (geometry.values - geometry.mean)[free]
-    pull = geometry.precision[free] * offsets
+    offsets = geometry.values - geometry.mean
+    pull = geometry.precision * offsets
     used = np.concatenate([free[:2], np.ones(len(features), bool)])
     fits = fits[used] / variance
     return Evidence(
         geometry,
         rows,
         (log_determinant + freedom * math.log(variance) + float(pull @ offsets)) / 2,
-        (traces[used] - fits) / 2 + pull,
+        (traces[used] - fits) / 2 + pull[free],
         (products[used][:, used] / variance - np.outer(fits, fits) / freedom) / 2,
         variance,
         alpha / precision,

@@ -64,12 +64,22 @@ def thin(total: int, limit: int, seed: int = 0) -> Ints:
     return np.sort(np.random.default_rng(seed).choice(total, limit, replace=False))
 
 
-def cross_validated_error(samples: Samples, plan: Plan, folds: Folds, progress: Progress | None = None) -> float:
-    """The held-out RMSE of a plan that is refitted, but not tuned again, for each fold."""
-    held_out = np.empty(len(samples))
+def held_out(samples: Samples, plan: Plan, folds: Folds, progress: Progress | None = None) -> Floats:
+    """Each row's prediction by a plan that is refitted, but not tuned again, for each fold."""
+    predicted, fit = np.empty(len(samples)), None
     for train, test in folds.splits():
-        held_out[test] = fit_plan(samples.take(train), plan, progress=progress).model.predict(samples.x[test])
-    return float(np.sqrt(np.average((samples.y - held_out) ** 2, weights=samples.weights)))
+        fit = fit_plan(samples.take(train), plan, fit, progress)
+        predicted[test] = fit.model.predict(samples.x[test])
+    return predicted
+
+
+def cross_validated_error(samples: Samples, plan: Plan, folds: Folds, progress: Progress | None = None) -> float:
+    return root_mean_square(samples.y - held_out(samples, plan, folds, progress), samples.weights)
+
+
+def root_mean_square(errors: Floats, weights: Floats | None = None) -> float:
+    size = float(np.abs(errors).max()) or 1.0  # so that squares neither overflow nor vanish
+    return size * float(np.sqrt(np.average((errors / size) ** 2, weights=weights)))
 
 
 def _ranks(values: Floats | Ints) -> Ints:

@@ -20,8 +20,8 @@ SCALES, KNEES, ORIGINS = range(3)
 class Geometry:
     """`values` are logarithms, but for the origins, and apply to standardised features.
 
-    Those marked `free` are tuned, under a normal prior of this `mean` and `precision`. A feature is warped if its
-    knee is free.
+    Those marked `free` are tuned. All have a normal prior of this `mean` and `precision`, and a feature is warped
+    if its knee has one.
     """
 
     kernel: KernelName
@@ -31,10 +31,10 @@ class Geometry:
     precision: Floats
 
     @staticmethod
-    def shared(kernel: KernelName, features: int, scale: float, ridge: float) -> Geometry:
+    def shared(kernel: KernelName, features: int, scale: float, ridge: float, usual_scale: float) -> Geometry:
         values, mean, precision = np.zeros((3, 2 + 3 * features))
         values[:2] = math.log(ridge), math.log(scale)
-        mean[:2], precision[:2] = (-4, -0.5 * math.log(features)), (1 / 8**2, 1 / 2.5**2)
+        mean[:2], precision[:2] = (-4, math.log(usual_scale)), (1 / 8**2, 1 / 2.5**2)
         return Geometry(kernel, values, np.arange(len(values)) < 2, mean, precision)
 
     def run(self, which: int) -> Floats:
@@ -42,7 +42,7 @@ class Geometry:
 
     @property
     def warped(self) -> Ints:
-        return np.flatnonzero(self.free[2:].reshape(3, -1)[KNEES])
+        return np.flatnonzero(self.precision[2:].reshape(3, -1)[KNEES])
 
     @property
     def ridge(self) -> float:
@@ -57,11 +57,16 @@ class Geometry:
         values[index], frees[index] = value, free
         return replace(self, values=values, free=frees)
 
+    def with_inputs_fixed(self) -> Geometry:
+        return replace(self, free=self.free & (np.arange(len(self.free)) < 2))
+
     def freeing(self, which: int, features: Ints, start: Floats | float, spread: float) -> Geometry:
-        """With this run opened for some features. Their prior is centred on where they start."""
+        """With this run opened for some features, under a prior centred on `start`. A spread of 0 only sets them."""
         places = 2 + which * len(self.run(which)) + features
         values, free, mean, precision = (part.copy() for part in (self.values, self.free, self.mean, self.precision))
-        values[places], free[places], mean[places], precision[places] = start, True, start, 1 / spread**2
+        values[places] = mean[places] = start
+        if spread:
+            free[places], precision[places] = True, 1 / spread**2
         return Geometry(self.kernel, values, free, mean, precision)
 
     def apply(self, columns: Floats) -> tuple[Floats, Ints, Floats]:

@@ -37,8 +37,17 @@ def open_kernels(settings: Settings) -> tuple[KernelName, ...]:
 
 def is_textbook(settings: Settings) -> bool:
     """Whether the user asked for the plain SVR: one scale for all inputs, no warps and one tube width."""
+    return not settings.scale or _gives_the_problem(settings)
+
+
+def leaves_nothing_open(settings: Settings) -> bool:
+    has_width = settings.kernel in KERNEL_SETTINGS["gamma"][1]
+    return _gives_the_problem(settings) and (settings.gamma is not None or not has_width)
+
+
+def _gives_the_problem(settings: Settings) -> bool:
     tube_given = settings.epsilon is not None or settings.nu is not None
-    return not settings.scale or (settings.kernel is not None and settings.C is not None and tube_given)
+    return settings.kernel is not None and settings.C is not None and tube_given
 
 
 def may_shape_inputs(settings: Settings) -> bool:
@@ -84,9 +93,8 @@ def plain_inputs(features: Floats, name: KernelName, settings: Settings) -> tupl
 def plain_kernel(features: Floats, name: KernelName, settings: Settings) -> Kernel:
     """The kernel for plainly scaled inputs, with the usual values for the settings that were left out."""
     if name == "spline":
-        ends = zip(features.min(axis=0).tolist(), features.max(axis=0).tolist(), strict=True)
-        spans = ((0.0, 1.0),) * features.shape[1] if settings.scale else tuple(ends)
-        return with_settings(Kernel(name, degree=1, spans=spans), settings)
+        spans = ((0.0, 1.0),) * features.shape[1] if settings.scale else ()
+        return with_settings(Kernel(name, degree=1, spans=spans), settings).spanning(features)
     spread = features.shape[1] if settings.scale else float(features.var(axis=0).sum()) or 1.0
     # LIBSVM's coef0 of 0 leaves a polynomial with only its highest power.
     coef0 = 1.0 if name == "poly" and settings.scale else 0.0

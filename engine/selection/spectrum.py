@@ -13,11 +13,15 @@ RELATIVE_RIDGES = np.logspace(-11, 2, 53)
 
 @dataclass(frozen=True, eq=False)
 class Ridge:
-    """A ridge fit with a free intercept. `residuals` are leave-one-out, and `sigma` is for a row of weight 1."""
+    """A ridge fit with a free intercept. `sigma` is for a row of weight 1.
+
+    `residuals` are leave-one-out, with these expected `deviations`.
+    """
 
     strength: float
     sigma: float
     residuals: Floats
+    deviations: Floats
     dual: Floats
 
 
@@ -62,13 +66,15 @@ class Spectrum:
         left = strengths[:, None] / (self.values + strengths[:, None])
         freedom = max(len(y) - 1, 1)
         variances = np.maximum((left @ along**2 + across @ across) / freedom, 1e-300)
-        best = int(np.argmin(freedom * np.log(variances) - np.log(left).sum(axis=1)))
+        # Two rows are as likely under any strength, and the last term then picks the line through them.
+        best = int(np.argmin(freedom * np.log(variances) - np.log(left).sum(axis=1) + 1e-3 * np.log(strengths)))
 
         residuals = across + self.vectors @ (left[best] * along)
-        unexplained = 1 - weights / weights.sum() - self.vectors**2 @ (1 - left[best])
+        unexplained = np.maximum(1 - weights / weights.sum() - self.vectors**2 @ (1 - left[best]), 1e-14)
         return Ridge(
             float(strengths[best]),
             float(np.sqrt(variances[best])),
-            residuals / np.maximum(unexplained, 1e-12) / self.root_weights,
+            residuals / unexplained / self.root_weights,
+            np.sqrt(variances[best] / unexplained / weights),
             self.vectors @ (left[best] * along) * self.root_weights / strengths[best],
         )

@@ -1,0 +1,172 @@
+"""Proposals for the kernels that fall off with distance: a width, a scale and warp for each input, and a roughness."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.progress import Progress
+from engine.selection import given
+from engine.selection.evidence import Evidence, Rows, climb, evaluate
+from engine.selection.geometry import RIDGE, SCALES, SHARED, Geometry
+from engine.selection.proposal import Proposal
+from engine.selection.study import Study
+from engine.selection.warps import target_warp, with_input_warps
+from engine.solvers.kernels import Kernel, KernelName
+from engine.svr.transform import Transform
+
+BLOCK_ROWS = 200
+LARGE_BLOCK_ROWS = 500
+MOST_SCALED_INPUTS = 150
+MOST_WARPED_INPUTS = 40
+SCALE_SPREAD = 1.0
+FIRST_RIDGE = 0.03
+# The log-likelihood that a warp must win to be worth the less plain model.
+WARP_MARGIN = 2.0
+# However strong the evidence, it can't outvote more left-out error than this.
+LOUDEST_EVIDENCE = 10.0
+# About the log scale at which each kernel fits the same function as Matérn 5/2 does at 0.
+EQUIVALENT_SCALES = {"rbf": 0.3, "matern52": 0.0, "matern32": -0.5, "laplacian": -2.0}
+
+
+@dataclass(frozen=True, eq=False)
+class DistanceKernel(Proposal):
+    evidence: Evidence
+
+    @staticmethod
+    def of(study: Study, target: Transform, found: Evidence) -> DistanceKernel:
+        ridge, variances = found.geometry.ridge, found.rows.variances
+        return DistanceKernel(
+            study, target, variances, ridge, found.sigma, found.residuals, found.deviations, found.tuned, found
+        )
+
+    @property
+    def geometry(self) -> Geometry:
+        return self.evidence.geometry
+
+    def kernel_and_inputs(self) -> tuple[Kernel, tuple[Transform, ...]]:
+        """The inputs keep their relative scales, with a mean square of 1, and γ takes the shared one."""
+        study, geometry = self.study, self.geometry
+        unit = math.sqrt(np.mean(np.exp(2 * geometry.run(SCALES))))
+        shared = unit * math.exp(geometry.values[SHARED])
+        inputs = list(study.inputs)
+        if given.may_shape_inputs(study.settings):
+            shaped = geometry.transforms(self.evidence.rows.columns, [inputs[i] for i in study.varying], shared)
+            for feature, transform in zip(study.varying, shaped, strict=True):
+                inputs[feature] = transform
+        gamma = study.settings.gamma or (shared if geometry.kernel == "laplacian" else shared**2 / 2)
+        return Kernel(geometry.kernel, gamma), tuple(inputs)
+
+    def climbed(self, geometry: Geometry, progress: Progress, steps: int, rows: Rows | None = None) -> DistanceKernel:
+        found = climb(evaluate(geometry, rows or self.evidence.rows), progress, steps)
+        return DistanceKernel.of(self.study, self.target, found)
+
+    def reweighted(self, variances: Floats, progress: Progress) -> DistanceKernel:
+        rows = replace(self.evidence.rows, variances=variances)
+        found = self.climbed(self.geometry.with_inputs_fixed(), progress, 4, rows)
+        return replace(found, tuned=self.tuned)
+
+    def for_ridge(self, ridge: float, progress: Progress) -> DistanceKernel:
+        if not self.geometry.free[SHARED]:
+            return self
+        geometry = self.geometry.with_inputs_fixed().with_value(RIDGE, math.log(ridge), free=False)
+        found = self.climbed(geometry, progress, 8)
+        return found if math.isfinite(found.evidence.cost) else self
+
+    def regrouped(self, size: int, progress: Progress, steps: int) -> DistanceKernel:
+        """In blocks of this size, cut by the distances that have been learned."""
+        rows = self.evidence.rows
+        if len(rows.blocks) == 1:
+            return self
+        found = self.climbed(self.geometry, progress, steps, rows.in_blocks(self.geometry.apply(rows.columns)[0], size))
+        return found if math.isfinite(found.evidence.cost) else self
+
+    def or_better(self, other: DistanceKernel, margin: float = 0.0) -> DistanceKernel:
+        """The evidence has an equal vote, since on few rows the left-out error alone is a noisy judge."""
+        lead = (other.advantage(self) + min(self.evidence.cost - other.evidence.cost, LOUDEST_EVIDENCE)) / 2
+        return other if lead > margin else self
+
+
+def improvements(study: Study, variances: Floats, progress: Progress) -> Iterator[DistanceKernel]:
+    """The best proposal after each stage. Every stage makes the model richer only where that predicts better."""
+    settings, features = study.settings, len(study.varying)
+    names = [name for name in given.open_kernels(settings) if name in given.DISTANCE_KERNELS]
+    progress.report(0.0, "Choosing the width")
+    yield (best := _shared_scale(study, variances, names[0], progress))
+
+    if given.may_shape_inputs(settings) and 1 < features <= MOST_SCALED_INPUTS:
+        progress.report(0.15, "Scaling each input")
+        geometry = best.geometry.freeing(SCALES, np.arange(features), 0.0, SCALE_SPREAD)
+        yield (best := best.or_better(best.climbed(geometry, progress, 12)).regrouped(BLOCK_ROWS, progress, 0))
+
+    progress.report(0.35, "Trying warps")
+    yield (best := _with_warps(best, progress))
+
+    progress.report(0.6, "Choosing the kernel")
+    if len(names) > 1:
+        # From the middling Matérn 5/2, go smoother; failing that, rougher for as long as it helps.
+        middling = best
+        best = best.or_better(_with_kernel(best, "rbf", progress))
+        if best is middling:
+            best = best.or_better(_with_kernel(best, "matern32", progress))
+        if best.geometry.kernel == "matern32":
+            best = best.or_better(_with_kernel(best, "laplacian", progress))
+    progress.report(0.85, "Refining")
+    yield best.regrouped(LARGE_BLOCK_ROWS, progress, 3)
+
+
+def _shared_scale(study: Study, variances: Floats, name: KernelName, progress: Progress) -> DistanceKernel:
+    """The evidence can have a peak for a trend and another for fine detail, so widths are scanned first."""
+    columns = study.z.T.copy()
+    (features, count), y = columns.shape, study.target.forward(study.samples.y)
+    rows = Rows(columns, y - y.mean(), variances, ()).in_blocks(columns, BLOCK_ROWS)
+    usual = 1 / math.sqrt(columns.var(axis=1).sum())
+    if study.settings.gamma is not None:
+        geometry = _at_gamma(Geometry.shared(name, features, usual, FIRST_RIDGE, usual), study.settings.gamma)
+        return DistanceKernel.of(study, study.target, climb(evaluate(geometry, rows), progress))
+
+    finest = max(count ** (1 / features) / 4, 2.0)
+    scales = usual * np.geomspace(0.4, finest, max(2, round(math.log(finest / 0.4, 3.5)) + 1))
+    starts = [evaluate(Geometry.shared(name, features, scale, FIRST_RIDGE, usual), rows) for scale in scales]
+    best = climb(min(starts, key=lambda start: start.cost), progress)
+    if len(scales) > 2 and best.geometry.scales[0] < scales[-1] / 8:
+        fine = climb(starts[-1], progress, 3)
+        best = climb(fine, progress) if fine.cost < best.cost else best
+    return DistanceKernel.of(study, study.target, best)
+
+
+def _with_warps(best: DistanceKernel, progress: Progress) -> DistanceKernel:
+    """A power law needs both kinds of warp at once, so input warps are tried with and without the target's."""
+    study = best.study
+    unwarped = _with_input_warps(best, progress)
+    if not given.may_warp_target(study.settings) or study.typical_error or not (warp := target_warp(best)):
+        return unwarped
+    rows = replace(best.evidence.rows, y=warp.forward(study.samples.y))
+    warped = _with_input_warps(replace(best, target=warp).climbed(best.geometry, progress, 6, rows), progress)
+    # The evidence is for the warped target, so only the error in the target's own units can decide.
+    return warped if warped.advantage(unwarped) > WARP_MARGIN else unwarped
+
+
+def _with_input_warps(base: DistanceKernel, progress: Progress) -> DistanceKernel:
+    columns = base.evidence.rows.columns
+    may_warp = given.may_shape_inputs(base.study.settings) and len(columns) <= MOST_WARPED_INPUTS
+    if may_warp and (bent := with_input_warps(base.geometry, columns)):
+        return base.or_better(base.climbed(bent, progress, 8), WARP_MARGIN)
+    return base
+
+
+def _with_kernel(base: DistanceKernel, name: KernelName, progress: Progress) -> DistanceKernel:
+    geometry, gamma = replace(base.geometry, kernel=name), base.study.settings.gamma
+    if gamma is not None:
+        return base.climbed(_at_gamma(geometry, gamma), progress, 6)
+    shift = EQUIVALENT_SCALES[name] - EQUIVALENT_SCALES[base.geometry.kernel]
+    return base.climbed(geometry.with_value(SHARED, geometry.values[SHARED] + shift), progress, 6)
+
+
+def _at_gamma(geometry: Geometry, gamma: float) -> Geometry:
+    scale = gamma if geometry.kernel == "laplacian" else math.sqrt(2 * gamma)
+    return geometry.with_value(SHARED, math.log(scale), free=False)

@@ -1,0 +1,86 @@
+"""From what the search found to a plan: ε and C by the theory, and the slack norm by cross-validation."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from engine.progress import Progress
+from engine.selection import given
+from engine.selection.folds import cross_validated_error, split, thin
+from engine.selection.loss_choice import loss_curvature, tube_ratio
+from engine.selection.search import Findings
+from engine.svr.noise_level import NoiseLevel
+from engine.svr.plan import Plan
+from engine.theory.efficiency import fit_optimum
+from engine.theory.noise import noise_model
+
+# Error bars are taken at their word unless the scatter differs from them by more than this factor.
+ERROR_BAR_TOLERANCE = 1.5
+# 1-norm slack resists outliers and needs fewer support vectors, so 2-norm slack must win by this share of the error.
+SLACK_MARGIN = 0.03
+SLACK_TRIAL_ROWS = 400
+
+
+def plan_for(findings: Findings, slack: int, progress: Progress) -> Plan:
+    proposal = findings.proposal
+    study, settings, target = proposal.study, proposal.study.settings, proposal.target
+    scaled_sigma = max(proposal.sigma * findings.shape.size, 1e-12)
+    noise = NoiseLevel(_noise_size(findings), settings.noise or findings.shape.spec, findings.log_ratio)
+    tau = tube_ratio(noise.spec, slack, noise.sigma, settings)
+    ridge_times_cost = 1 / (loss_curvature(noise.spec, slack, tau, scaled_sigma) * study.typical_weight)
+    if settings.C is not None:
+        proposal = proposal.for_ridge(ridge_times_cost / settings.C, progress)
+    kernel, inputs = proposal.kernel_and_inputs()
+    return Plan(
+        kernel,
+        settings.C or ridge_times_cost / proposal.ridge,
+        tau * noise.sigma if settings.epsilon is None else settings.epsilon,
+        inputs,
+        target,
+        noise,
+        settings.nu,
+        slack,
+        settings.solver,
+        settings.tol,
+    )
+
+
+def best_plan(findings: Findings, progress: Progress) -> Plan:
+    settings = findings.proposal.study.settings
+    plan = plan_for(findings, settings.slack or 1, progress)
+    if settings.slack or not _squared_slack_may_win(findings):
+        return plan
+    rival = plan_for(findings, 2, progress)
+    samples = findings.proposal.study.samples
+    samples = samples.take(thin(len(samples), SLACK_TRIAL_ROWS, settings.seed))
+    folds = split(replace(samples, groups=None, times=None), 4, settings.seed)
+    own, rivals = (
+        cross_validated_error(samples, replace(tried, solver="auto"), folds, progress.silent())
+        for tried in (plan, rival)
+    )
+    return rival if rivals < math.sqrt(1 - SLACK_MARGIN) * own else plan
+
+
+def _squared_slack_may_win(findings: Findings) -> bool:
+    """Whether the theory expects enough of 2-norm slack to try it. Only the model's share of the error can shrink."""
+    proposal, study = findings.proposal, findings.proposal.study
+    settings = study.settings
+    # A given C means something else under each norm, so it is read as the usual 1-norm's.
+    if settings.nu is not None or settings.C is not None or given.is_textbook(settings):
+        return False
+    if len(study.wild_targets) or (proposal.variances is not study.variances and findings.shape.outliers.any()):
+        return False
+    noise = noise_model(settings.noise or findings.shape.spec)
+    saving = 1 - fit_optimum(noise, 2).variance / fit_optimum(noise, 1).variance
+    model_share = 1 - float(np.mean(proposal.sigma**2 * proposal.variances / proposal.deviations**2))
+    return saving * model_share > SLACK_MARGIN
+
+
+def _noise_size(findings: Findings) -> float:
+    """σ in the target's units."""
+    proposal, errors = findings.proposal, findings.proposal.study.typical_error
+    if proposal.is_exact:
+        return 0.0
+    found = proposal.sigma * findings.shape.size * proposal.target.step
+    return errors if errors and 1 / ERROR_BAR_TOLERANCE < found / errors < ERROR_BAR_TOLERANCE else found

@@ -1,0 +1,75 @@
+"""A candidate for the kernel and its scaling, and how two candidates are compared.
+
+A candidate is judged as a ridge fit, which is the SVR with 2-norm slack and no tube, because the leave-one-out
+errors of that fit have a closed form.
+"""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.progress import Progress
+from engine.selection.study import Study
+from engine.solvers.kernels import Kernel
+from engine.svr.transform import Transform
+
+# Errors beyond this quantile count in proportion rather than squared, so that a few rows can't decide.
+SQUARED_SHARE = 0.98
+EXACT = 1e-5
+
+
+@dataclass(frozen=True, eq=False)
+class Proposal(ABC):
+    """All on the scaled target. Row i has noise of variance `sigma`² × `variances[i]`.
+
+    `residuals` are leave-one-out, with these expected `deviations`. `tuned` counts the parameters fitted to them.
+    """
+
+    study: Study
+    target: Transform
+    variances: Floats
+    ridge: float
+    sigma: float
+    residuals: Floats
+    deviations: Floats
+    tuned: float
+
+    @abstractmethod
+    def kernel_and_inputs(self) -> tuple[Kernel, tuple[Transform, ...]]: ...
+
+    @abstractmethod
+    def reweighted(self, variances: Floats, progress: Progress) -> Proposal:
+        """Tuned again for other noise variances, with the inputs' transforms unchanged."""
+
+    def for_ridge(self, ridge: float, progress: Progress) -> Proposal:
+        """With the width that suits a ridge which the user's C imposes, where there is a width to choose."""
+        return self
+
+    @cached_property
+    def errors(self) -> Floats:
+        """The leave-one-out errors in the target's own units."""
+        y = self.study.samples.y
+        if self.target.knee is None:
+            return self.residuals / self.target.gain
+        return y - self.target.backward(np.clip(self.target.forward(y) - self.residuals, -20, 20))
+
+    def advantage(self, other: Proposal, squared_share: float = SQUARED_SHARE) -> float:
+        """The log-likelihood by which it predicts left-out rows better, less one for each extra tuned parameter."""
+        sizes = np.abs([self.errors, other.errors]) * self.study.target.gain / np.sqrt(self.study.variances)
+        rows = sizes.shape[1]
+        place = int(squared_share * (rows - 1))
+        cap = np.partition(sizes.max(axis=0), place)[place]
+        capped = np.minimum(sizes, cap)
+        own_loss, other_loss = (capped * (2 * sizes - capped)).sum(axis=1) + 1e-300
+        return rows / 2 * (math.log(other_loss) - math.log(own_loss)) - (self.tuned - other.tuned)
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether the noise is too small for the arithmetic to measure."""
+        return self.sigma <= EXACT * float(self.target.forward(self.study.samples.y).std())

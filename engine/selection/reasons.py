@@ -1,0 +1,160 @@
+"""Why a plan is as it is, in a few plain lines."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.data.samples import Samples
+from engine.selection import given
+from engine.selection.folds import root_mean_square
+from engine.selection.search import Findings
+from engine.selection.study import Study
+from engine.svr.encoding import encode, features
+from engine.svr.plan import Plan
+from engine.theory.noise import noise_model
+from engine.wording import count, number
+
+KERNEL_WORDS = {
+    "rbf": "The RBF kernel, for a smooth function,",
+    "matern52": "The Matérn 5/2 kernel, for a fairly smooth function,",
+    "matern32": "The Matérn 3/2 kernel, for a function with sharp bends,",
+    "laplacian": "The Laplacian kernel, for a rough function,",
+}
+# An input whose scale is below this share of the largest is said to count for little.
+FAINT = 0.12
+MOST_NAMED = 5
+
+
+def reasons(findings: Findings, plan: Plan, samples: Samples) -> tuple[str, ...]:
+    study = findings.proposal.study
+    lines = (
+        _noise(study, plan),
+        _varying_noise(study, plan),
+        _outliers(findings, plan),
+        _kernel(findings, plan),
+        _scales(study, plan),
+        _warps(study, plan),
+        _cost(study, plan),
+    )
+    sampled = f"Settings were tuned on {count(len(study.samples), 'row')} of {len(samples):,}."
+    return tuple(filter(None, (*lines, sampled if len(study.samples) < 0.75 * len(samples) else "")))
+
+
+def constant_notes(samples: Samples) -> tuple[str, ...]:
+    constant = [
+        heading.name for heading, values in zip(samples.inputs, samples.x.T, strict=True) if np.ptp(values) == 0
+    ]
+    if not constant:
+        return ()
+    verb = "is constant, so it tells" if len(constant) == 1 else "are constant, so they tell"
+    return (f"{_names(constant)} {verb} the fit nothing.",)
+
+
+def wild_notes(study: Study) -> tuple[str, ...]:
+    where = ((study.wild_targets, f"“{study.samples.target.name}”"), (study.wild_inputs, "An input"))
+    return tuple(
+        f"{subject} is far from all its other values in {_rows(rows)}, which the tuning passed over. "
+        "If that is a code for a missing reading, leave such rows out."
+        for rows, subject in where
+        if len(rows)
+    )
+
+
+def _noise(study: Study, plan: Plan) -> str:
+    settings, unit, sigma = study.settings, study.samples.target.unit, plan.noise.sigma
+    open_tube = settings.epsilon is None and settings.nu is None
+    if sigma == 0:
+        return "The data shows no noise" + (", so there is no tube: ε = 0." if open_tube else ".")
+    label = noise_model(plan.noise.spec).label
+    seen = f"Noise {'is taken as' if settings.noise else 'looks'} {label}, σ ≈ {number(sigma, unit, 2)}"
+    if settings.nu is not None:
+        return f"{seen}; your ν sets ε."
+    if not open_tube:
+        return f"{seen}; your ε is {number(plan.epsilon / sigma, digits=2)}σ."
+    if plan.epsilon == 0:
+        return f"{seen}, for which {plan.slack}-norm slack is most efficient with no tube: ε = 0."
+    return f"{seen}, so ε = {plan.epsilon / sigma:.2f}σ = {number(plan.epsilon, unit, 2)}."
+
+
+def _varying_noise(study: Study, plan: Plan) -> str:
+    samples = study.samples
+    if study.typical_error:
+        factor = plan.noise.sigma / study.typical_error
+        scatter = (
+            "" if factor in (0, 1) else f", rescaled since the scatter is {number(factor, digits=2)} times as large"
+        )
+        return f"The error bars set each row's tube and weight{scatter}."
+    if plan.noise.log_ratio is None:
+        return ""
+    low, high = np.quantile(plan.noise.ratio(encode(samples.inputs, samples.x, plan.inputs)), (0.02, 0.98))
+    return f"The noise varies with the inputs by a factor of {number(high / low, digits=2)}, and the tube follows it."
+
+
+def _outliers(findings: Findings, plan: Plan) -> str:
+    found = int(findings.shape.outliers.sum()) + len(findings.proposal.study.wild_targets)
+    if not found or plan.noise.sigma == 0:
+        return ""
+    held = "; 1-norm slack limits the pull of each" if plan.slack == 1 else ""
+    return f"σ leaves out {count(found, 'outlier')}{held}."
+
+
+def _kernel(findings: Findings, plan: Plan) -> str:
+    study = findings.proposal.study
+    if len(given.open_kernels(study.settings)) == 1:
+        return ""
+    if plan.kernel.name == "linear":
+        return "No curve predicted left-out rows better than a straight line, so the kernel is linear."
+    line = f"{KERNEL_WORDS[plan.kernel.name]} predicted left-out rows best"
+    if findings.line is None:
+        return f"{line}."
+    own, straight = (root_mean_square(proposal.errors) for proposal in (findings.proposal, findings.line))
+    return f"{line}, with {own / straight:.0%} of a straight line's error." if 0.01 < own / straight < 1 else f"{line}."
+
+
+def _scales(study: Study, plan: Plan) -> str:
+    samples = study.samples
+    if not given.may_shape_inputs(study.settings) or plan.kernel.name not in KERNEL_WORDS or len(samples.inputs) < 2:
+        return ""
+    if plan.inputs == study.inputs:
+        return ""
+    sources = [index for index, _ in features(samples.inputs)]
+    variances = encode(samples.inputs, samples.x, plan.inputs).var(axis=0)
+    scales = np.sqrt(np.bincount(sources, variances, len(samples.inputs)))
+    faint = _inputs_where(samples, (scales > 0) & (scales < FAINT * scales.max()))
+    fastest = f"Each input has its own scale: the fit bends most along “{samples.inputs[scales.argmax()].name}”"
+    return f"{fastest}, and hardly along {_names(faint)}." if faint else f"{fastest}."
+
+
+def _warps(study: Study, plan: Plan) -> str:
+    samples = study.samples
+    pairs = zip(features(samples.inputs), plan.inputs, strict=True)
+    warped = [samples.inputs[index].name for (index, _), transform in pairs if transform.knee]
+    warped += [samples.target.name] if plan.target.knee else []
+    return f"A logarithm-like scale for {_names(warped)} predicted better." if warped else ""
+
+
+def _cost(study: Study, plan: Plan) -> str:
+    chosen_slack = plan.slack == 2 and study.settings.slack is None
+    slack = " 2-norm slack cross-validated better than 1-norm." if chosen_slack else ""
+    if study.settings.C is not None:
+        return slack.strip()
+    return f"C = {number(plan.C, digits=2)} follows from the size of the signal against the noise.{slack}"
+
+
+def _inputs_where(samples: Samples, marked: Floats) -> list[str]:
+    return [samples.inputs[index].name for index in np.flatnonzero(marked)]
+
+
+def _names(names: Sequence[str]) -> str:
+    return _listed([f"“{name}”" for name in names])
+
+
+def _rows(rows: Ints) -> str:
+    return f"{'row' if len(rows) == 1 else 'rows'} {_listed([str(row) for row in rows])}"
+
+
+def _listed(items: list[str]) -> str:
+    if len(items) > MOST_NAMED:
+        items = [*items[: MOST_NAMED - 1], f"{len(items) - MOST_NAMED + 1:,} more"]
+    return " and ".join(filter(None, (", ".join(items[:-1]), items[-1])))

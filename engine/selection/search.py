@@ -1,0 +1,114 @@
+"""The search for everything but the loss: the kernel, the scaling, the ridge and the noise."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.progress import Progress
+from engine.selection import given
+from engine.selection.distance_kernels import improvements
+from engine.selection.fixed_kernels import best_fixed
+from engine.selection.noise_shape import FEWEST_ROWS, NoiseShape, noise_shape, robust_size
+from engine.selection.proposal import Proposal
+from engine.selection.spread import fit_spread
+from engine.selection.study import Study
+from engine.solvers.expansion import Expansion
+from engine.solvers.kernels import Kernel
+from engine.svr.encoding import encode
+
+# Fewer rows than this can't tell a curve from a line.
+FEWEST_FOR_A_CURVE = 4
+# In robust standard deviations.
+OUTLIER_DISTANCE = 4.0
+OUTLIERS_SHARE_OF_ERROR = 0.3
+# The search is run again if σ falls below this share once outliers are set aside.
+MISLED = 0.6
+# A difference in log-likelihood that is too small to count.
+TIE = 1.0
+# The log-likelihood that a varying noise must win before the tube follows it.
+SPREAD_GAIN = 5.0
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """`log_ratio` says how the noise varies, and `line` is the linear kernel's proposal if that was a rival."""
+
+    proposal: Proposal
+    shape: NoiseShape
+    log_ratio: Expansion | None = None
+    line: Proposal | None = None
+
+    @staticmethod
+    def so_far(proposal: Proposal) -> "Findings":
+        return Findings(proposal, noise_shape(proposal.residuals / proposal.deviations))
+
+
+def search(study: Study, plain: Kernel, progress: Progress, on_better: Callable[[Proposal], None]) -> Findings:
+    """`plain` is the first kernel that the settings leave open."""
+    names = given.open_kernels(study.settings)
+    if plain.name not in given.DISTANCE_KERNELS:
+        return _with_noise(_without_outliers(best_fixed(study, plain), progress), None, progress)
+    line = _without_outliers(best_fixed(study, Kernel("linear")), progress) if "linear" in names else None
+    if line and (len(study.z) < FEWEST_FOR_A_CURVE or line.is_exact):
+        return _with_noise(line, None, progress)
+
+    best = _curve(study, study.variances, progress.part(0, 0.8), on_better)
+    robust = _without_outliers(best, progress)
+    if robust.sigma < best.sigma * MISLED:
+        # Outliers that large will have misled every stage.
+        again = _without_outliers(_curve(study, robust.variances, progress.part(0.8, 1), on_better), progress)
+        robust = again if again.advantage(robust, 0.5) > 0 else robust
+    # A line has no bound on how far one wild input can tilt it.
+    if line and not len(study.wild_inputs):
+        share = 0.98 if line.variances is robust.variances else 0.75
+        if line.advantage(robust, share) > -TIE:
+            return _with_noise(line, None, progress)
+    return _with_noise(robust, line, progress)
+
+
+def _curve(study: Study, variances: Floats, progress: Progress, on_better: Callable[[Proposal], None]) -> Proposal:
+    for best in improvements(study, variances, progress):
+        on_better(best)
+    return best
+
+
+def _standard_residuals(proposal: Proposal, variances: Floats) -> Floats:
+    """The residuals in units of what would be expected of each row if its own noise had these variances."""
+    own = proposal.sigma**2 * variances
+    from_others = np.maximum(proposal.deviations**2 - proposal.sigma**2 * proposal.variances, 0)
+    return proposal.residuals / np.sqrt(own + from_others)
+
+
+def _without_outliers(proposal: Proposal, progress: Progress) -> Proposal:
+    """Where a few rows hold much of the error, count each as so noisy that its residual is an ordinary one."""
+    stated = proposal.study.variances
+    current, marked = proposal, proposal.variances > stated
+    for _ in range(4 if len(stated) >= FEWEST_ROWS / 2 else 0):
+        residuals = _standard_residuals(current, stated)
+        size = robust_size(residuals)
+        far = np.abs(residuals) > OUTLIER_DISTANCE * size
+        excess = np.sum(residuals[far] ** 2) / np.sum(residuals**2) if size else 0.0
+        if np.array_equal(far, marked) or excess < OUTLIERS_SHARE_OF_ERROR:
+            break
+        variances = np.where(far, np.maximum((current.residuals / (size * current.sigma)) ** 2, stated), stated)
+        current, marked = current.reweighted(variances, progress), far
+    return current if current is not proposal and current.advantage(proposal, 0.5) > 0 else proposal
+
+
+def _with_noise(proposal: Proposal, line: Proposal | None, progress: Progress) -> Findings:
+    study = proposal.study
+    residuals = _standard_residuals(proposal, study.variances)
+    if given.may_vary_tube(study.settings) and study.samples.errors is None and not proposal.is_exact:
+        scaled = encode(study.samples.inputs, study.samples.x, proposal.kernel_and_inputs()[1])
+        if spread := fit_spread(scaled, residuals, SPREAD_GAIN):
+            variances = study.variances * np.exp(2 * spread.held_out)
+            # An outlier stays one unless its neighbourhood is as noisy.
+            varied = proposal.reweighted(
+                np.where(proposal.variances > study.variances, np.maximum(variances, proposal.variances), variances),
+                progress,
+            )
+            if varied.advantage(proposal) > -2 * TIE:
+                return Findings(varied, noise_shape(_standard_residuals(varied, variances)), spread.log_ratio, line)
+    return Findings(proposal, noise_shape(residuals), None, line)

@@ -1,0 +1,91 @@
+"""The rows on which settings are tuned: a sample of the table, without copies or wild values."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.data.samples import Samples
+from engine.selection import given
+from engine.selection.folds import copy_labels, thin
+from engine.selection.wild_values import wild_inputs, wild_targets
+from engine.svr.encoding import encode
+from engine.svr.settings import Settings
+from engine.svr.transform import Transform
+
+MOST_ROWS = 2000
+MOST_CELLS = 400_000
+# The polynomial and spline kernels are tuned through the eigenvalues of their whole matrix.
+MOST_FOR_A_MATRIX = 400
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """`z` holds the features that vary, numbered in `varying`, after the plain scaling of `inputs`.
+
+    `variances` are the relative noise variances that weights or error bars state, in units of the
+    typical one. `wild_targets` and `wild_inputs` are row numbers.
+    """
+
+    samples: Samples
+    settings: Settings
+    inputs: tuple[Transform, ...]
+    target: Transform
+    varying: Ints
+    z: Floats
+    variances: Floats
+    typical_weight: float
+    typical_error: float | None
+    wild_targets: Ints
+    wild_inputs: Ints
+
+    @property
+    def is_flat(self) -> bool:
+        return not len(self.varying) or np.ptp(self.samples.y) == 0
+
+    @staticmethod
+    def of(samples: Samples, features: Floats, settings: Settings) -> Study:
+        chosen = thin(len(samples), max(min(MOST_ROWS, MOST_CELLS // features.shape[1]), 200), settings.seed)
+        # A copied row would pass for a replicate with no noise at all.
+        chosen = chosen[np.unique(copy_labels(features[chosen], samples.y[chosen]), return_index=True)[1]]
+        name = given.open_kernels(settings)[0]
+        if name not in (*given.DISTANCE_KERNELS, "linear"):
+            chosen = chosen[thin(len(chosen), MOST_FOR_A_MATRIX, settings.seed)]
+        inputs, target = given.plain_inputs(features, name, settings), given.plain_target(samples.y, settings)
+
+        wild_cells = wild_inputs(features[chosen])
+        far_x = wild_cells.any(axis=1)
+        far_x &= far_x.mean() <= 0.25
+        if far_x.any() and given.may_shape_inputs(settings) and name != "spline":
+            tame = given.standardising(features[chosen[~far_x]])
+            changed = wild_cells.any(axis=0)
+            inputs = tuple(new if wild else old for new, old, wild in zip(tame, inputs, changed, strict=True))
+        z = encode(samples.inputs, samples.x[chosen], inputs)
+        far_y = wild_targets(z, samples.y[chosen])
+        kept = ~(far_x | far_y)
+        part = samples.take(chosen[kept])
+        if far_y.any() and settings.C is None:
+            target = given.plain_target(part.y, settings)
+
+        varying = np.flatnonzero(np.ptp(z[kept], axis=0) > 0)
+        weight = 1.0 if part.weights is None else float(np.median(part.weights))
+        variances = np.ones(len(part)) if part.weights is None else weight / part.weights
+        error = None if samples.errors is None else float(np.median(samples.errors))
+        if error and part.errors is not None:
+            variances *= (part.errors / error) ** 2
+        rows = samples.rows[chosen]
+        return Study(
+            part,
+            settings,
+            inputs,
+            target,
+            varying,
+            z[kept][:, varying],
+            variances,
+            weight,
+            error,
+            rows[far_y],
+            rows[far_x],
+        )

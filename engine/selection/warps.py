@@ -1,0 +1,61 @@
+"""First guesses at warps, for the evidence to refine and cross-validation to judge."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.selection.geometry import KNEES, ORIGINS, Geometry
+from engine.selection.given import standardising
+from engine.selection.proposal import Proposal
+from engine.svr.transform import Transform
+
+LEAST_SKEW = 0.5
+# With this few inputs the rows can also tell where a warp should be centred, and an even input is worth trying.
+FEW_INPUTS = 2
+KNEE_SPREAD = 1.5
+ORIGIN_SPREAD = 1.0
+TARGET_SHIFTS = np.array([0.01, 0.03, 0.1, 0.3, 1, 3])
+
+
+def with_input_warps(geometry: Geometry, columns: Floats) -> Geometry | None:
+    """A skewed input is bent like a logarithm from its short end, and an even one stretched about its middle."""
+    skews, few = _skew(columns), len(columns) <= FEW_INPUTS
+    low, high = columns.min(axis=1), columns.max(axis=1)
+    over_two_values = ((columns > low[:, None]) & (columns < high[:, None])).any(axis=1)
+    skewed = np.abs(skews) > LEAST_SKEW
+    chosen = np.flatnonzero(over_two_values & (skewed | few))
+    if not len(chosen):
+        return None
+    middle = np.median(columns, axis=1)
+    origins = np.where(skewed, np.where(skews > 0, low, high), middle)
+    knees = np.where(skewed, np.clip(np.abs(middle - origins), 0.1, 2), 1.5)
+    geometry = geometry.freeing(KNEES, chosen, np.log(knees[chosen]), KNEE_SPREAD)
+    return geometry.freeing(ORIGINS, chosen, origins[chosen], ORIGIN_SPREAD if few else 0)
+
+
+def target_warp(proposal: Proposal) -> Transform | None:
+    """For a skewed target whose errors grow towards its long tail, the warp that makes them most even."""
+    y = proposal.study.samples.y
+    skew = float(_skew(proposal.target.forward(y)))
+    if abs(skew) < LEAST_SKEW:
+        return None
+    side, end = math.copysign(1, skew), float(y.min() if skew > 0 else y.max())
+    reach = float(np.abs(y - end).mean())
+    sizes = np.abs(proposal.residuals / proposal.deviations)
+    expected = np.maximum((y - proposal.errors - end) * side / reach, 0) + TARGET_SHIFTS[:, None]
+    costs = np.log((sizes / expected).mean(axis=1)) + np.log(expected).mean(axis=1)
+    if costs.min() > math.log(sizes.mean()):
+        return None
+    # Bent this far short of the data, asinh has the slope of log(distance from the end + shift).
+    knee = float(TARGET_SHIFTS[costs.argmin()]) * reach / math.sqrt(2)
+    bend = Transform(origin=end - side * knee, knee=knee)
+    (standard,) = standardising(bend.forward(y)[:, None])
+    return replace(bend, centre=standard.centre, gain=standard.gain)
+
+
+def _skew(values: Floats) -> Floats:
+    centred = values - values.mean(axis=-1, keepdims=True)
+    squares = centred * centred
+    return (squares * centred).mean(axis=-1) / squares.mean(axis=-1) ** 1.5
