@@ -1,0 +1,56 @@
+"""Predict the target for each row of a table, with a saved project's fit."""
+
+import argparse
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from engine.cli.reading import add_reading_arguments, read_options
+from engine.data.reading import read_table
+from engine.errors import Refusal
+from engine.insight.prediction import input_columns, predict_table
+from engine.selection.validation import validate
+from engine.storage.csv_text import csv_chunks, save_csv
+from engine.storage.project_file import open_project
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("project", type=Path, metavar="PROJECT", help="a project that holds a fit")
+    parser.add_argument("data", type=Path, metavar="DATA", help="a table with the model's inputs, matched by name")
+    parser.add_argument(
+        "--interval",
+        type=float,
+        nargs="?",
+        const=0.95,
+        metavar="LEVEL",
+        help="add prediction intervals at this level, such as 0.95",
+    )
+    parser.add_argument("--output", type=Path, metavar="FILE", help="write the CSV here instead of to standard output")
+    add_reading_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    if args.interval is not None and not 0 < args.interval < 1:
+        raise Refusal(f"--interval must lie between 0 and 1, such as 0.95, not {args.interval:g}.")
+    if (result := open_project(args.project).result) is None:
+        raise Refusal(f"“{args.project}” holds no fit; make one with svr-lab fit and --save.")
+    table = read_table(args.data, replace(read_options(args), known=result.fit.model.inputs))
+    if args.output and args.output.exists() and any(map(args.output.samefile, (args.project, args.data))):
+        raise Refusal(f"--output would overwrite “{args.output}”, which this command reads; choose another file.")
+
+    notes = list(table.notes)
+    if args.interval is not None:
+        if (validation := result.validation) is None:
+            # Matching the columns first keeps a refusal from waiting on the validation.
+            input_columns(result.fit.model.inputs, table)
+            validation = validate(result.fit, result.settings)
+            result = replace(result, validation=validation)
+            notes.append("The project was saved without validation, so it was validated now for the intervals.")
+        notes += validation.notes
+    predictions = predict_table(result, table, args.interval)
+
+    if args.output:
+        save_csv(args.output, predictions.table().columns)
+    else:
+        sys.stdout.writelines(csv_chunks(predictions.table().columns))
+    print(*notes, predictions.summary(), sep="\n", file=sys.stderr)

@@ -1,0 +1,87 @@
+"""Predictions and backward readings as figures. Intervals are lines, so that nobody takes one for the tube."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from engine.arrays import Bools, Floats
+from engine.figures.figure import Axis, Figure, Layer, Line, Points, Rule, Stems
+from engine.insight.calibration import Reading, is_curve
+from engine.insight.fit_figures import Shown, axis, fit_figures
+from engine.insight.prediction import Predictions
+from engine.selection.intervals import interval
+from engine.selection.result import Result
+
+_MOST_RULES = 8
+
+
+def prediction_figure(result: Result, found: Predictions, marked: bool = True) -> Figure:
+    """On the curve if the fit has one input, and otherwise in the order of the rows."""
+    samples, predicted = result.fit.samples, np.isfinite(found.values)
+    if is_curve(samples):
+        x = found.inputs[0].values
+        figure = _curve_figure(result, x[predicted], found.level)
+    else:
+        x = np.arange(1.0, len(found.values) + 1)
+        rows = tuple(str(row) for row in range(len(x) + 1)) if len(x) <= 12 else ()
+        figure = Figure(Axis("Row", limits=(0.5, len(x) + 0.5), categories=rows), axis(samples.target), ())
+    if not marked:
+        return figure
+    layers: list[Layer] = []
+    if found.bounds:
+        label = "" if is_curve(samples) else _interval_label(found.level)
+        layers.append(Stems(x[predicted], *(bound[predicted] for bound in found.bounds), label=label, tone="purple"))
+    layers += _marks(x, found.values, found.extrapolated, "Prediction")
+    return replace(figure, layers=(*figure.layers, *layers))
+
+
+def slope_figure(result: Result, found: Predictions) -> Figure:
+    assert found.slope is not None
+    (heading,), target, x = result.fit.samples.inputs, result.fit.samples.target, found.inputs[0].values
+    per = "s" if heading.kind == "date" else heading.unit
+    unit = f" ({target.unit} per {per})" if target.unit and per else f" (per {per})" if per else ""
+    layers = (
+        Rule(0, False, "solid", tone="muted"),
+        Line(x, found.slope, "dotted", tone="blue"),
+        Line(x, np.where(found.extrapolated, np.nan, found.slope), tone="blue"),
+    )
+    return Figure(axis(heading), Axis(f"Slope{unit}"), layers)
+
+
+def readings_figure(result: Result, readings: Sequence[Reading], level: float | None) -> Figure:
+    y, x, lower, upper = (
+        np.array([getattr(reading, field) for reading in readings], float)
+        for field in ("measured", "x", "lower", "upper")
+    )
+    reached, fitted = np.r_[x, lower, upper], result.fit.samples.x
+    reached = np.r_[reached[np.isfinite(reached)], fitted.min(), fitted.max()]
+    figure = _curve_figure(result, reached, level)
+    measured = np.unique(y[np.isfinite(y)]).tolist()
+    layers: list[Layer] = [Rule(value, False, tone="muted") for value in measured if len(measured) <= _MOST_RULES]
+    if level is not None:
+        ends = np.column_stack([lower, upper, np.full(len(y), np.nan)]).clip(reached.min(), reached.max())
+        layers.append(Line(ends.ravel(), np.repeat(y, 3), width=3, label="Interval of the input", tone="green"))
+    layers += _marks(x, y, np.array([reading.extrapolated for reading in readings], bool), "Solution")
+    return replace(figure, layers=(*figure.layers, *layers))
+
+
+def _curve_figure(result: Result, x: Floats, level: float | None) -> Figure:
+    """The data and the curve, over a span that also holds `x`."""
+    reach = np.r_[result.fit.samples.x[:, 0], x]
+    drawn = fit_figures(result, None, Shown(span=(reach.min(), reach.max()), tube=False, support=False, slacks=False))
+    bounds = interval(result, drawn.slice.rows, level) if level is not None else ()
+    lines = [Line(drawn.slice.x, bound, "dashed", 1.5, label=_interval_label(level), tone="purple") for bound in bounds]
+    return replace(drawn.curve, layers=(*drawn.curve.layers, *lines))
+
+
+def _marks(x: Floats, y: Floats, extrapolated: Bools, label: str) -> list[Layer]:
+    size, inside = 10 if len(x) <= 100 else 6, np.isfinite(x) & np.isfinite(y) & ~extrapolated
+    marks: list[Layer] = [Points(x[inside], y[inside], "diamond", size, label=label, tone="green")]
+    if extrapolated.any():
+        marks.append(Points(x[extrapolated], y[extrapolated], "triangle", size + 1, label="Extrapolated", tone="red"))
+    return marks
+
+
+def _interval_label(level: float | None) -> str:
+    return "" if level is None else f"{100 * level:g}% prediction interval"

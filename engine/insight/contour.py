@@ -1,0 +1,72 @@
+"""The prediction as a map over two inputs."""
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.errors import Refusal
+from engine.figures.figure import Figure, Heatmap, Layer, Line, Points
+from engine.insight.fit_figures import axis
+from engine.insight.slices import typical_row
+from engine.progress import Progress
+from engine.selection.folds import thin
+from engine.svr.encoding import features
+from engine.svr.fit import Fit
+from engine.wording import number
+
+_CELLS = 72
+_MOST_LEVELS = 12
+
+
+def inputs_to_map(fit: Fit) -> tuple[int, int]:
+    """A good first pair: the two numeric inputs that the kernel stretches most, judged on a few rows."""
+    inputs = fit.samples.inputs
+    spreads = fit.model.scaled(fit.samples.x[thin(len(fit.samples), 200)]).std(axis=0)
+    stretch = {index: spread for (index, level), spread in zip(features(inputs), spreads, strict=True) if level is None}
+    ranked = sorted(range(len(inputs)), key=lambda index: -stretch.get(index, -1))
+    return min(ranked[:2]), max(ranked[:2])
+
+
+def contour_figure(fit: Fit, across: int, up: int, progress: Progress | None = None) -> Figure:
+    """`across` and `up` are indices of inputs. The other inputs are held at their typical values."""
+    samples, progress = fit.samples, progress or Progress()
+    if across == up:
+        raise Refusal("A contour map needs two different inputs.")
+    xs, ys = _grid(fit, across), _grid(fit, up)
+    line = np.tile(typical_row(samples), (len(xs), 1))
+    line[:, across] = xs
+    values = np.empty((len(ys), len(xs)))
+    for row, y in enumerate(ys):
+        progress.report(row / len(ys), "Mapping the fit")
+        line[:, up] = y
+        values[row] = fit.model.predict(line)
+
+    layers: list[Layer] = [Heatmap(xs, ys, values, label=samples.target.label)]
+    headings = samples.inputs[across], samples.inputs[up]
+    # Between two categories there is nothing for a contour to pass through.
+    if "category" not in {heading.kind for heading in headings} and np.ptp(values) > 1e-9 * np.abs(values).max():
+        layers.append(_contours(xs, ys, values, samples.target.unit))
+    layers.append(Points(samples.x[:, across], samples.x[:, up], size=4, rows=samples.rows, label="Rows", tone="red"))
+    return Figure(axis(headings[0]), axis(headings[1]), tuple(layers), "Contour map")
+
+
+def _grid(fit: Fit, index: int) -> Floats:
+    heading, values = fit.samples.inputs[index], fit.samples.x[:, index]
+    if heading.kind == "category":
+        return np.arange(len(heading.levels), dtype=float)
+    return np.linspace(values.min(), values.max(), _CELLS if np.ptp(values) else 1)
+
+
+def _contours(xs: Floats, ys: Floats, values: Floats, unit: str) -> Line:
+    from contourpy import contour_generator
+
+    least = np.ptp(values) / _MOST_LEVELS
+    decade = 10 ** np.floor(np.log10(least))
+    step = float(decade * next(factor for factor in (1, 2, 5, 10) if factor * decade >= least))
+    levels = step * np.arange(np.ceil(values.min() / step), values.max() / step)
+    gap = np.full((1, 2), np.nan)
+    pieces = [gap]
+    if min(values.shape) > 1:
+        tracer = contour_generator(xs, ys, values)
+        pieces += [part for level in levels for curve in tracer.lines(level) for part in (np.asarray(curve), gap)]
+    x, y = np.vstack(pieces).T
+    return Line(x, y, width=1, label=f"Every {number(step, unit)}", tone="muted")

@@ -1,0 +1,147 @@
+"""Predictions for new rows, each with a note where it can't be made or shouldn't be trusted."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.arrays import Bools, Floats, Ints
+from engine.data.edits import format_cell
+from engine.data.samples import Samples
+from engine.data.table import Column, Heading, Table
+from engine.errors import Refusal
+from engine.insight.extrapolation import beyond_range, unlike_fitted_rows
+from engine.progress import Progress
+from engine.selection.intervals import interval
+from engine.selection.result import Result
+from engine.wording import count
+
+ADDED_COLUMNS = ("prediction", "lower", "upper", "slope", "note")
+_BLOCK = 2_000
+_MOST_NAMED = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """One entry for each row asked about, in order. A value that couldn't be predicted is NaN."""
+
+    inputs: tuple[Column, ...]
+    values: Floats
+    extrapolated: Bools
+    notes: Column
+    level: float | None = None
+    bounds: tuple[Floats, Floats] | None = None
+    slope: Floats | None = None
+
+    def table(self) -> Table:
+        """The input columns, then `prediction`, `lower`, `upper`, `slope` and `note` as far as there are any."""
+        lower, upper = self.bounds or (None, None)
+        numbers = zip(ADDED_COLUMNS, (self.values, lower, upper, self.slope), strict=False)
+        added = [Column(Heading(name), values) for name, values in numbers if values is not None]
+        return output_table(self.inputs, [*added, self.notes])
+
+    def summary(self) -> str:
+        failed, extrapolated = int(np.isnan(self.values).sum()), int(self.extrapolated.sum())
+        parts = [f"{count(len(self.values) - failed, 'row')} predicted"]
+        parts += [f"{extrapolated:,} of them by extrapolation"] if extrapolated else []
+        parts += [f"{count(failed, 'row')} left empty"] if failed else []
+        return ", ".join(parts) + "."
+
+
+def predict_table(
+    result: Result, table: Table, level: float | None = None, progress: Progress | None = None
+) -> Predictions:
+    """Columns are matched by name. The table must have been read with the model's inputs as its `known` columns."""
+    samples, progress = result.fit.samples, progress or Progress()
+    inputs = input_columns(samples.inputs, table)
+    x = np.column_stack([column.values for column in inputs])
+    sizes = np.array([len(h.levels) if h.kind == "category" else np.inf for h in samples.inputs])
+    unusable = ~np.isfinite(x) | (x >= sizes)
+    usable = np.flatnonzero(~unusable.any(axis=1))
+
+    values, lower, upper = np.full((3, len(x)), np.nan)
+    # With no usable row this still runs once, so that a level that can't be given is always refused.
+    for start in range(0, max(len(usable), 1), _BLOCK):
+        progress.report(start / max(len(usable), 1), "Predicting")
+        rows = usable[start : start + _BLOCK]
+        with np.errstate(over="ignore", invalid="ignore"):
+            values[rows] = result.fit.model.predict(x[rows])
+            if level is not None:
+                lower[rows], upper[rows] = interval(result, x[rows], level)
+    overflowed = usable[~np.isfinite(values[usable])]
+    values[overflowed] = lower[overflowed] = upper[overflowed] = np.nan
+
+    notes = _extrapolation_notes(samples, x, np.flatnonzero(np.isfinite(values)), progress)
+    extrapolated = np.isin(np.arange(len(x)), np.fromiter(notes, np.int64))
+    notes |= dict.fromkeys(overflowed.tolist(), "No prediction: the row is too far outside the fitted range.")
+    for row in np.flatnonzero(unusable.any(axis=1)).tolist():
+        causes = [_why_unusable(inputs[index], row) for index in np.flatnonzero(unusable[row])]
+        notes[row] = f"No prediction: {_listed(causes)}."
+    all_notes = note_column([notes.get(row, "") for row in range(len(x))])
+    return Predictions(inputs, values, extrapolated, all_notes, level, None if level is None else (lower, upper))
+
+
+def note_column(notes: Sequence[str]) -> Column:
+    levels = {note: index for index, note in enumerate(dict.fromkeys(notes))}
+    return Column(Heading("note", "category", levels=tuple(levels)), np.array([levels[note] for note in notes], float))
+
+
+def output_table(own: Sequence[Column], added: Sequence[Column]) -> Table:
+    """The user's columns and then ours. One of theirs that has the name of one of ours is told apart."""
+    taken = {column.name for column in added}
+    kept = [Column(replace(c.heading, name=f"{c.name} (data)"), c.values) if c.name in taken else c for c in own]
+    return Table((*kept, *added), np.arange(1, len(added[0].values) + 1))
+
+
+def input_columns(wanted: Sequence[Heading], table: Table) -> tuple[Column, ...]:
+    """The table's column for each of a model's inputs."""
+    # Our own CSV files guard a name that starts like a formula with an apostrophe.
+    found = {column.name.removeprefix("'"): column for column in table.columns}
+    found |= {column.name: column for column in table.columns}
+    if missing := [f"“{heading.name}”" for heading in wanted if heading.name not in found]:
+        present = _listed([f"“{name}”" for name in table.names], 12)
+        noun = "column" if len(missing) == 1 else "columns"
+        raise Refusal(f"The model needs the {noun} {_listed(missing, 12)}, but the table has only {present}.")
+    for heading in wanted:
+        given = found[heading.name].heading
+        if given.kind != heading.kind or given.levels[: len(heading.levels)] != heading.levels:
+            raise Refusal(f"Column “{heading.name}” doesn't hold the kind of values that the model was fitted to.")
+        if given.unit and heading.unit and given.unit != heading.unit:
+            raise Refusal(f"Column “{heading.name}” is in {given.unit}, but the model was fitted in {heading.unit}.")
+    return tuple(found[heading.name] for heading in wanted)
+
+
+def _why_unusable(column: Column, row: int) -> str:
+    value = column.values[row]
+    if np.isfinite(value):
+        return f"“{format_cell(column.heading, value)}” is not a known category of “{column.name}”"
+    return f"“{column.name}” is {'empty or unreadable' if np.isnan(value) else 'infinite'}"
+
+
+def _extrapolation_notes(samples: Samples, x: Floats, rows: Ints, progress: Progress) -> dict[int, str]:
+    beyond = beyond_range(samples, x[rows])
+    inside = rows[~beyond.any(axis=1)]
+    unlike = inside[unlike_fitted_rows(samples, x[inside])]
+    notes = dict.fromkeys(unlike.tolist(), "Extrapolation: no fitted row combines its inputs like this.")
+    causes = [_why_beyond(heading, values) for heading, values in zip(samples.inputs, samples.x.T, strict=True)]
+    for place in np.flatnonzero(beyond.any(axis=1)):
+        progress.check()
+        notes[int(rows[place])] = f"Extrapolation: {_listed([causes[i] for i in np.flatnonzero(beyond[place])])}."
+    return notes
+
+
+def _why_beyond(heading: Heading, fitted: Floats) -> str:
+    if heading.kind == "category":
+        return f"no fitted row has this “{heading.name}”"
+    low, high = fitted.min(), fitted.max()
+    # Enough digits to tell the ends apart, however far from zero they are.
+    digits = 4 + int(np.log10(max(abs(low), abs(high)) / (high - low)) + 0.5) if high > low else 12
+    ends = (format_cell(heading, end if heading.kind == "date" else float(f"{end:.{digits}g}")) for end in (low, high))
+    return f"“{heading.name}” is outside the fitted range ({' to '.join(ends)})"
+
+
+def _listed(items: Sequence[str], most: int = _MOST_NAMED) -> str:
+    shown = [*items[:most], f"{len(items) - most:,} more"] if len(items) > most else items
+    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))

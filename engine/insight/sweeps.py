@@ -1,0 +1,162 @@
+"""The cross-validated error as settings change: along ε, and over C and the kernel's width."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.data.table import Heading
+from engine.errors import Refusal
+from engine.progress import Progress
+from engine.selection.automatic import adjusted_plan
+from engine.selection.folds import cross_validated_error, split, thin
+from engine.selection.given import KERNEL_SETTINGS
+from engine.selection.result import Result
+from engine.svr.plan import Plan
+from engine.svr.settings import Settings
+from engine.theory.efficiency import fit_optimum
+from engine.theory.noise import noise_model
+from engine.wording import count
+
+EPSILON_ROWS = 600
+MAP_ROWS = 400
+_EPSILON_STEPS = 13
+# Powers of ten about the fit's own values.
+_COST_STEPS = np.linspace(-2, 2, 9)
+_GAMMA_STEPS = np.linspace(-2, 2, 9)
+
+
+@dataclass(frozen=True, eq=False)
+class EpsilonSweep:
+    """`errors` are RMSEs, NaN where none is known yet. `basis` says which rows and folds they come from."""
+
+    target: Heading
+    epsilons: Floats
+    errors: Floats
+    current: float
+    theory: float
+    basis: str
+
+
+@dataclass(frozen=True, eq=False)
+class SettingsMap:
+    """`errors[i, j]` is the RMSE at `gammas[i]` and `costs[j]`. A kernel without a γ has one row, and `gammas` None.
+
+    `current` is the fit's own error on the same folds. The fit is the middle cell, unless it is `reshaped`:
+    it has scales or warps that fixing C and γ takes away.
+    """
+
+    target: Heading
+    settings: Settings
+    costs: Floats
+    gammas: Floats | None
+    errors: Floats
+    current: float
+    reshaped: bool
+    basis: str
+
+    def cell_at(self, cost: float, width: float) -> tuple[int, int]:
+        return 0 if self.gammas is None else _nearest(width_of(self.gammas), width), _nearest(self.costs, cost)
+
+    def settings_of(self, row: int, column: int) -> Settings:
+        gamma = None if self.gammas is None else float(self.gammas[row])
+        return replace(self.settings, C=float(self.costs[column]), gamma=gamma)
+
+    def best(self) -> tuple[int, int]:
+        row, column = np.unravel_index(np.nanargmin(self.errors), self.errors.shape)
+        return int(row), int(column)
+
+
+def width_of(gammas: Floats) -> Floats:
+    """The length ℓ in exp(−d²/2ℓ²), on the scaled inputs."""
+    return 1 / np.sqrt(2 * gammas)
+
+
+def sweep_epsilon(
+    result: Result, progress: Progress | None = None, on_step: Callable[[EpsilonSweep], None] | None = None
+) -> EpsilonSweep:
+    """The error of the fit's plan from ε = 0 to well past the theory's choice, with all else kept."""
+    plan, progress = result.fit.model.plan, progress or Progress()
+    judge = _Judge(result, EPSILON_ROWS, 5, progress)
+    sigma = plan.noise.sigma
+    theory = fit_optimum(noise_model(plan.noise.spec), plan.slack).tau * sigma
+    reach = max(2 * sigma, 1.2 * plan.epsilon, 1e-3 * float(result.fit.samples.y.std())) or 1.0
+    epsilons = np.linspace(0, reach, _EPSILON_STEPS)
+    sweep = EpsilonSweep(
+        result.fit.samples.target, epsilons, np.full(len(epsilons), np.nan), plan.epsilon, theory, judge.basis
+    )
+    for step, epsilon in enumerate(epsilons.tolist()):
+        progress.report(step / len(epsilons), "Trying values of ε")
+        errors = sweep.errors.copy()
+        errors[step] = judge.error(replace(plan, epsilon=epsilon, nu=None))
+        sweep = replace(sweep, errors=errors)
+        if on_step:
+            on_step(sweep)
+    return sweep
+
+
+def map_settings(
+    result: Result, progress: Progress | None = None, on_step: Callable[[SettingsMap], None] | None = None
+) -> SettingsMap:
+    """The error on a grid about the fit's C and γ. Each cell is the plan that fixing those two would give."""
+    own, progress = result.fit.model.plan, progress or Progress()
+    judge = _Judge(result, MAP_ROWS, 3, progress)
+    has_gamma = own.kernel.name in KERNEL_SETTINGS["gamma"][1]
+    gamma = own.kernel.gamma if has_gamma else None
+    fixed = replace(result.settings, kernel=own.kernel.name, slack=own.slack, C=own.C, gamma=gamma)
+    plan = adjusted_plan(result.fit, fixed)
+    costs = own.C * 10**_COST_STEPS
+    gammas = own.kernel.gamma * 10 ** (_GAMMA_STEPS if has_gamma else np.zeros(1))
+    reshaped = not _scales_alike(own, plan)
+    errors = np.full((len(gammas), len(costs)), np.nan)
+    found = SettingsMap(
+        result.fit.samples.target,
+        fixed,
+        costs,
+        gammas if has_gamma else None,
+        errors,
+        judge.error(own),
+        reshaped,
+        judge.basis,
+    )
+    # Large C is slow to solve, so it comes last.
+    for column, cost in enumerate(costs.tolist()):
+        errors = errors.copy()
+        for row, value in enumerate(gammas.tolist()):
+            progress.report((column + row / len(gammas)) / len(costs), "Trying values of C and γ")
+            errors[row, column] = judge.error(replace(plan, C=cost, kernel=replace(plan.kernel, gamma=value)))
+        found = replace(found, errors=errors)
+        if on_step:
+            on_step(found)
+    return found
+
+
+class _Judge:
+    """Scores plans on the same folds of the same few rows."""
+
+    def __init__(self, result: Result, most_rows: int, folds: int, progress: Progress) -> None:
+        samples, seed = result.fit.samples, result.settings.seed
+        self._samples = samples.take(thin(len(samples), most_rows, seed))
+        self._folds = split(self._samples, folds, seed)
+        self._progress = progress.silent()
+        share = f"{most_rows:,} of the " if len(samples) > most_rows else ""
+        self.basis = f"{self._folds.description} of {share}{count(len(samples), 'row')}"
+
+    def error(self, plan: Plan) -> float:
+        """NaN where no checked solution was found."""
+        try:
+            return cross_validated_error(self._samples, replace(plan, solver="auto"), self._folds, self._progress)
+        except Refusal:
+            return np.nan
+
+
+def _scales_alike(first: Plan, second: Plan) -> bool:
+    pairs = zip((first.target, *first.inputs), (second.target, *second.inputs), strict=True)
+    return all(one.knee == other.knee and np.isclose(one.gain, other.gain, 0.02, 0) for one, other in pairs)
+
+
+def _nearest(grid: Floats, value: float) -> int:
+    return int(np.abs(np.log(grid / value)).argmin())

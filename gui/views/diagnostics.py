@@ -1,0 +1,44 @@
+"""The Diagnostics tab."""
+
+from PySide6.QtWidgets import QGridLayout, QTabWidget, QWidget
+
+from gui.document import Document
+from gui.views.diagnostics_plots import ContourPane, ImportancePane, MeasuredPane, QuantilePane, ResidualPane
+from gui.views.diagnostics_suspects import SuspectsPane
+from gui.views.diagnostics_sweeps import EpsilonPane, MapPane
+
+
+class DiagnosticsView(QTabWidget):
+    """Three pages, of which only the visible one does any work."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.setAccessibleName("Diagnostics")
+        self.setDocumentMode(True)
+        self.measured, self.residuals = MeasuredPane(document), ResidualPane(document)
+        self.quantiles, self.suspects = QuantilePane(document), SuspectsPane(document)
+        self.importance, self.contour = ImportancePane(document), ContourPane(document)
+        self.epsilon, self.map = EpsilonPane(document), MapPane(document)
+
+        errors: list[list[QWidget]] = [[self.measured, self.residuals], [self.quantiles, self.suspects]]
+        self._add_page("Errors", "How the fit misses, and the rows that it misses most", errors)
+        inputs = self._add_page("Inputs", "Which inputs matter, and how", [[self.importance, self.contour]])
+        inputs.setColumnStretch(0, 2)
+        inputs.setColumnStretch(1, 3)
+        settings = self._add_page(
+            "Settings", "How the error changes with ε, C and the width", [[self.epsilon], [self.map]]
+        )
+        settings.setRowStretch(0, 2)
+        settings.setRowStretch(1, 3)
+
+    def _add_page(self, name: str, tip: str, rows: list[list[QWidget]]) -> QGridLayout:
+        page = QWidget()
+        grid = QGridLayout(page)
+        grid.setContentsMargins(6, 6, 6, 4)
+        for row, panes in enumerate(rows):
+            grid.setRowStretch(row, 1)
+            for column, pane in enumerate(panes):
+                grid.setColumnStretch(column, 1)
+                grid.addWidget(pane, row, column)
+        self.setTabToolTip(self.addTab(page, name), tip)
+        return grid

@@ -1,0 +1,101 @@
+"""The Diagnostics tab's plots of the errors and the inputs."""
+
+from PySide6.QtWidgets import QHBoxLayout
+
+from engine.figures.figure import Figure
+from engine.insight.contour import contour_figure, inputs_to_map
+from engine.insight.importance import importance_figure, input_importance
+from engine.insight.residual_checks import agreement_figure, quantile_figure, residual_figure
+from engine.selection.result import Result
+from gui.document import Document
+from gui.plots.plot import Plot
+from gui.views.linking import link_selection
+from gui.views.pane import LivePane, Pane, PatientPane, Work
+from gui.widgets.choice import Choice
+from gui.widgets.text import plain_label
+
+
+class _PlotPane(Pane):
+    def __init__(self, document: Document, name: str, tip: str) -> None:
+        super().__init__(document)
+        self.plot = Plot(name)
+        self.plot.setToolTip(tip)
+        self.body.addWidget(self.plot, 1)
+        link_selection(self.plot, document)
+
+    def present(self, figure: Figure | None) -> None:
+        self.plot.show_figure(figure)
+
+    def add_choices(self, choices: dict[str, Choice]) -> None:
+        row = QHBoxLayout()
+        for label, choice in choices.items():
+            row.addWidget(plain_label(label))
+            row.addWidget(choice, 1)
+            choice.edited.connect(self.refresh)
+        self.body.insertLayout(0, row)
+
+
+class MeasuredPane(_PlotPane, LivePane):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document, "Predicted against measured", "A perfect fit lies on the diagonal")
+
+    def work(self, result: Result) -> Work:
+        return lambda job: agreement_figure(result)
+
+
+class ResidualPane(_PlotPane, LivePane):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document, "Residuals", "A pattern here is something that the fit has missed")
+        self.along = Choice("Residuals against", "The input to plot the residuals against")
+        self.add_choices({"Residuals against": self.along})
+
+    def work(self, result: Result) -> Work:
+        self.along.set_options({**dict(enumerate(h.name for h in result.fit.samples.inputs)), None: "Prediction"})
+        along = self.along.value()
+        return lambda job: residual_figure(result, along)
+
+
+class QuantilePane(_PlotPane, LivePane):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document, "Q–Q plot", "The errors lie on the diagonal if they follow the noise model")
+
+    def work(self, result: Result) -> Work:
+        return lambda job: quantile_figure(result)
+
+
+class ImportancePane(_PlotPane, PatientPane):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document, "Input importance", "How far the prediction moves when one input alone changes")
+
+    def work(self, result: Result) -> Work:
+        return lambda job: importance_figure(result.fit, input_importance(result.fit, result.settings.seed, job))
+
+
+class ContourPane(_PlotPane):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document, "Contour map", "The prediction over two inputs")
+        self.across = Choice("Input across", "The input along the map's x axis")
+        self.up = Choice("Input up", "The input along the map's y axis")
+        self._names: list[str] = []
+        self.across.edited.connect(lambda: self._keep_apart(self.across, self.up))
+        self.up.edited.connect(lambda: self._keep_apart(self.up, self.across))
+        self.add_choices({"Across": self.across, "Up": self.up})
+
+    def work(self, result: Result) -> Work | None:
+        names = [heading.name for heading in result.fit.samples.inputs]
+        if names != self._names:
+            self._names = names
+            for choice, index in zip((self.across, self.up), inputs_to_map(result.fit), strict=True):
+                choice.set_options(dict(enumerate(names)))
+                choice.set_value(index)
+                choice.setEnabled(len(names) > 1)
+        if len(names) < 2:
+            self.caption.setText("A contour map needs two or more inputs.")
+            return None
+        self.caption.setText("The other inputs are held at typical values." if len(names) > 2 else "")
+        across, up = self.across.value(), self.up.value()
+        return lambda job: contour_figure(result.fit, across, up, job)
+
+    def _keep_apart(self, chosen: Choice, other: Choice) -> None:
+        if chosen.value() == other.value():
+            other.set_value(1 if chosen.value() == 0 else 0)

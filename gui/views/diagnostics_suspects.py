@@ -1,0 +1,96 @@
+"""The list of suspect rows and of rows that are left out."""
+
+import numpy as np
+from PySide6.QtCore import QItemSelection, QItemSelectionModel
+from PySide6.QtWidgets import QHBoxLayout, QTableView
+
+from engine.arrays import Ints
+from engine.insight.residual_checks import RowList, rows_to_review
+from engine.selection.result import Result
+from engine.wording import number
+from gui.document import NO_ROWS, Document
+from gui.views.pane import LivePane, Work
+from gui.widgets.text import button, plain_label
+from gui.widgets.text_table import Cells, TextTable
+
+HEADINGS = {
+    "Row": "The row's number in the table",
+    "Measured": "The target's value in the table",
+    "Expected": "What the other rows predict for it",
+    "Error (σ)": "The difference, in standard deviations of the local noise",
+}
+
+
+class SuspectsPane(LivePane):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.rows = NO_ROWS
+        self._mirroring = False
+        self.table = TextTable("Suspect rows", "Select rows to mark them in every plot")
+        self.table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.leave_out = button("Leave out", "Fit without the selected rows", self._leave_out)
+        self.bring_back = button("Bring back", "Bring back the selected rows, or else all", self._bring_back)
+        top = QHBoxLayout()
+        top.addWidget(plain_label("Suspect rows", bold=True), 1)
+        top.addWidget(self.leave_out)
+        top.addWidget(self.bring_back)
+        self.body.addLayout(top)
+        self.body.addWidget(self.table)
+        self.table.selectionModel().selectionChanged.connect(self._pick)
+        document.selection_changed.connect(self._mirror)
+        document.dataset_changed.connect(self._enable)
+        self._enable()
+
+    def work(self, result: Result) -> Work:
+        dataset = self.document.dataset
+        return lambda job: rows_to_review(result, dataset)
+
+    def present(self, listed: RowList | None) -> None:
+        self._mirroring = True
+        self.rows = listed.rows if listed else NO_ROWS
+        self.table.show_cells(_cells(listed) if listed else Cells(list(HEADINGS)))
+        self._mirror()
+        if listed:
+            self.caption.setText(listed.summary)
+
+    def _pick(self) -> None:
+        if not self._mirroring:
+            self.document.select(self.rows[self.table.selected_rows()])
+
+    def _mirror(self) -> None:
+        """Show the document's selection in the list."""
+        self._mirroring, model = True, self.table.model()
+        chosen, selection = np.isin(self.rows, self.document.selection), QItemSelection()
+        if np.flatnonzero(chosen).tolist() != self.table.selected_rows():
+            for start, end in np.flatnonzero(np.diff(chosen, prepend=False, append=False)).reshape(-1, 2).tolist():
+                selection.select(model.index(start, 0), model.index(end - 1, len(HEADINGS) - 1))
+            self.table.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        self._mirroring = False
+        self._enable()
+
+    def _selected_left_out(self) -> Ints:
+        left_out = self.document.dataset.left_out
+        return np.intersect1d(self.document.selection, np.fromiter(left_out, np.int64, len(left_out)), True)
+
+    def _enable(self) -> None:
+        self.leave_out.setEnabled(len(self.document.selection) > len(self._selected_left_out()))
+        self.bring_back.setEnabled(bool(self.document.dataset.left_out))
+
+    def _leave_out(self) -> None:
+        self.document.leave_out(self.document.selection)
+
+    def _bring_back(self) -> None:
+        selected = self._selected_left_out()
+        self.document.bring_back(selected if len(selected) else None)
+
+
+def _cells(listed: RowList) -> Cells:
+    def text(row: int, column: int) -> str:
+        if column == 0:
+            return str(listed.rows[row])
+        if column == 3:
+            return "left out" if np.isnan(listed.scores[row]) else f"{listed.scores[row]:+,.1f}"
+        value = (listed.measured, listed.expected)[column - 1][row]
+        return "" if np.isnan(value) else number(value, digits=5)
+
+    return Cells(list(HEADINGS), len(listed.rows), text, tips=list(HEADINGS.values()))

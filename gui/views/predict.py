@@ -1,0 +1,178 @@
+"""The Predict tab: new rows, the curve and its slope on a grid, and reading the curve backwards."""
+
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtWidgets import QBoxLayout, QFileDialog, QHBoxLayout, QVBoxLayout
+
+from engine.data.reading import Ambiguous
+from engine.errors import Refusal
+from engine.insight.answers import Answer, curve_on_grid, inputs_for, predict_rows
+from engine.insight.calibration import is_curve
+from engine.insight.slices import typical_row
+from engine.selection.intervals import interval
+from engine.selection.result import Result
+from engine.storage.csv_text import save_csv
+from gui.document import Document
+from gui.jobs import Lane
+from gui.plots.plot import Plot
+from gui.views.linking import link_selection
+from gui.views.pane import Pane, Work
+from gui.views.predict_entry import GridEntry, RowEntry
+from gui.views.predict_table import answer_cells
+from gui.widgets.activity import Activity
+from gui.widgets.choice import Choice
+from gui.widgets.message import Message
+from gui.widgets.text import button, plain_label
+from gui.widgets.text_table import Cells, TextTable
+
+MODES = {"rows": "Predict rows", "grid": "Curve and slope", "backwards": "Read backwards"}
+LEVELS = {None: "None"} | {level: f"{level:.0%}" for level in (0.5, 0.68, 0.8, 0.9, 0.95, 0.99)}
+
+
+class PredictView(Pane):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.answer: Answer | None = None
+        self._saving = Lane(self)
+        self.mode = Choice("Question", "With one input, the curve can also be tabulated and read backwards", MODES)
+        self.level = Choice("Interval", "The share of new measurements that the interval holds", LEVELS)
+        self.level.set_value(0.95)
+        self.save = button("Save CSV…", "Save the table, with every digit", self._browse)
+        self.rows, self.grid, self.measured = RowEntry(), GridEntry(), RowEntry()
+        self.plot, self.slope = Plot("Predictions"), Plot("Slope")
+        self.table = TextTable("Results", "Ctrl+C copies the selected cells", numbered=True)
+        self.caveat = Message()
+        self._arrange()
+
+        link_selection(self.plot, document)
+        for changed in (
+            self.mode.edited,
+            self.level.edited,
+            self.rows.changed,
+            self.grid.changed,
+            self.measured.changed,
+        ):
+            changed.connect(self.refresh)
+        for refused in (self.rows.typed.refused, self.measured.typed.refused, self.grid.points.refused):
+            refused.connect(self.message.say)
+        self._show_entry()
+
+    def _arrange(self) -> None:
+        controls, plots, self._below = QHBoxLayout(), QVBoxLayout(), QBoxLayout(QBoxLayout.Direction.LeftToRight)
+        self.mode.setMinimumContentsLength(14)
+        for widget in (self.mode, plain_label("Interval"), self.level):
+            controls.addWidget(widget)
+        controls.addStretch(1)
+        controls.addWidget(self.save)
+        plots.setSpacing(0)
+        plots.addWidget(self.plot, 3)
+        plots.addWidget(self.slope, 2)
+        for entry in (self.rows, self.grid, self.measured):
+            self._below.addWidget(entry)
+        self._below.addWidget(self.table, 3)
+        self.body.addLayout(controls)
+        self.body.addLayout(plots, 4)
+        self.body.addLayout(self._below, 3)
+        self.body.addWidget(self.caveat)
+        self.footer.addWidget(Activity(self._saving))
+        self.setContentsMargins(6, 6, 6, 4)
+
+    def _entry(self) -> RowEntry | GridEntry:
+        entries: dict[str, RowEntry | GridEntry] = {"rows": self.rows, "grid": self.grid, "backwards": self.measured}
+        return entries[self.mode.value()]
+
+    def _show_entry(self) -> None:
+        """A narrow sheet goes beside the results, and anything else above them."""
+        shown = self._entry()
+        sheet = shown.typed.headings if isinstance(shown, RowEntry) and shown.path is None else None
+        beside = sheet is not None and len(sheet) <= 2
+        self._below.setDirection(QBoxLayout.Direction.LeftToRight if beside else QBoxLayout.Direction.TopToBottom)
+        for entry in (self.rows, self.grid, self.measured):
+            entry.setVisible(entry is shown)
+        self._below.setStretchFactor(shown, 0 if sheet is None else len(sheet) if beside else 4)
+        self.slope.setVisible(shown is self.grid)
+
+    def work(self, result: Result) -> Work | None:
+        samples = result.fit.samples
+        self.mode.set_options(MODES if is_curve(samples) else {"rows": MODES["rows"]})
+        self.mode.setEnabled(is_curve(samples))
+        self.rows.typed.set_headings(samples.inputs, typical_row(samples))
+        if is_curve(samples):
+            self.grid.set_range(samples.inputs[0], samples.x.min(), samples.x.max())
+            self.measured.typed.set_headings((samples.target,), np.median(result.fit.fitted, keepdims=True))
+        self._show_entry()
+        level, entry = self._possible_level(result), self._entry()
+        if isinstance(entry, RowEntry):
+            source, ask = entry.source(), predict_rows if entry is self.rows else inputs_for
+            return lambda job: ask(result, source(job.part(0, 0.3)), level, job.part(0.3, 1))
+        try:
+            return partial(curve_on_grid, result, *entry.grid(), level)
+        except Refusal as refusal:
+            self.refuse(refusal)
+            return None
+
+    def _possible_level(self, result: Result) -> float | None:
+        """The level that was asked for, or None with a word on why there can be no such interval."""
+        level = self.level.value()
+        self.caveat.clear()
+        if level is None:
+            return None
+        if result.validation is None:
+            if not self.document.settled:
+                self.caveat.say("The intervals follow when the validation is done.", calm=True)
+            else:
+                self.caveat.say(
+                    "This fit has not been validated, so it has no intervals.", ("Validate", self.document.resume)
+                )
+            return None
+        try:
+            interval(result, result.fit.samples.x[:1], level)
+        except Refusal as refusal:
+            self.caveat.say(refusal)
+            return None
+        self.caveat.say(" ".join(result.validation.notes), calm=True)
+        return level
+
+    def follow(self) -> None:
+        super().follow()
+        # A validation that is stopped or refused ends with no new result.
+        if self.isVisible() and (result := self.subject()) and result.validation is None:
+            self._possible_level(result)
+
+    def present(self, answer: Answer | None) -> None:
+        self.answer = answer
+        figures = answer.figures if answer else ()
+        for place, plot in enumerate((self.plot, self.slope)):
+            plot.show_figure(figures[place] if place < len(figures) else None)
+        self.table.show_cells(answer_cells(answer) if answer else Cells())
+        self.save.setEnabled(answer is not None and len(answer.table) > 0)
+        if answer:
+            self.caption.setText(answer.summary)
+        else:
+            self.caveat.clear()
+
+    def refuse(self, refusal: Refusal) -> None:
+        if isinstance(refusal, Ambiguous) and isinstance(entry := self._entry(), RowEntry):
+            entry.ask_how_to_read(refusal)
+            self.message.say(f"{refusal.cause}; choose above how to read it.")
+        else:
+            self.message.say(refusal)
+
+    def save_to(self, path: Path) -> None:
+        if self.answer:
+            self._saving.submit(
+                partial(save_csv, path, self.answer.table.columns),
+                lambda _: self.message.say(f"Saved “{path.name}”.", calm=True),
+                self.message.say,
+                interrupt=False,
+            )
+
+    def _browse(self) -> None:
+        dialog = QFileDialog(self, "Save the results", "predictions.csv", "CSV table (*.csv)")
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix("csv")
+        dialog.fileSelected.connect(lambda name: self.save_to(Path(name)))
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()

@@ -1,0 +1,181 @@
+"""Where the Predict tab's questions are put: typed cells or a file, and the ends of a grid."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QLineEdit, QTableView, QVBoxLayout, QWidget
+
+from engine.arrays import Floats
+from engine.data.edits import format_cell, parse_cell
+from engine.data.reading import Ambiguous, ReadOptions, read_table
+from engine.data.table import Heading, Table
+from engine.insight.answers import typed_table
+from engine.progress import Progress
+from gui.widgets.choice import Choice
+from gui.widgets.number_field import NumberField
+from gui.widgets.text import button, plain_label
+from gui.widgets.text_table import MOST_COPIED_CELLS, Cells, TextTable
+
+
+class TypedRows(TextTable):
+    """A sheet with an empty row always waiting at its end."""
+
+    changed = Signal()
+    refused = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__("Typed values", "Type or paste values, one case in each row", numbered=True)
+        self.headings: tuple[Heading, ...] = ()
+        self.rows: list[list[str]] = []
+        self.setEditTriggers(QTableView.EditTrigger.AnyKeyPressed | self.editTriggers())
+
+    def set_headings(self, headings: tuple[Heading, ...], example: Floats) -> None:
+        """What was typed stays for as long as the columns do."""
+        if headings != self.headings:
+            self.headings = headings
+            rounded = [value if abs(value) >= 1e6 else float(f"{value:.6g}") for value in example]
+            self.rows = [list(map(format_cell, headings, rounded))]
+            self._show(fit_columns=True)
+
+    def fill(self, top: int, left: int, block: Sequence[Sequence[str]]) -> None:
+        self.rows += [[""] * len(self.headings) for _ in range(top + len(block) - len(self.rows))]
+        for row, cells in zip(self.rows[top:], block, strict=False):
+            row[left : left + len(cells)] = cells
+        while self.rows and not any(map(str.strip, self.rows[-1])):
+            self.rows.pop()
+        self._show(fit_columns=False)
+        self.changed.emit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Paste):
+            self._paste(QGuiApplication.clipboard().text())
+        elif event.matches(QKeySequence.StandardKey.Delete):
+            for span in self.selectionModel().selection().toList():
+                for row in self.rows[span.top() : span.bottom() + 1]:
+                    row[span.left() : span.right() + 1] = [""] * span.width()
+            self.fill(0, 0, [])
+        else:
+            super().keyPressEvent(event)
+
+    def _paste(self, text: str) -> None:
+        top, left = max(self.currentIndex().row(), 0), max(self.currentIndex().column(), 0)
+        if text.count("\n") + text.count("\t") > MOST_COPIED_CELLS:
+            self.refused.emit(f"At most {MOST_COPIED_CELLS:,} cells can be pasted; open a file for more.")
+            return
+        block = [line.split("\t") for line in text.splitlines()]
+        if left + max(map(len, block), default=0) > len(self.headings):
+            self.refused.emit("The pasted cells reach past the last column.")
+            return
+        self.fill(top, left, block)
+
+    def _show(self, fit_columns: bool) -> None:
+        cells = Cells(
+            [heading.label for heading in self.headings],
+            len(self.rows) + 1,
+            lambda row, column: self.rows[row][column] if row < len(self.rows) else "",
+            tips=[", ".join(heading.levels[:40]) or heading.label for heading in self.headings],
+            editable=lambda row, column: True,
+            edit=lambda row, column, text: self.fill(row, column, [[text]]),
+        )
+        self.show_cells(cells, fit_columns)
+
+
+class RowEntry(QWidget):
+    """Rows that are typed, or a file of them."""
+
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.path: Path | None = None
+        self._options = ReadOptions()
+        self._doubt = ""
+        self.typed = TypedRows()
+        self.open = button("Open file…", "Take the rows from a file; columns are matched by name", self._browse)
+        self.close_file = button("Type values", "Close the file and type values instead", partial(self.use_file, None))
+        self.reading = Choice("How to read the file", "The file can be read in more than one way")
+        self._source = plain_label(wrap=True, muted=True)
+        row = QHBoxLayout()
+        for widget in (self.open, self.close_file):
+            row.addWidget(widget)
+        row.addWidget(self._source, 1)
+        row.addWidget(self.reading, 1)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addLayout(row)
+        column.addWidget(self.typed, 1)
+        self.typed.changed.connect(self.changed)
+        self.reading.edited.connect(self._settle)
+        self.use_file(None)
+
+    def use_file(self, path: Path | None) -> None:
+        self.path, self._options = path, ReadOptions()
+        self._source.setText(path.name if path else "")
+        self.typed.setVisible(path is None)
+        self.close_file.setVisible(path is not None)
+        self.reading.hide()
+        self.changed.emit()
+
+    def ask_how_to_read(self, doubt: Ambiguous) -> None:
+        self._doubt = doubt.option
+        self.reading.set_options({None: "Choose…", **doubt.choices})
+        self.reading.set_value(None)
+        self.reading.show()
+
+    def source(self) -> Callable[[Progress], Table]:
+        """What gives the rows as they are now, in any thread."""
+        headings, rows = self.typed.headings, [tuple(row) for row in self.typed.rows]
+        if self.path:
+            return partial(read_table, self.path, replace(self._options, known=headings))
+        return lambda progress: typed_table(headings, rows)
+
+    def _settle(self, answer: str | None) -> None:
+        self._options = replace(self._options, **{self._doubt: answer})  # type: ignore[arg-type]
+        self.changed.emit()
+
+    def _browse(self) -> None:
+        if name := QFileDialog.getOpenFileName(self, "Open rows to predict")[0]:
+            self.use_file(Path(name))
+
+
+class GridEntry(QWidget):
+    """An end that is left empty is the data's own."""
+
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._heading = Heading("")
+        self._range = (0.0, 1.0)
+        self.start, self.end = QLineEdit(), QLineEdit()
+        self.points = NumberField("Points", "How many evenly spaced points the grid has", whole=True)
+        self.points.set_value(101)
+        self.points.edited.connect(self.changed)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        for label, field in (("From", self.start), ("to", self.end), ("Points", self.points)):
+            row.addWidget(plain_label(label))
+            row.addWidget(field, 1 if field is self.points else 2)
+        for name, field in (("start", self.start), ("end", self.end)):
+            field.setAccessibleName(f"Grid {name}")
+            field.setToolTip(f"The grid's {name}; leave it empty for the data's own")
+            field.editingFinished.connect(self.changed)
+
+    def set_range(self, heading: Heading, low: float, high: float) -> None:
+        for field, value in ((self.start, low), (self.end, high)):
+            field.setPlaceholderText(format_cell(heading, value))
+            if heading != self._heading:
+                field.clear()
+        self._heading, self._range = heading, (low, high)
+
+    def grid(self) -> tuple[float, float, int]:
+        """The start, the end and the number of points, or a Refusal."""
+        start, end = (
+            parse_cell(self._heading, field.text()) if field.text().strip() else own
+            for field, own in zip((self.start, self.end), self._range, strict=True)
+        )
+        return start, end, int(self.points.value() or 0)

@@ -1,0 +1,41 @@
+"""An answer's table as the Predict tab shows it."""
+
+import math
+
+import numpy as np
+
+from engine.data.edits import format_cell
+from engine.data.table import Column
+from engine.insight.answers import Answer
+from gui.widgets.text_table import Cells
+
+_MOST_LEADING_INPUTS = 2
+_ROWS_FOR_DIGITS = 1_000
+
+
+def answer_cells(answer: Answer) -> Cells:
+    """Where many inputs would push the results out of sight, the results come first."""
+    columns, given = answer.table.columns, answer.given
+    if given > _MOST_LEADING_INPUTS:
+        columns = (*columns[given:], *columns[:given])
+    results = answer.table.columns[given:]
+    digits = _digits([column for column in results if column.name not in ("note", "slope")])
+
+    def text(row: int, index: int) -> str:
+        column = columns[index]
+        value = float(column.values[row])
+        if column.heading.kind != "number" or not math.isfinite(value):
+            return format_cell(column.heading, value)
+        return f"{value:.{5 if column.name == 'slope' else digits if column in results else 12}g}"
+
+    words = [index for index, column in enumerate(columns) if column.heading.kind == "category"]
+    return Cells([column.heading.label for column in columns], len(answer.table), text, words)
+
+
+def _digits(columns: list[Column]) -> int:
+    """Enough to tell the values apart, however far from zero they lie."""
+    values = np.concatenate([column.values[:_ROWS_FOR_DIGITS] for column in columns])
+    values = values[np.isfinite(values)]
+    if not len(values) or np.ptp(values) == 0:
+        return 12
+    return min(5 + max(round(math.log10(np.abs(values).max() / np.ptp(values))), 0), 15)
