@@ -1,6 +1,8 @@
 """The open work. Every edit goes through here, which gives undo and keeps the fit current."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -72,11 +74,22 @@ class Document(QObject):
 
     @property
     def settled(self) -> bool:
-        return self.is_current and not (self._rest.isActive() or self.fitter.search_lane.busy)
+        return self.is_current and not self._working
+
+    @property
+    def _working(self) -> bool:
+        return self._rest.isActive() or self.fitter.search_lane.busy
 
     def snapshot(self) -> Project:
-        """The work as it is saved: with the fit on show, if that belongs to it."""
-        return replace(self.project, result=self.result if self.is_current else None)
+        """The work as it is saved: with the chosen fit, or after Stop the best so far, but never a passing one."""
+        return replace(self.project, result=self.result) if self.settled else self.project
+
+    def when_settled(self, then: Callable[[], object]) -> None:
+        """Call now, or once the fitting is over, however it ends."""
+        if self._working:
+            QTimer.singleShot(50, self, partial(self.when_settled, then))
+        else:
+            then()
 
     def open(self, project: Project) -> None:
         """Start afresh on this work, with no history."""
@@ -97,6 +110,9 @@ class Document(QObject):
     def set_settings(self, settings: Settings, label: str, gesture: str | None = None) -> None:
         if settings != self.settings:
             self._edit(replace(self.project, settings=settings, result=None), label, gesture)
+
+    def reset_settings(self) -> None:
+        self.set_settings(Settings(), "Put all settings on auto")
 
     def set_dataset(self, dataset: Dataset, label: str, gesture: str | None = None) -> None:
         """`label` names the edit in the Undo menu. Edits with the same `gesture` in one drag make one step."""
@@ -145,9 +161,12 @@ class Document(QObject):
             self._follow(before, related=False)
 
     def stop(self) -> None:
+        between_fits = self._rest.isActive() and not self.fitter.quick_lane.busy
         self._rest.stop()
         self.fitter.quick_lane.stop()
         self.fitter.search_lane.stop()
+        if between_fits:
+            self._keep_best()
 
     def resume(self) -> None:
         """Take up the search that was stopped."""

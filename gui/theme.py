@@ -10,6 +10,7 @@ from engine.figures.palette import DARK, LIGHT, Tone
 
 Theme = Literal["system", "light", "dark"]
 Role = QPalette.ColorRole
+THEME_KEY = "window/theme"
 
 # roles: (light, dark)
 _COLOURS: dict[tuple[Role, ...], tuple[str, str]] = {

@@ -6,7 +6,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from engine.cli.plain_json import print_json
+from engine.cli.plain_json import plain_json
 from engine.cli.reading import add_reading_arguments, column_names, read_options
 from engine.data.dataset import Dataset
 from engine.data.reading import read_table
@@ -84,7 +84,7 @@ def run(args: argparse.Namespace) -> None:
         save_project(replace(project, settings=settings, result=result), args.save)
     print(*remarks, sep="\n", file=sys.stderr)
     if args.json:
-        print_json({**_facts(result), "notes": remarks})
+        print(plain_json({**_facts(result), "notes": remarks}))
     else:
         print(*_lines(result), sep="\n")
 

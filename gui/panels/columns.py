@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QListWidget, QListWidgetItem, QWidget
 
 from engine.data.roles import Roles
 from engine.wording import count
@@ -17,7 +17,8 @@ MOST_INPUTS_IN_VIEW = 5
 
 
 class ColumnControls(QWidget):
-    more_wanted = Signal()
+    roles_wanted = Signal()
+    reading_wanted = Signal()
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -31,11 +32,15 @@ class ColumnControls(QWidget):
         self.inputs.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._other_roles = plain_label(wrap=True, muted=True)
         self.message = Message()
-        more = button(
-            "Columns and reading…",
-            "Pick many inputs at once, give weights, error bars, groups or time, or correct how the file is read",
-            self.more_wanted.emit,
+        roles = button(
+            "Columns…", "Pick many inputs at once, or give weights, error bars, groups or time", self.roles_wanted.emit
         )
+        self.reading = button("Reading…", "See how the file was read, and correct it", self.reading_wanted.emit)
+        more = QWidget()
+        row = QHBoxLayout(more)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.addWidget(roles)
+        row.addWidget(self.reading)
 
         self._form = Form(self)
         self._form.add(self._about)

@@ -50,7 +50,7 @@ class FitPanel(QWidget):
         self.scale = QCheckBox("Standardise the data")
         self.scale.setToolTip("Makes the fit independent of units. Without it, C, γ and ε mean what they do in LIBSVM.")
         self.message = Message()
-        self.all_auto = button("All auto", "Choose every setting from the data", self._reset)
+        self.all_auto = button("All auto", "Choose every setting from the data", document.reset_settings)
         self.stop = button("Stop", "Stop the search, and keep the best fit so far (Esc)", document.stop)
 
         heading = QHBoxLayout()
@@ -84,9 +84,6 @@ class FitPanel(QWidget):
         document.result_changed.connect(self._show)
         document.fitter.search_lane.busy_changed.connect(self.stop.setEnabled)
         self._show()
-
-    def _reset(self) -> None:
-        self._document.set_settings(Settings(), "Put all settings on auto")
 
     def _choose_loss(self, loss: int | str | None) -> None:
         if loss == "nu":

@@ -1,0 +1,217 @@
+"""Opening, saving and exporting. The open work is replaced only once the new work has been read."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QSettings, QTimer, Signal
+from PySide6.QtWidgets import QWidget
+
+from engine.data.dataset import Dataset
+from engine.data.reading.options import Ambiguous
+from engine.data.recipe import Recipe
+from engine.data.synthetic import generate
+from engine.errors import Refusal
+from engine.storage.exports import ExportFormat
+from engine.storage.project import Project
+from engine.storage.project_file import SUFFIX, is_project, open_project, save_project
+from gui.dialogs.asking import ask, ask_for_path
+from gui.document import Document
+from gui.jobs import Job, Lane
+from gui.widgets.message import Message
+
+Source = Path | str  # a file, or pasted text
+MOST_RECENT_FILES = 10
+ANY_FILE = "Tables and projects (*)"
+PROJECT_FILES = f"SVR Lab projects (*{SUFFIX})"
+
+
+def example() -> Project:
+    return Project(generate(Recipe()))
+
+
+def recent_files() -> list[Path]:
+    return [Path(name) for name in QSettings().value("files/recent", [], list)]  # type: ignore[attr-defined]
+
+
+class Files(QObject):
+    """`changed` fires when the file's name or its saved state does, and `said` carries news for the status bar."""
+
+    changed = Signal()
+    said = Signal(str)
+    opened = Signal()
+
+    def __init__(self, window: QWidget, document: Document, message: Message) -> None:
+        super().__init__(window)
+        self._window, self._document, self._message = window, document, message
+        self.reading_lane, self.saving_lane, self.export_lane = Lane(self), Lane(self), Lane(self)
+        self._exports_waiting = 0
+        self.path: Path | None = None
+        self.source: Source | None = None
+        self._saved: Project | None = document.project
+        document.edited.connect(self.changed)
+
+    @property
+    def modified(self) -> bool:
+        now, saved = self._document.project, self._saved
+        return saved is None or (now.dataset, now.settings, now.pinned) != (saved.dataset, saved.settings, saved.pinned)
+
+    @property
+    def writing(self) -> bool:
+        return self.saving_lane.busy or self.export_lane.busy or self._exports_waiting > 0
+
+    def after_writing(self, then: Callable[[], object]) -> None:
+        if self.writing:
+            QTimer.singleShot(50, self, partial(self.after_writing, then))
+        else:
+            then()
+
+    @property
+    def title(self) -> str:
+        return self.path.name if self.path else self._document.dataset.table.name or "Untitled"
+
+    def new(self) -> None:
+        self._replace(example(), None)
+
+    def choose_and_open(self, preview: bool = False) -> None:
+        ask_for_path(self._window, "Open", ANY_FILE, self.preview if preview else self.open)
+
+    def open(self, source: Source, *, remember: bool = True, note: str = "") -> None:
+        self.reading_lane.submit(
+            partial(_read, source),
+            lambda found: self._replace(found[0], source, from_project=found[1], remember=remember, note=note),
+            partial(self._refuse_to_open, source),
+        )
+
+    def recover(self, path: Path, recovered: Callable[[], object]) -> None:
+        def adopt(project: Project) -> None:
+            self._adopt(project, None, None, saved=False)
+            recovered()
+
+        self.reading_lane.submit(
+            lambda _: open_project(path), lambda project: self.confirm(partial(adopt, project)), self._message.say
+        )
+
+    def preview(self, source: Source | Dataset) -> None:
+        """Let the user correct a file's reading, or give the roles of a dataset's columns."""
+        from gui.dialogs.import_dialog import ImportDialog
+
+        def accept() -> None:
+            if dialog.dataset is None:
+                return
+            if not isinstance(source, Dataset):
+                self._replace(Project(dialog.dataset), source)
+            elif dialog.dataset.roles != source.roles or dialog.dataset.table is not source.table:
+                self._document.set_dataset(dialog.dataset, "Change the columns' roles")
+
+        dialog = ImportDialog(source, self._window)
+        dialog.accepted.connect(accept)
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    def save(self, then: Callable[[], object] | None = None) -> None:
+        if self.path:
+            self.save_to(self.path, then)
+        else:
+            self.save_as(then)
+
+    def save_as(self, then: Callable[[], object] | None = None) -> None:
+        name = Path(self.title).stem + SUFFIX
+        ask_for_path(self._window, "Save the project", PROJECT_FILES, lambda path: self.save_to(path, then), name)
+
+    def save_to(self, path: Path, then: Callable[[], object] | None = None) -> None:
+        project, history, unfinished = self._document.snapshot(), self._document.history, not self._document.settled
+
+        def saved(_: None) -> None:
+            _remember(path)
+            self.said.emit(f"Saved {path.name}.")
+            if history is self._document.history:
+                self.path, self._saved = path, project
+                self.changed.emit()
+                if unfinished:
+                    self._document.when_settled(add_the_fit)
+            if then:
+                then()
+
+        def add_the_fit() -> None:
+            if self._saved is project and not self.modified:
+                self.save_to(path)
+
+        self.saving_lane.submit(lambda _: save_project(project, path), saved, self._message.say, interrupt=False)
+
+    def export(self, form: ExportFormat) -> None:
+        name = f"{Path(self.title).stem}-{form.key}{form.suffix}"
+        ask_for_path(self._window, "Export", f"{form.label} (*{form.suffix})", partial(self.export_to, form), name)
+
+    def export_to(self, form: ExportFormat, path: Path) -> None:
+        history = self._document.history
+
+        def write() -> None:
+            if self.export_lane.busy:  # a lane holds only one more job, and no export may be dropped
+                QTimer.singleShot(50, self, partial(self._document.when_settled, write))
+                return
+            self._exports_waiting -= 1
+            if history is self._document.history:
+                self.export_lane.submit(
+                    partial(form.write, self._document.snapshot(), path), self.said.emit, self._message.say
+                )
+            else:
+                self._message.say(
+                    f"{path.name} was not written, because other work was opened before its fit was finished."
+                )
+
+        self._exports_waiting += 1
+        self.said.emit(f"{path.name} will be written when the fit is finished.")
+        self._document.when_settled(write)
+
+    def confirm(self, then: Callable[[], object]) -> None:
+        """Go on once the open work is saved or knowingly given up."""
+        if not self.modified:
+            then()
+            return
+        answers = {"&Save": partial(self.save, then), "&Don't save": then}
+        ask(self._window, f"Save your changes to “{self.title}” first?", answers)
+
+    def _replace(
+        self, project: Project, source: Source | None, from_project: bool = False, remember: bool = True, note: str = ""
+    ) -> None:
+        def adopt() -> None:
+            path = source if from_project and isinstance(source, Path) else None
+            # Pasted text exists nowhere else.
+            self._adopt(project, None if from_project else source, path, saved=not isinstance(source, str))
+            self._message.say(note, calm=True)
+            if remember and isinstance(source, Path):
+                _remember(source)
+
+        self.confirm(adopt)
+
+    def _adopt(self, project: Project, source: Source | None, path: Path | None, *, saved: bool) -> None:
+        self.source, self.path, self._saved = source, path, project if saved else None
+        self._document.open(project)
+        self.opened.emit()
+
+    def _refuse_to_open(self, source: Source, refusal: Refusal) -> None:
+        if isinstance(refusal, Ambiguous):
+            self.preview(source)
+        elif isinstance(source, str) or (source.is_file() and source.stat().st_size and not is_project(source)):
+            self._message.say(refusal, ("Preview…", partial(self.preview, source)))
+        else:
+            self._message.say(refusal)
+
+
+def _read(source: Source, job: Job) -> tuple[Project, bool]:
+    """The work in a file or a paste, and whether it was saved as a project."""
+    from engine.data.reading import read_table, read_text
+    from engine.data.roles import guess_roles
+
+    if isinstance(source, Path) and is_project(source):
+        return open_project(source), True
+    table = read_table(source, progress=job.part(0, 1, "Reading")) if isinstance(source, Path) else read_text(source)
+    dataset = Dataset(table, guess_roles(table))
+    dataset.samples()  # a table that can't be fitted is refused before it replaces anything
+    return Project(dataset), False
+
+
+def _remember(path: Path) -> None:
+    names = dict.fromkeys(str(known) for known in (path.resolve(), *recent_files()))
+    QSettings().setValue("files/recent", list(names)[:MOST_RECENT_FILES])

@@ -1,0 +1,231 @@
+"""The window: the Data, Fit and Theory panels around the tabs."""
+
+from functools import partial
+from pathlib import Path
+from typing import cast
+
+from PySide6.QtCore import QByteArray, QEvent, QMimeData, QSettings, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import (
+    QApplication,
+    QFrame,
+    QMainWindow,
+    QScrollArea,
+    QSizePolicy,
+    QSplitter,
+    QTabBar,
+    QVBoxLayout,
+    QWidget,
+)
+
+from engine.insight import summary
+from gui import jobs
+from gui.dialogs.help import HelpDialog, show_about
+from gui.document import Document
+from gui.panels.data import DataPanel
+from gui.panels.explanation import ExplanationPanel
+from gui.panels.fit import FitPanel
+from gui.panels.theory import TheoryPanel
+from gui.plots.plot import FigureRequest, Plot
+from gui.views.fit import FitView
+from gui.widgets.activity import Activity
+from gui.widgets.message import Message
+from gui.widgets.text import plain_label
+from gui.window.files import Files, example
+from gui.window.menus import build_menus
+from gui.window.pages import PAGES, Pages
+from gui.window.recovery import Recovery
+
+FIRST_SIZE = (1400, 860)
+NEWS_MS = 6000
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, data_folder: Path) -> None:
+        super().__init__()
+        self.document = document = Document(example(), self)
+        self.message = Message(closable=True)
+        self.files = Files(self, document, self.message)
+        self.recovery = Recovery(self, document, self.files, data_folder / "recovery")
+        self.data_panel, self.fit_panel = DataPanel(document), FitPanel(document)
+        self.explanation, self.theory_panel = ExplanationPanel(document), TheoryPanel(document)
+        self.pages = Pages(document)
+        self.fit_view = cast(FitView, self.pages.view("Fit"))
+        self._help: HelpDialog | None = None
+        self._may_close = False
+        self._arrange()
+        self._add_status_bar()
+        build_menus(self)
+        self.setAcceptDrops(True)
+
+        self.data_panel.generate_wanted.connect(self.files.new)
+        self.data_panel.file_wanted.connect(self.files.choose_and_open)
+        self.data_panel.columns.roles_wanted.connect(lambda: self.files.preview(document.dataset))
+        self.data_panel.columns.reading_wanted.connect(self._read_again)
+        self.files.changed.connect(self._show_title)
+        self.files.opened.connect(self._show_opened)
+        self.files.said.connect(lambda news: self.statusBar().showMessage(news, NEWS_MS))
+        document.refused.connect(self.message.say)
+        document.edited.connect(self.message.clear)
+        document.result_changed.connect(self._show_status)
+        document.stopped.connect(self._offer_to_resume)
+        self._restore_layout()
+        self._show_title()
+
+    def _arrange(self) -> None:
+        self.tabs = QTabBar(expanding=False, documentMode=True, drawBase=True)
+        self.tabs.setAccessibleName("Pages")
+        for page in PAGES:
+            self.tabs.setTabToolTip(self.tabs.addTab(page.title), page.tip)
+        self.tabs.currentChanged.connect(self._turn_to)
+
+        panels = QWidget()
+        stack = QVBoxLayout(panels)
+        stack.setContentsMargins(10, 6, 6, 6)
+        stack.setSpacing(12)
+        for panel in (self.data_panel, self.fit_panel, self.explanation):
+            stack.addWidget(panel)
+        stack.addStretch(1)
+        self._controls = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        self._controls.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._controls.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._controls.setWidget(panels)
+        self._controls.setMinimumWidth(panels.minimumSizeHint().width() + 16)
+
+        self._splitter = QSplitter(childrenCollapsible=False)
+        for part in (self._controls, self.pages, self.theory_panel):
+            self._splitter.addWidget(part)
+        self._splitter.setStretchFactor(1, 1)
+        # A wide page that is not on show must not widen the window.
+        self.pages.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.pages.setMinimumSize(400, 300)
+        central = QWidget()
+        column = QVBoxLayout(central)
+        column.setContentsMargins(0, 2, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(self.tabs)
+        column.addWidget(self.message)
+        column.addWidget(self._splitter, 1)
+        self.setCentralWidget(central)
+
+    def _add_status_bar(self) -> None:
+        self.status = plain_label()
+        self.status.setAccessibleName("Status")
+        self.status.setToolTip("The violation is the largest breach of the optimality conditions, checked on every row")
+        self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.status.setIndent(8)
+        fitter, files = self.document.fitter, self.files
+        self.activity = Activity(fitter.quick_lane, fitter.search_lane, files.reading_lane, files.export_lane)
+        self.statusBar().addWidget(self.status, 1)
+        self.statusBar().addPermanentWidget(self.activity)
+        self.statusBar().setMinimumHeight(self.activity.stop_button.sizeHint().height() + 6)
+
+    def show_page(self, title: str) -> QWidget:
+        self.tabs.setCurrentIndex([page.title for page in PAGES].index(title))
+        return self.pages.view(title)
+
+    def _turn_to(self, index: int) -> None:
+        page = PAGES[index]
+        self.pages.setCurrentWidget(self.pages.view(page.title))
+        self._controls.setVisible(page.with_controls)
+        self.theory_panel.setVisible(page.with_theory)
+
+    def stop(self) -> None:
+        self.document.stop()
+        self.activity.stop()
+
+    def paste(self) -> None:
+        self._take(QApplication.clipboard().mimeData())
+
+    def export_plot(self, copy: bool) -> None:
+        """The plot that was last clicked, or else the page's largest."""
+        plots = [plot for plot in self.findChildren(Plot) if plot.isVisible() and plot.figure]
+        if plots:
+            max(plots, key=lambda plot: (plot.hasFocus(), plot.width() * plot.height())).request_export(copy)
+        else:
+            self.message.say("This tab shows no plot to export.")
+
+    def show_help(self) -> None:
+        self._help = self._help or HelpDialog(self)
+        self._help.show()
+        self._help.raise_()
+
+    def show_about(self) -> None:
+        show_about(self)
+
+    def reset_layout(self) -> None:
+        controls, theory = (self.fontMetrics().averageCharWidth() * letters for letters in (46, 40))
+        self._splitter.setSizes([controls, self.width() - controls - theory, theory])
+
+    def _restore_layout(self) -> None:
+        settings = QSettings()
+        if not self.restoreGeometry(cast(QByteArray, settings.value("window/geometry", QByteArray()))):
+            room = self.screen().availableSize()
+            self.resize(min(FIRST_SIZE[0], room.width()), min(FIRST_SIZE[1], room.height()))
+            if room.height() < FIRST_SIZE[1] and room.width() < FIRST_SIZE[0]:
+                self.setWindowState(Qt.WindowState.WindowMaximized)
+        if not self._splitter.restoreState(cast(QByteArray, settings.value("window/panels", QByteArray()))):
+            self.reset_layout()
+
+    def _read_again(self) -> None:
+        if self.files.source is not None:
+            self.files.preview(self.files.source)
+
+    def _take(self, content: QMimeData) -> None:
+        paths = [Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()]
+        if len(paths) > 1:
+            self.message.say("SVR Lab opens one file at a time.")
+        elif paths or content.text().strip():
+            self.files.open(paths[0] if paths else content.text())
+        else:
+            self.message.say("There is no table to paste; copy cells in a spreadsheet first.")
+
+    def _show_title(self) -> None:
+        self.setWindowTitle(f"{self.files.title.replace('[*]', '[*][*]')}[*] – SVR Lab")
+        self.setWindowModified(self.files.modified)
+
+    def _show_opened(self) -> None:
+        self.data_panel.columns.reading.setVisible(self.files.source is not None)
+        self.show_page("Fit")
+
+    def _show_status(self) -> None:
+        self.status.setText(summary.headline(self.document.result) if self.document.result else "")
+
+    def _offer_to_resume(self) -> None:
+        kept = (
+            "The fit on show is the best so far, and is not validated." if self.document.result else "There is no fit."
+        )
+        self.message.say(f"Stopped. {kept}", ("Resume", self.document.resume), calm=True)
+
+    def customEvent(self, event: QEvent) -> None:
+        if isinstance(event, FigureRequest):
+            from gui.dialogs.export_figure import copy_figure, export_figure
+
+            (copy_figure if event.copy else export_figure)(event.figure, self)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if event.source() is None and (event.mimeData().hasUrls() or event.mimeData().hasText()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.setDropAction(Qt.DropAction.CopyAction)  # a move would let the source delete its file
+        event.accept()
+        self._take(event.mimeData())
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._may_close and (self.files.modified or self.files.writing):
+            event.ignore()
+            self.files.after_writing(partial(self.files.confirm, self.close_unasked))
+            return
+        QSettings().setValue("window/geometry", self.saveGeometry())
+        if self.theory_panel.isVisible():
+            QSettings().setValue("window/panels", self._splitter.saveState())
+        self.document.stop()
+        self.hide()
+        jobs.shut_down()
+        self.recovery.finish()
+
+    def close_unasked(self) -> None:
+        self._may_close = True
+        QTimer.singleShot(0, self, self.close)  # Qt ignores a close from within a close

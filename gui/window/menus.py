@@ -1,0 +1,120 @@
+"""The menu bar and its shortcuts."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSettings
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from engine.storage.exports import FORMATS
+from gui.resources import resource_path
+from gui.theme import THEME_KEY, Theme, apply_theme
+from gui.window.files import recent_files
+from gui.window.pages import PAGES
+
+if TYPE_CHECKING:
+    from gui.window.main_window import MainWindow
+
+Key = QKeySequence.StandardKey
+THEMES: dict[Theme, str] = {"system": "Follow the &system", "light": "&Light", "dark": "&Dark"}
+
+
+def build_menus(window: MainWindow) -> None:
+    bar = window.menuBar()
+    for title, fill in (("&File", _file), ("&Edit", _edit), ("&View", _view), ("&Help", _help)):
+        fill(bar.addMenu(title), window)
+
+
+def _add(menu: QMenu, text: str, action: Callable[[], object], *keys: Key | str) -> QAction:
+    made = menu.addAction(text)
+    sequences = [QKeySequence.keyBindings(key) if isinstance(key, Key) else [QKeySequence(key)] for key in keys]
+    made.setShortcuts(list({sequence.toString(): sequence for group in sequences for sequence in group}.values()))
+    made.triggered.connect(lambda: action())
+    return made
+
+
+def _file(menu: QMenu, window: MainWindow) -> None:
+    files = window.files
+    _add(menu, "&New", files.new, Key.New)
+    _add(menu, "&Open…", files.choose_and_open, Key.Open)
+    _add(menu, "Open with a pre&view…", partial(files.choose_and_open, True), "Ctrl+Shift+O")
+    recent = menu.addMenu("Open &recent")
+
+    def list_recent() -> None:
+        recent.clear()
+        for path in recent_files():
+            _add(recent, f"{path.name}  ({path.parent})".replace("&", "&&"), partial(files.open, path))
+        recent.setEnabled(not recent.isEmpty())
+
+    menu.aboutToShow.connect(list_recent)
+    samples = menu.addMenu("Open a sa&mple")
+    for sample in json.loads(resource_path("samples", "samples.json").read_text("utf-8")):
+        path, credit = resource_path("samples", sample["file"]), f"{sample['credit']} {sample['licence']}."
+        _add(samples, sample["title"], partial(files.open, path, remember=False, note=credit))
+    menu.addSeparator()
+    _add(menu, "&Save", files.save, Key.Save)
+    _add(menu, "Save &as…", files.save_as, "Ctrl+Shift+S")
+    menu.addSeparator()
+    _add(menu, "Export the &plot…", partial(window.export_plot, False), "Ctrl+E")
+    exports = menu.addMenu("&Export")
+    for form in FORMATS:
+        _add(exports, f"{form.label}…", partial(files.export, form))
+    menu.addSeparator()
+    _add(menu, "&Quit", window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
+
+
+def _edit(menu: QMenu, window: MainWindow) -> None:
+    document = window.document
+    undo = _add(menu, "&Undo", document.undo, Key.Undo)
+    redo = _add(menu, "&Redo", document.redo, "Ctrl+Shift+Z", Key.Redo)
+    menu.addSeparator()
+    _add(menu, "&Copy the plot", partial(window.export_plot, True), "Ctrl+Shift+C")
+    _add(menu, "&Paste a table", window.paste, Key.Paste)
+    menu.addSeparator()
+    leave_out = _add(menu, "&Leave out the selected rows", lambda: document.leave_out(document.selection), Key.Delete)
+    bring_back = _add(menu, "&Bring back all rows", document.bring_back)
+    _add(menu, "Columns' r&oles…", lambda: window.files.preview(document.dataset))
+    menu.addSeparator()
+    _add(menu, "Put all settings on &auto", document.reset_settings, "Ctrl+R")
+    _add(menu, "P&in this fit", document.pin, "Ctrl+D")
+    _add(menu, "&Stop", window.stop, "Esc")
+
+    def follow() -> None:
+        history = document.history
+        for action, verb, label in ((undo, "&Undo", history.undo_label), (redo, "&Redo", history.redo_label)):
+            action.setEnabled(label is not None)
+            action.setText(f"{verb}: {label.replace('&', '&&')}" if label else verb)
+        leave_out.setEnabled(len(document.selection) > 0)
+        bring_back.setEnabled(bool(document.dataset.left_out))
+
+    document.edited.connect(follow)
+    document.selection_changed.connect(follow)
+    follow()
+
+
+def _view(menu: QMenu, window: MainWindow) -> None:
+    for index, page in enumerate(PAGES):
+        _add(menu, page.title, partial(window.show_page, page.title), f"Ctrl+{index + 1}")
+    menu.addSeparator()
+    themes = menu.addMenu("&Theme")
+    group = QActionGroup(themes)
+    for theme, text in THEMES.items():
+        action = group.addAction(_add(themes, text, partial(_choose_theme, theme)))
+        action.setCheckable(True)
+        action.setChecked(theme == QSettings().value(THEME_KEY, "system"))
+    _add(menu, "&Reset the layout", window.reset_layout)
+
+
+def _choose_theme(theme: Theme) -> None:
+    QSettings().setValue(THEME_KEY, theme)
+    apply_theme(theme)
+
+
+def _help(menu: QMenu, window: MainWindow) -> None:
+    _add(menu, "&Manual", window.show_help, Key.HelpContents, "F1")
+    _add(menu, "&About SVR Lab", window.show_about).setMenuRole(QAction.MenuRole.AboutRole)

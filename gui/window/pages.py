@@ -1,0 +1,44 @@
+"""The central tabs. Each is built when it is first shown, which keeps the start quick."""
+
+import importlib
+from dataclasses import dataclass
+
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from gui.document import Document
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    tip: str
+    module: str
+    view: str
+    with_controls: bool = True
+    with_theory: bool = False
+
+
+PAGES = (
+    Page("Fit", "The points, the curve and the tube", "gui.views.fit", "FitView", with_theory=True),
+    Page("Diagnostics", "Residuals, suspect rows and which inputs matter", "gui.views.diagnostics", "DiagnosticsView"),
+    Page("Predict", "Predictions with intervals, for typed values or a file", "gui.views.predict", "PredictView"),
+    Page("Compare", "Pinned fits side by side", "gui.views.compare", "CompareView"),
+    Page("Table", "See and edit the data", "gui.views.table", "TableView"),
+    Page("Theory", "Noise models and their efficiency, in depth", "gui.views.theory", "TheoryView", False),
+    Page("Experiments", "Reproduce the paper's figures", "gui.views.experiments", "ExperimentsView", False),
+    Page("Lessons", "Six short lessons on how SVR works", "gui.views.lessons", "LessonsView", False),
+)
+
+
+class Pages(QStackedWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._views: dict[str, QWidget] = {}
+
+    def view(self, title: str) -> QWidget:
+        if title not in self._views:
+            page = next(page for page in PAGES if page.title == title)
+            self._views[title] = getattr(importlib.import_module(page.module), page.view)(self._document)
+            self.addWidget(self._views[title])
+        return self._views[title]
