@@ -23,7 +23,7 @@ analysis = Analysis(
     hiddenimports=contents.hidden_imports(),
     hooksconfig={"matplotlib": {"backends": ["Agg", "SVG", "PDF"]}},
     runtime_hooks=[str(ROOT / "resources/packaging/frozen/start.py")],
-    excludes=pruning.UNUSED_MODULES,
+    excludes=pruning.UNUSED_MODULES + ([] if contents.scipy_modules() else ["scipy"]),
 )
 binaries, datas = pruning.prune(analysis.binaries, analysis.datas, work)
 datas += licences.gather([*analysis.pure, *analysis.binaries], binaries, work)

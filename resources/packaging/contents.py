@@ -1,5 +1,6 @@
 """What the frozen application needs and PyInstaller cannot find by following imports."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -7,8 +8,8 @@ from PyInstaller.depend.bindepend import resolve_library_path
 from PyInstaller.utils.hooks import collect_data_files
 
 from resources.packaging import ROOT
+from resources.packaging.source import OWN_PACKAGES, own_modules
 
-OWN_PACKAGES = ("engine", "gui")
 LIBRARIES_WITH_DATA = ("ziamath", "ziafont", "latex2mathml")
 # PyInstaller leaves these to the system because graphics drivers depend on them. Qt links to them, but the window
 # never loads a driver, so copies are safe and let it start where they are not installed.
@@ -17,8 +18,13 @@ DISPLAY_LIBRARIES = ("libGL.so.1", "libGLX.so.0", "libGLdispatch.so.0", "libEGL.
 
 def hidden_imports() -> list[str]:
     """Commands and tabs are imported by name when first used, so every module of ours is listed."""
-    sources = (path for package in OWN_PACKAGES for path in (ROOT / package).rglob("*.py"))
-    return sorted(".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__") for path in sources)
+    return [*own_modules(), *scipy_modules()]
+
+
+def scipy_modules() -> set[str]:
+    """The parts of SciPy that our source imports or names. Other libraries use it only if it is there."""
+    mention = re.compile(r'(?:import |from |")(scipy[\w.]*)')
+    return {name for text in own_modules().values() for name in mention.findall(text)}
 
 
 def data_files() -> list[tuple[str, str]]:

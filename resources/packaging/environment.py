@@ -13,7 +13,7 @@ from resources.packaging.errors import SetUpError
 FOLDER = ROOT / ".venv"
 PYTHON = FOLDER / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
 PINS = ROOT / "constraints.txt"
-COMPILE_SOLVERS = "import engine.solvers.solve as s, engine.experiments.sweep as e; s.warm_up(); e.warm_up()"
+COMPILE_SOLVERS = ("-m", "resources.packaging.warm_up")
 
 _CREATED = FOLDER / "created"
 _APPLICATION = "application"
@@ -37,7 +37,7 @@ def provide(extras: tuple[str, ...]) -> None:
             pip = ("-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--prefer-binary")
             _step(f"Installing the {name} libraries", PYTHON, *pip, "--constraint", PINS.name, *requirements)
             if name == _APPLICATION:
-                _step("Compiling the solvers", PYTHON, "-c", COMPILE_SOLVERS)
+                _step("Compiling the solvers", PYTHON, *COMPILE_SOLVERS)
             _record(name).write_text(_description(requirements), encoding="utf-8")
 
 

@@ -17,5 +17,5 @@ def machine_code(work: Path) -> tuple[str, str]:
     shutil.rmtree(folder, ignore_errors=True)
     for level in supported_levels():
         settings = os.environ | numba_settings(folder, level, Locator)
-        subprocess.run([sys.executable, "-c", COMPILE_SOLVERS], cwd=ROOT, env=settings, check=True)
+        subprocess.run([sys.executable, *COMPILE_SOLVERS], cwd=ROOT, env=settings, check=True)
     return str(folder), FOLDER

@@ -11,7 +11,7 @@ Entry = tuple[str, str, str]  # PyInstaller's: the path in the bundle, the sourc
 
 UNUSED_MODULES = [
     # What a library imports only if it happens to be installed.
-    *("scipy", "pandas", "sklearn", "IPython", "pytest", "hypothesis", "setuptools", "pygments", "rich", "mypy"),
+    *("pandas", "sklearn", "IPython", "pytest", "hypothesis", "setuptools", "pygments", "rich", "mypy"),
     *("tkinter", "sqlite3", "curses", "readline", "ssl", "_hashlib", "pydoc_data"),
     *("PySide6.QtNetwork", "PySide6.QtDBus", "pyqtgraph.opengl", "pyqtgraph.examples", "pyqtgraph.jupyter"),
     *("cvxopt.glpk", "cvxopt.dsdp", "cvxopt.gsl", "cvxopt.fftw", "cvxopt.umfpack"),

@@ -17,8 +17,10 @@ KERNELS = ("rbf", "matern32", "matern52", "laplacian", "linear", "poly", "spline
 
 COMMANDS: list[list[str]] = [
     ["--version"],
-    ["generate", "--noise", "student-t", "--rows", "3000", "--output", "généré.csv"],
+    ["generate", "--noise", "student-t", "--rows", "60000", "--output", "généré.csv"],
     ["fit", "généré.csv", "--no-validate"],
+    ["generate", "--function", "friedman", "--rows", "1500", "--output", "wide.csv"],
+    ["fit", "wide.csv", "--no-validate"],
     ["fit", MANY_INPUTS, "--save", "model.svrlab"],
     ["fit", ONE_INPUT, "--solver", "qp", "--no-validate"],
     ["fit", ONE_INPUT, "--nu", "0.5", "--no-validate"],
@@ -26,6 +28,7 @@ COMMANDS: list[list[str]] = [
     *(["fit", ONE_INPUT, "--kernel", kernel, "--no-validate"] for kernel in KERNELS),
     ["predict", "model.svrlab", MANY_INPUTS, "--interval", "0.9"],
     *(["export", "model.svrlab", "--format", kind, "--output", name] for kind, name in EXPORTS),
+    ["inspect", "m.xlsx"],
     ["inspect", "mauna-loa-co2.csv"],
     ["theory", "--noise", "polynomial", "--shape", "3"],
     ["experiment", "location", "--trials", "5"],

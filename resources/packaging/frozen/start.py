@@ -4,7 +4,12 @@ import os
 import sys
 from pathlib import Path
 
+from engine.data import sheet_text
 from resources.packaging.frozen import machine_code
+
+# Workbooks are read in a process of their own, and here the application is the only interpreter there is.
+if sys.argv[1:2] == [sheet_text.FLAG]:
+    sys.exit(sheet_text.main(sys.argv[2:]))
 
 machine_code.use(Path(sys.prefix) / machine_code.FOLDER)
 
@@ -21,3 +26,4 @@ for stream in ("stdout", "stderr"):
 # must not be handed our libraries.
 if sys.platform == "linux":
     os.environ["LD_LIBRARY_PATH"] = os.environ.pop("LD_LIBRARY_PATH_ORIG", "")
+    os.environ["PYINSTALLER_RESET_ENVIRONMENT"] = "1"  # a copy of ourselves then sets it again

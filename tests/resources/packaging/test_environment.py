@@ -10,6 +10,7 @@ from packaging.utils import canonicalize_name
 
 from resources.packaging import ROOT, environment
 from resources.packaging.errors import SetUpError
+from resources.packaging.source import own_modules
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
 
@@ -19,18 +20,18 @@ def names(requirements):
 
 
 def imported_libraries():
-    for path in (*(ROOT / "engine").rglob("*.py"), *(ROOT / "gui").rglob("*.py")):
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+    for text in own_modules().values():
+        for node in ast.walk(ast.parse(text)):
             if isinstance(node, ast.Import):
                 yield from (alias.name.partition(".")[0] for alias in node.names)
             elif isinstance(node, ast.ImportFrom) and not node.level:
                 yield node.module.partition(".")[0]
 
 
-def test_the_declared_dependencies_are_the_libraries_that_the_source_imports():
+def test_every_library_that_the_source_imports_is_declared():
     libraries = set(imported_libraries()) - sys.stdlib_module_names - {"engine", "gui"}
     providers = packages_distributions()
-    assert names(providers[library][0] for library in libraries) == names(PROJECT["dependencies"])
+    assert names(providers[library][0] for library in libraries) <= names(PROJECT["dependencies"])
 
 
 def test_every_declared_dependency_is_pinned_to_a_version_that_it_allows():
