@@ -4,7 +4,6 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from engine.errors import Refusal
 from engine.storage.exports import FORMATS
 from engine.storage.project_file import open_project
 
@@ -22,8 +21,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     project = open_project(args.project)
-    if args.output.exists() and args.output.samefile(args.project):
-        raise Refusal(f"“{args.output}” is the project itself, so choose another name for the export.")
     key = "report-pdf" if args.format == "report" and args.output.suffix.lower() == ".pdf" else args.format
     chosen = next(each for each in FORMATS if each.key == key)
     print(chosen.write(project, args.output, source=args.project), file=sys.stderr)

@@ -7,9 +7,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from engine.errors import Refusal
 from engine.progress import Progress
 from engine.storage.exports import writers
 from engine.storage.project import Project
+from engine.storage.project_file import is_project
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,8 @@ class ExportFormat:
         self, project: Project, path: Path | str, progress: Progress | None = None, source: Path | None = None
     ) -> str:
         """Write the file, and say in a sentence what was written. `source` is a file that holds this very project."""
+        if is_project(path):
+            raise Refusal(f"“{Path(path).name}” is a project's name, so choose another for the export.")
         remark = self.writer(writers.Job(project, Path(path), progress or Progress(), source))
         return f"Wrote “{Path(path).name}”. {remark or ''}".rstrip()
 

@@ -88,7 +88,7 @@ def python_source(model: Model) -> str:
         " ".join(map(repr, [coefficient, *centre.tolist()])) + "\n"
         for coefficient, centre in zip(function.coefficients.tolist(), function.centres, strict=True)
     )
-    return f'''"""A support vector regression exported by SVR Lab {__version__}. It needs only numpy: call predict(X)."""
+    return f'''"""A model exported by SVR Lab {__version__}. It needs only numpy: call predict(X)."""
 
 import numpy as np
 

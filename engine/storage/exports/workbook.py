@@ -29,7 +29,7 @@ ABOUT = (
     f"A support vector regression exported by SVR Lab {__version__}.",
     "Type inputs into the shaded cells of the Predict sheet, in the data's own units. The first rows are examples.",
     "For more rows, copy a whole row down. The grey columns are working: each input as the model scales it.",
-    "Scaling: a feature is (value − centre) × gain. Where there is a knee, asinh((value − origin) / knee) is the value.",
+    "Scaling: a feature is (value − centre) × gain. With a knee, the value is first asinh((value − origin) / knee).",
     "A category has a 0 or 1 feature for each of its levels, and a date counts in seconds since 1970.",
     "The scaled prediction is the offset plus the sum of each coefficient times the kernel at its centre.",
 )

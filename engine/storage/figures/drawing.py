@@ -30,14 +30,14 @@ def draw(figure: Figure, sheet: FigureBase) -> None:
     axes = sheet.add_subplot()
     axes.set_xscale("log" if figure.x.log else "linear")
     axes.set_yscale("log" if figure.y.log else "linear")
-    legend: list[tuple[Artist, str]] = []
+    legend: dict[str, Artist] = {}
     for order, layer in enumerate(figure.layers):
         if isinstance(layer, Heatmap):
             _draw_heatmap(layer, figure, axes, fitted(layer.label, 0.75 * height, size))
             continue
         artist = _draw_layer(layer, axes, size / SCREEN_FONT, 1 + order / len(figure.layers))
-        if layer.label:
-            legend.append((artist, fitted(layer.label, 0.75 * width, 0.9 * size)))
+        if layer.label and not (isinstance(layer, Points | Stems) and len(layer.x) == 0):
+            legend.setdefault(fitted(layer.label, 0.75 * width, 0.9 * size), artist)
 
     axes.set_xlim(*(off_axis(end, figure.x) for end in view[0]))
     axes.set_ylim(*(off_axis(end, figure.y) for end in view[1]))
@@ -108,19 +108,19 @@ def _draw_heatmap(layer: Heatmap, figure: Figure, axes: Axes, label: str) -> Non
     bar.set_ticks(ticks, labels=number_labels(ticks))
 
 
-def _draw_legend(entries: list[tuple[Artist, str]], sheet: FigureBase, width: float) -> None:
+def _draw_legend(entries: dict[str, Artist], sheet: FigureBase, width: float) -> None:
     """Below the axes, where it hides no data, in as few rows as fit."""
     font = FontProperties(size=0.9 * font_size())
     handle, gap, spacing = 1.6, 0.5, 1.2
     extra = (handle + gap + spacing) * font.get_size_in_points()
-    widths = [max(text_width(line, font) for line in label.split("\n")) + extra for _, label in entries]
+    widths = [max(text_width(line, font) for line in label.split("\n")) + extra for label in entries]
     for rows in range(1, len(entries) + 1):
         columns = math.ceil(len(entries) / rows)
         if sum(column.max() for column in np.array_split(widths, columns)) <= width:
             break
     sheet.legend(
-        [artist for artist, _ in entries],
-        [label for _, label in entries],
+        list(entries.values()),
+        list(entries),
         loc="outside lower center",
         ncols=columns,
         handlelength=handle,

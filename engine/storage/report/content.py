@@ -1,0 +1,84 @@
+"""What the report says, in order."""
+
+from engine import __version__
+from engine.insight.comparison import COLUMNS, comparison_row
+from engine.progress import Progress
+from engine.selection.result import Result
+from engine.storage.project import Project
+from engine.storage.report.blocks import Block, Bullets, Command, Grid, Paragraph, Report, Section
+from engine.storage.report.data_section import data_blocks
+from engine.storage.report.methods import methods_blocks, settings_blocks
+from engine.storage.report.pictures import pictures
+from engine.wording import count, number
+
+COMPARED = ("Name", "Kernel", "ε", "C", "CV RMSE", "SVs", "Rows", "Data")
+
+
+def compose(project: Project, result: Result, command: str, progress: Progress) -> Report:
+    fit, table = result.fit, project.dataset.table
+    first, *others = pictures(result, project.dataset, progress)
+    blocks = (
+        Paragraph(_overview(result)),
+        first,
+        Section("Data"),
+        *data_blocks(project.dataset, fit.samples),
+        Section("Settings, and why"),
+        *settings_blocks(result),
+        Section("Validation"),
+        *_validation(result),
+        Section("Plots"),
+        *others,
+        *_pinned(project, result),
+        Section("Methods"),
+        *methods_blocks(result),
+        Section("Reproducing the fit"),
+        *_reproducing(result, command),
+    )
+    said = tuple(block for block in blocks if block != Bullets(()))
+    subtitle = " · ".join(filter(None, (table.name, f"SVR Lab {__version__}")))
+    return Report(f"Support vector regression of {fit.samples.target.label}", subtitle, said)
+
+
+def _overview(result: Result) -> str:
+    samples, validation = result.fit.samples, result.validation
+    inputs = samples.inputs[0].label if len(samples.inputs) == 1 else count(len(samples.inputs), "input")
+    text = f"The model predicts {samples.target.label} from {inputs}, and was fitted to {count(len(samples), 'row')}."
+    if validation is None:
+        return text
+    return f"{text} On rows that it had not seen, its RMS error is {number(validation.rmse, samples.target.unit)}."
+
+
+def _validation(result: Result) -> list[Block]:
+    unit, validation = result.fit.samples.target.unit, result.validation
+    training = number(result.fit.rmse, unit, 4)
+    if validation is None:
+        text = f"This fit has not been validated. Its RMSE on the fitted rows is {training}, which may flatter it."
+        return [Paragraph(text)]
+    scores = {
+        "RMSE on unseen rows": validation.rmse,
+        "Mean absolute error on unseen rows": validation.mae,
+        "RMSE on held-out blocks": validation.block_rmse,
+        "RMSE of a linear fit on unseen rows": validation.linear_rmse,
+    }
+    rows = (
+        *((name, number(score, unit, 4)) for name, score in scores.items() if score is not None),
+        ("R² on unseen rows", f"{validation.r2:.4f}"),
+        ("RMSE on the fitted rows", training),
+    )
+    how = f"Cross-validation used {validation.folds}. Neither a fit nor its tuning saw the rows it was judged on."
+    return [Paragraph(how), Grid(("Measure", "Value"), rows), Bullets(validation.notes)]
+
+
+def _pinned(project: Project, result: Result) -> list[Block]:
+    if not project.pinned:
+        return []
+    rows = (dict(zip(COLUMNS, comparison_row(each), strict=True)) for each in (result, *project.pinned))
+    return [Section("Pinned fits"), Grid(COMPARED, tuple(tuple(row[name] for name in COMPARED) for row in rows))]
+
+
+def _reproducing(result: Result, command: str) -> list[Block]:
+    text = "The project file holds the data with its edits, the settings and the seed. This command fits it afresh:"
+    if result.validation:
+        return [Paragraph(text), Command(command)]
+    caveat = "If the search for this fit's settings was stopped early, the command finishes it, so its fit may differ."
+    return [Paragraph(text), Command(f"{command} --no-validate"), Paragraph(caveat)]

@@ -1,0 +1,48 @@
+"""The report's plots, made by the builders that the window uses."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine.data.dataset import Dataset
+from engine.insight.fit_figures import Shown, fit_figures, predicted_against_measured
+from engine.insight.importance import importance_figure, input_importance
+from engine.insight.residual_checks import quantile_figure
+from engine.insight.tube import tube_of
+from engine.progress import Progress
+from engine.selection.result import Result
+from engine.storage.report.blocks import Picture
+from engine.theory.figures import efficiency_figure
+
+TUBE_CAVEAT = "The shaded tube is where errors cost nothing; it is not an interval."
+
+
+def pictures(result: Result, dataset: Dataset, progress: Progress) -> list[Picture]:
+    """The one that best sums up the fit comes first."""
+    fit, validation = result.fit, result.validation
+    importance = input_importance(fit, result.settings.seed, progress) if len(fit.samples.inputs) > 1 else None
+    along = importance.ranking()[0] if importance else 0
+    figures, name = fit_figures(result, dataset, Shown(along, interval=True)), fit.samples.inputs[along].name
+
+    if importance and figures.agreement:
+        made = [
+            Picture(figures.agreement, "The model's predictions for the rows that it was fitted to.", 90),
+            Picture(importance_figure(fit, importance), "How far each input moves the prediction."),
+            Picture(figures.curve, f"The fit along {name}, the other inputs at typical values. {TUBE_CAVEAT}", 80),
+        ]
+    else:
+        made = [Picture(figures.curve, f"The fit. {TUBE_CAVEAT}", 100)]
+    made.append(Picture(figures.residuals, f"Measured minus fitted, against {name}.", 60))
+    if validation and np.isfinite(validation.held_out).any():
+        held_out = predicted_against_measured(fit, validation.held_out)
+        made.append(Picture(held_out, "Each row as predicted by a fit that had not seen it."))
+    if (tube := tube_of(result, result.settings)).tau is not None:
+        efficiency = efficiency_figure(tube.noise, tube.slack, tube.tau)
+        made += [
+            Picture(quantile_figure(result), "Errors against the noise model, which points on the line agree with."),
+            Picture(efficiency, f"How well each tube width uses the data under {tube.noise.label} noise.", 60),
+        ]
+    return [
+        Picture(replace(each.figure, title=""), f"Figure {number}. {each.caption}", each.height)
+        for number, each in enumerate(made, 1)
+    ]

@@ -1,0 +1,43 @@
+"""Writing a report, together with a project for its command to refit."""
+
+import os
+import shlex
+import subprocess
+from collections.abc import Callable
+from pathlib import Path
+
+from engine.progress import Progress
+from engine.selection.result import Result
+from engine.storage.atomic import atomic_file
+from engine.storage.project import Project
+from engine.storage.project_file import SUFFIX, save_project
+from engine.storage.report.blocks import Report
+from engine.storage.report.content import compose
+
+
+def save_report(
+    project: Project,
+    result: Result,
+    path: Path,
+    render: Callable[[Report, Progress], bytes],
+    progress: Progress,
+    source: Path | None,
+) -> str | None:
+    """Flags can't express edits to the data, so the report's command names a project file.
+
+    That is `source`, or else a copy saved beside the report, which stays true to it as the user works on.
+    """
+    copy = path.with_name(path.name + SUFFIX)
+    command = refit_command(source or Path(copy.name))
+    content = render(compose(project, result, command, progress.part(0, 0.4)), progress.part(0.4, 1))
+    with atomic_file(path) as stream:
+        stream.write(content)
+        if source is None:
+            save_project(project, copy)
+    return None if source else f"Beside it is “{copy.name}”, the project that its command refits."
+
+
+def refit_command(project: Path) -> str:
+    name = str(project)
+    words = ["svr-lab", "fit", os.curdir + os.sep + name if name.startswith("-") else name]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

@@ -1,0 +1,79 @@
+"""A report as one HTML file that fetches nothing and runs nothing."""
+
+from base64 import b64encode
+from html import escape
+
+from engine.progress import Progress
+from engine.storage.figures.files import FigureSize, render_figure
+from engine.storage.plain_text import one_line
+from engine.storage.report.blocks import Block, Bullets, Command, Grid, Paragraph, Picture, Report, Section
+
+STYLE = """
+body { max-width: 50rem; margin: 2.5rem auto; padding: 0 1.2rem; color: #24292f; background: #fff;
+       font: 1rem/1.55 system-ui, "Segoe UI", "DejaVu Sans", sans-serif; overflow-wrap: break-word; }
+h1 { font-size: 1.7rem; line-height: 1.25; margin-bottom: 0.2rem; }
+h2 { font-size: 1.2rem; margin-top: 2.2rem; padding-bottom: 0.2rem; border-bottom: 2px solid #0072b2;
+     break-after: avoid; }
+header p, figcaption { color: #57606a; font-size: 0.9rem; margin-top: 0; }
+.grid { overflow-x: auto; margin: 1rem 0; }
+table { border-collapse: collapse; width: 100%; font-size: 0.92rem; font-variant-numeric: tabular-nums; }
+th, td { text-align: left; vertical-align: top; padding: 0.3rem 1rem 0.3rem 0; border-bottom: 1px solid #d8dee4; }
+th { border-bottom-color: #24292f; }
+figure { margin: 1.5rem 0; break-inside: avoid; }
+img { width: 100%; }
+pre { padding: 0.7rem 1rem; background: #f3f5f7; border-radius: 4px; white-space: pre-wrap; user-select: all; }
+@media print { body { margin: 0; font-size: 10pt; } }
+"""
+
+
+def html_bytes(report: Report, progress: Progress) -> bytes:
+    parts = []
+    for done, block in enumerate(report.blocks):
+        progress.report(done / len(report.blocks), "Drawing the report")
+        parts.append(_markup(block))
+    body = "\n".join(parts)
+    return f"""<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+{_element("title", report.title)}
+<style>{STYLE}</style>
+</head>
+<body>
+<header>{_element("h1", report.title)}{_element("p", report.subtitle)}</header>
+<main>
+{body}
+</main>
+</body>
+</html>
+""".encode()
+
+
+def _element(tag: str, text: str) -> str:
+    return f"<{tag}>{escape(one_line(text), quote=False)}</{tag}>"
+
+
+def _row(tag: str, cells: tuple[str, ...]) -> str:
+    return "<tr>" + "".join(_element(tag, cell) for cell in cells) + "</tr>\n"
+
+
+def _markup(block: Block) -> str:
+    match block:
+        case Section():
+            return _element("h2", block.text)
+        case Paragraph():
+            return _element("p", block.text)
+        case Command():
+            return _element("pre", block.text)
+        case Bullets():
+            return "<ul>" + "".join(_element("li", item) for item in block.items) + "</ul>"
+        case Grid():
+            rows = _row("th", block.header) + "".join(_row("td", row) for row in block.rows)
+            return f'<div class="grid"><table>\n{rows}</table></div>'
+        case Picture():
+            image = b64encode(render_figure(block.figure, "svg", FigureSize(height=block.height, font=8))).decode()
+            described = escape(one_line(f"Plot of {block.figure.y.label or 'inputs'} against {block.figure.x.label}"))
+            caption = _element("figcaption", block.caption)
+            return f'<figure><img alt="{described}" src="data:image/svg+xml;base64,{image}">{caption}</figure>'

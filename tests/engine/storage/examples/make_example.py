@@ -1,0 +1,57 @@
+"""Saves an example of the current format version, and what it predicts. An earlier version's is never touched.
+
+python -m tests.engine.storage.examples.make_example
+"""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from engine.data.recipe import Recipe
+from engine.data.synthetic import generate
+from engine.selection.intervals import interval
+from engine.solvers.expansion import Expansion
+from engine.solvers.kernels import Kernel
+from engine.storage.project_file import VERSION, save_project
+from engine.svr.settings import Settings
+from engine.theory.noise_spec import NoiseSpec
+from tests.engine.storage.made import KERNELS, fitted_project, planned_project
+
+FOLDER = Path(__file__).parent
+
+
+def example_project():
+    """Generated data with a validated fit whose noise varies, and a pinned fit of other rows for each kernel."""
+    dataset = replace(generate(Recipe(rows=40)), left_out=frozenset({3, 17}))
+    project = fitted_project(dataset, Settings(noise=NoiseSpec("student-t", 5.0), seed=4), validated=True)
+    fit, validation = project.result.fit, project.result.validation
+    trend = Expansion(Kernel("linear"), np.ones((1, 1)), np.array([0.2]), 0.1)
+    plan = replace(fit.model.plan, noise=replace(fit.model.plan.noise, log_ratio=trend))
+    result = replace(
+        project.result,
+        fit=replace(fit, model=replace(fit.model, plan=plan)),
+        validation=replace(validation, log_spread=trend),
+    )
+    pinned = tuple(replace(planned_project(kernel).result, name=name) for name, kernel in KERNELS.items())
+    return replace(project, result=result, pinned=pinned)
+
+
+def answers(project):
+    found = {"interval": np.ravel(interval(project.result, project.result.fit.samples.x[:4] + 0.01, 0.8)).tolist()}
+    for result in (project.result, *project.pinned):
+        x = result.fit.samples.x[:4].copy()
+        x[:, 0] += 0.01
+        found[result.name or "current"] = np.ravel(result.fit.model.tube(x)).tolist()
+    return found
+
+
+if __name__ == "__main__":
+    path = FOLDER / f"version-{VERSION}.svrlab"
+    if path.exists():
+        raise SystemExit(f"{path.name} exists. Add a migration, which raises the version.")
+    made = example_project()
+    save_project(made, path)
+    lines = (f" {json.dumps(name)}: {json.dumps(values)}" for name, values in answers(made).items())
+    path.with_suffix(".json").write_text("{\n" + ",\n".join(lines) + "\n}\n")

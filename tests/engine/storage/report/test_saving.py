@@ -1,0 +1,92 @@
+import json
+import shlex
+import shutil
+import subprocess
+from dataclasses import replace
+from html.parser import HTMLParser
+
+import numpy as np
+import pytest
+
+from engine.cli.app import main
+from engine.data.edits import set_cells
+from engine.data.recipe import Recipe
+from engine.data.synthetic import generate
+from engine.storage.exports import FORMATS
+from engine.storage.project_file import open_project
+from engine.svr.settings import Settings
+from engine.wording import number
+from tests.engine.storage.made import FORMULA_NAME, KERNELS, MARKUP_NAME, fitted_project, planned_project, project_of
+
+HTML, PDF = (next(each for each in FORMATS if each.key == key) for key in ("report", "report-pdf"))
+SECTIONS = ["Data", "Settings, and why", "Validation", "Plots", "Methods", "Reproducing the fit"]
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.attributes, self.texts = [], {}
+        self.feed(path.read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attrs):
+        self.attributes += attrs
+        self.texts.setdefault(tag, [])
+
+    def handle_data(self, data):
+        if data.strip():
+            self.texts[self.lasttag].append(data)
+
+
+def test_the_report_is_complete_and_its_command_reproduces_an_edited_fit(tmp_path, monkeypatch, capsys):
+    dataset = generate(Recipe(rows=50))
+    dataset = replace(dataset, table=set_cells(dataset.table, 7, {"y": 1.5}), left_out=frozenset({3, 4}))
+    project = fitted_project(dataset, Settings(kernel="matern32", seed=3), validated=True)
+    assert "my report.html.svrlab" in HTML.write(project, tmp_path / "my report.html")
+    page, result = Page(tmp_path / "my report.html"), project.result
+    assert page.texts["h2"] == SECTIONS
+    assert number(result.validation.rmse, digits=4) in page.texts["td"]
+    assert {*result.fit.model.plan.reasons, "Row numbers left out by choice: 3, 4."} <= set(page.texts["li"])
+    sources = [value for name, value in page.attributes if name in ("src", "href")]
+    assert len(sources) >= 4
+    assert all(source.startswith("data:") for source in sources)
+
+    monkeypatch.chdir(tmp_path)
+    program, *arguments = shlex.split(*page.texts["pre"])
+    assert (program, main([*arguments, "--json", "--save", "again.svrlab"])) == ("svr-lab", 0)
+    assert json.loads(capsys.readouterr().out)["validation_rmse"] == result.validation.rmse
+    assert np.array_equal(open_project("again.svrlab").result.fit.fitted, result.fit.fitted)
+
+
+@pytest.fixture(scope="module")
+def awkward():
+    project = planned_project(KERNELS["rbf"])
+    return replace(project, pinned=(replace(project.result, name="</table><h1>"),))
+
+
+def test_names_stay_text_in_html(awkward, tmp_path):
+    HTML.write(awkward, tmp_path / "report.html")
+    texts = Page(tmp_path / "report.html").texts
+    assert not {"script", "b", "i", "r"} & texts.keys()
+    assert {f"{FORMULA_NAME} (µm)", f"{MARKUP_NAME} (°C)", "</table><h1>"} <= set(texts["td"])
+
+
+@pytest.mark.skipif(shutil.which("pdftotext") is None, reason="needs pdftotext")
+def test_the_pdf_has_every_section_as_text(awkward, tmp_path):
+    PDF.write(awkward, path := tmp_path / "report.pdf")
+    text = subprocess.run(["pdftotext", "-layout", path, "-"], capture_output=True, check=True).stdout.decode()
+    assert {*SECTIONS, "svr-lab fit report.pdf.svrlab --no-validate"} <= set(map(str.strip, text.splitlines()))
+    assert "<script>alert(1)</script>" in text
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "settings", "expected"),
+    [
+        (np.arange(4.0), [0.04, 0.04, 0.1, 0.16], Settings(epsilon=0.1), "0 of 4"),
+        (np.arange(8.0), np.full(8, 7.5), Settings(), "0 of 8"),
+        (1.7e9 + np.arange(10), np.sin(np.arange(10) / 2), Settings(), "1700000000 to 1700000009"),
+    ],
+    ids=["no-support-vectors", "constant", "large-x"],
+)
+def test_unusual_fits_are_reported(tmp_path, x, y, settings, expected):
+    HTML.write(project_of(x, y, settings, validated=True), tmp_path / "report.html")
+    assert expected in Page(tmp_path / "report.html").texts["td"]
