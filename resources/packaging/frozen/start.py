@@ -22,6 +22,10 @@ for stream in ("stdout", "stderr"):
     if getattr(sys, stream) is None:
         setattr(sys, stream, Path(os.devnull).open("w"))  # noqa: SIM115
 
+# Python does this too, except when frozen. Qt would otherwise complain at every start in an empty environment.
+if sys.platform == "linux" and not any(map(os.environ.get, ("LC_ALL", "LC_CTYPE", "LANG"))):
+    os.environ["LC_CTYPE"] = "C.UTF-8"
+
 # PyInstaller points this at the bundle. The loader has read it already, and a browser or a file manager that we start
 # must not be handed our libraries.
 if sys.platform == "linux":
