@@ -1,12 +1,13 @@
 """Edits to a table. Each returns a new table, which shares the columns that did not change."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
 import numpy as np
 
+from engine.arrays import Ints
 from engine.data.reading.dates import ANY_ORDER, EPOCH, parse_date
 from engine.data.reading.numbers import is_missing, parse_typed_number
 from engine.data.table import Column, Heading, Table
@@ -49,8 +50,8 @@ def append_row(table: Table, values: Mapping[str, float]) -> Table:
     return replace(table, columns=columns, row_numbers=np.append(table.row_numbers, fresh))
 
 
-def remove_rows(table: Table, row_numbers: Iterable[int]) -> Table:
-    kept = ~np.isin(table.row_numbers, np.fromiter(row_numbers, np.int64))
+def remove_rows(table: Table, row_numbers: Sequence[int] | Ints) -> Table:
+    kept = ~np.isin(table.row_numbers, row_numbers)
     columns = tuple(Column(column.heading, column.values[kept]) for column in table.columns)
     return replace(table, columns=columns, row_numbers=table.row_numbers[kept])
 

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +18,9 @@ _ID_NAME = re.compile(
 )
 _FEWEST_TEXT_LABELS = 10
 _NAMES_SHOWN = 8
+
+# The roles that one column at most can have, by their field in Roles.
+OPTIONAL_ROLES = {"weights": "Weights", "errors": "Error bars", "group": "Groups", "time": "Time"}
 
 
 @dataclass(frozen=True)
@@ -55,9 +59,41 @@ def guess_roles(
     return Roles(target, tuple(dict.fromkeys(inputs)), weights, errors, group, time)
 
 
+def role_names(roles: Roles) -> dict[str, str]:
+    """The role of each used column, in words."""
+    names = dict.fromkeys(roles.inputs, "Input") | {roles.target: "Target"}
+    for field, role in OPTIONAL_ROLES.items():
+        if name := getattr(roles, field):
+            names[name] = f"{names[name]}, {role.lower()}" if name in names else role
+    return names
+
+
+def with_role(table: Table, roles: Roles, names: Sequence[str], role: str | None) -> Roles:
+    """Give columns a role, named as its field, or with None take theirs away. An unset target is "".
+
+    Only an input can also be the time. The target stays when it lies in a range of new inputs.
+    """
+    if role not in ("inputs", None) and len(names) > 1:
+        raise Refusal("Only one column can have this role, so select just one.")
+    chosen = set(names) - {roles.target} if role == "inputs" and len(names) > 1 else set(names)
+    inputs = set(roles.inputs) | chosen if role == "inputs" else set(roles.inputs)
+    if role not in ("inputs", "time"):
+        inputs -= chosen
+    if role == "target" and not inputs:
+        inputs = {roles.target} - chosen
+    changes: dict[str, Any] = {field: None for field in OPTIONAL_ROLES if getattr(roles, field) in chosen}
+    if role == "inputs":
+        changes.pop("time", None)
+    if roles.target in chosen:
+        changes["target"] = ""
+    if role not in ("inputs", None):
+        changes[str(role)] = names[0]
+    return replace(roles, inputs=tuple(name for name in table.names if name in inputs), **changes)
+
+
 def describe_roles(table: Table, roles: Roles) -> str:
     """The choice of columns in words, with the reason for each unused column that a guess passes over."""
-    optional = {"Weights": roles.weights, "Error bars": roles.errors, "Groups": roles.group, "Time": roles.time}
+    optional = {role: getattr(roles, field) for field, role in OPTIONAL_ROLES.items()}
     parts = [f"Target: {roles.target}.", f"Inputs: {_listed(roles.inputs) or 'none'}."]
     parts += [f"{role}: {name}." for role, name in optional.items() if name]
     used = {roles.target, *roles.inputs, *optional.values()}

@@ -138,7 +138,8 @@ class _Finder:
 
     def headed_by(self, index: int, last_line: int = 0) -> Header:
         """The header whose names are in this record. A row of units and ruled lines may follow."""
-        used, units = [self.records[index]], []
+        used = [self.records[index]]
+        units: list[str] = []
         data_line = used[0].line + 1
         for record in self.records[index + 1 :]:
             if not units and is_units_row(record) and self._is_over_values(record):
@@ -173,7 +174,8 @@ class _Finder:
 
 
 def _is_blank_or_rule(record: Record) -> bool:
-    return not record.filled or re.fullmatch(r"[\s|+:,;]*(?:[-=_]{3}[-=_\s|+:,;]*)", record.text) is not None
+    dashes = record.filled > 1 and set(record.cells) <= {"", "-"}
+    return not record.filled or dashes or re.fullmatch(r"[\s|+:,;]*(?:[-=_]{3}[-=_\s|+:,;]*)", record.text) is not None
 
 
 def _aligned_cells(record: Record, shape: Shape, splitter: Splitter) -> list[str]:

@@ -1,5 +1,6 @@
 """Recognising a file's format by its content, and handing it to that format's reader."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,9 +18,10 @@ from engine.progress import Progress
 
 PASTED = "Pasted data"
 _NO_OPTIONS = ReadOptions()
-# The encodings that instruments and spreadsheets write. Among all that exist, a short file often fits a wrong one.
-ENCODINGS = ("utf_8", "utf_16", "utf_32", "cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949", "big5")
 _SELF_EVIDENT = ("utf_8", "utf_16", "utf_32")
+_WESTERN = ("cp1252", "latin_1")
+_CONTROL_CHARACTER = re.compile("[\x01-\x08\x0e-\x1f]")
+_MOST_CONTROL_CHARACTERS = 0.05
 
 
 def read_table(path: Path | str, options: ReadOptions = _NO_OPTIONS, progress: Progress | None = None) -> Table:
@@ -77,9 +79,10 @@ def _decode(data: bytes, name: str, encoding: str | None) -> tuple[str, str]:
             raise Refusal(f"“{name}” is not text in the encoding {encoding}.") from error
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=list(ENCODINGS)).best()
+    # Statistics on a table's few letters often reject good UTF-8, so they are given next to nothing to judge.
+    match = from_bytes(data, steps=1, chunk_size=1, cp_isolation=[*_SELF_EVIDENT, *_WESTERN]).best()
     if match is None:
-        raise Refusal(f"“{name}” is not a table or text in a usual encoding; if it is text, name its --encoding.")
+        raise Refusal(f"“{name}” is not text in a usual encoding; name its --encoding.")
     return str(match), match.encoding
 
 
@@ -89,5 +92,8 @@ def _read(text: str, options: ReadOptions, progress: Progress, subject: str = "T
     blocks = list(blocks_of(text))
     if not any(block.text and not block.text.isspace() for block in blocks):
         raise Refusal(f"{subject} is empty.")
+    start = blocks[0].text[:10_000]
+    if len(_CONTROL_CHARACTER.findall(start)) > _MOST_CONTROL_CHARACTERS * len(start):
+        raise Refusal(f"{subject} is not a table in a known format: text, xlsx, xls, ods, ARFF, LIBSVM or .npy.")
     reader = read_arff if is_arff(blocks[0]) else read_libsvm if is_libsvm(blocks[0]) else read_delimited
     return reader(blocks, options, progress)

@@ -1,0 +1,105 @@
+"""The controls that correct how a file is read."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QSpinBox, QWidget
+
+from engine.data.dataset import MAX_ROWS
+from engine.data.reading import ReadOptions
+from engine.data.reading.options import DATE_ORDERS, DECIMAL_MARKS, SEPARATORS
+from gui.widgets.choice import Choice
+from gui.widgets.text import plain_label
+
+_ENCODINGS = {
+    "utf_8": "UTF-8",
+    "utf_16": "UTF-16",
+    "utf_16_le": "UTF-16, unmarked",
+    "cp1252": "Western European",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "cp1257": "Baltic",
+    "cp932": "Japanese",
+    "gb18030": "Chinese, simplified",
+    "big5": "Chinese, traditional",
+    "cp949": "Korean",
+    "mac_roman": "Mac, Western",
+    "cp850": "DOS, Western",
+    "latin_1": "Latin-1",
+}
+# option: label, tooltip, values
+_CHOICES: dict[str, tuple[str, str, dict[Any, str]]] = {
+    "sheet": ("Sheet", "The workbook's sheet to read", {}),
+    "encoding": ("Encoding", "Change this if accented letters or symbols look wrong", _ENCODINGS),
+    "separator": ("Separator", "What stands between the cells", {name: name.title() for name in SEPARATORS}),
+    "decimal": ("Decimal mark", "The mark in 1.5 or 1,5", {name: name.title() for name in DECIMAL_MARKS}),
+    "date_order": ("Dates", "The order of day, month and year in 03/04/2021", DATE_ORDERS),
+    "header": ("Header", "Whether the table's first row names the columns", {True: "Yes", False: "No"}),
+}
+_CONTROLS_IN_A_ROW = 4
+
+
+class ReadingControls(QWidget):
+    """Each control's automatic entry shows what was found in the file."""
+
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.options = ReadOptions()
+        self.choices = {option: Choice(label, tip) for option, (label, tip, _) in _CHOICES.items()}
+        for option, choice in self.choices.items():
+            choice.edited.connect(partial(self.set, option))
+        self.first_line = QSpinBox(minimum=0, maximum=MAX_ROWS)
+        self.first_line.setKeyboardTracking(False)
+        self.first_line.setAccessibleName("First line")
+        self.first_line.setToolTip("The line on which the table or its header starts; 0 finds it automatically")
+        self.first_line.valueChanged.connect(lambda line: self.set("first_line", line or None))
+        self.missing = QLineEdit(placeholderText="such as -999")
+        self.missing.setAccessibleName("Missing marks")
+        self.missing.setToolTip("Further marks for no value, separated by spaces")
+        self.missing.editingFinished.connect(lambda: self.set("missing", tuple(self.missing.text().split())))
+
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        for position, control in enumerate((*self.choices.values(), self.first_line, self.missing)):
+            row, column = divmod(position, _CONTROLS_IN_A_ROW)
+            label = plain_label(control.accessibleName())
+            label.setBuddy(control)
+            grid.addWidget(label, row, 2 * column)
+            grid.addWidget(control, row, 2 * column + 1)
+            grid.setColumnStretch(2 * column + 1, 1)
+        self.show_found({}, ())
+
+    def set(self, option: str, value: Any) -> None:
+        if getattr(self.options, option) == value:
+            return
+        # What was said about one sheet's layout doesn't hold for another.
+        kept = ReadOptions() if option == "sheet" else self.options
+        if option in ("encoding", "separator", "header", "first_line"):
+            kept = replace(kept, categories=())  # they are known by names that may now change
+        self.options = replace(kept, **{option: value})
+        self.changed.emit()
+
+    def show_found(self, found: dict[str, str], sheets: tuple[str, ...], *, complete: bool = False) -> None:
+        """After a `complete` reading, controls that have no bearing on it are disabled."""
+        for option, choice in self.choices.items():
+            values = {name: name for name in sheets} if option == "sheet" else _CHOICES[option][2]
+            given, seen = getattr(self.options, option), found.get(option, "")
+            automatic = f"Auto: {values.get(seen, seen.capitalize())}" if seen and given is None else "Auto"
+            choice.set_options({None: automatic} | values)
+            choice.set_value(given)
+            choice.setEnabled(bool(values) and (bool(seen) or given is not None or not complete))
+        seen = found.get("first_line", "")
+        self.first_line.setSpecialValueText(f"Auto: {seen}" if seen and not self.options.first_line else "Auto")
+        self.first_line.setEnabled(bool(seen) or not complete)
+        with QSignalBlocker(self.first_line):
+            self.first_line.setValue(self.options.first_line or 0)
+        if self.options.missing != tuple(self.missing.text().split()) and not self.missing.hasFocus():
+            self.missing.setText(" ".join(self.options.missing))

@@ -1,0 +1,117 @@
+"""A data table's cells, under its names and roles and beside its row numbers."""
+
+from collections.abc import Callable, Container
+
+import numpy as np
+from PySide6.QtCore import QItemSelectionModel
+from PySide6.QtGui import QBrush, QPalette
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
+
+from engine.arrays import Ints
+from engine.data.edits import format_cell
+from engine.data.roles import Roles, role_names
+from engine.data.table import Table
+from gui.theme import colour
+from gui.widgets.text_table import Cells, Index, TextTable
+
+_WIDEST_COLUMN = 220
+_DIGITS_SHOWN = 10
+
+
+class _RowMarks(QStyledItemDelegate):
+    """Strikes through the rows that are left out, and tints those picked elsewhere in the window."""
+
+    def __init__(self, view: "DataTable") -> None:
+        super().__init__(view)
+        self._view = view
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        view = self._view
+        number = view.row_numbers[index.row()]
+        if int(number) in view.left_out:
+            font, palette = option.font, option.palette
+            font.setStrikeOut(True)
+            palette.setColor(QPalette.ColorRole.Text, palette.color(QPalette.ColorRole.PlaceholderText))
+            option.font, option.palette = font, palette
+        position = view.picked.searchsorted(number)
+        if position < len(view.picked) and view.picked[position] == number:
+            option.backgroundBrush = QBrush(colour("blue", 0.22))
+
+
+class DataTable(TextTable):
+    """`edit` is given the row number, the column's name and the typed text. Without it, cells are read-only."""
+
+    def __init__(self, name: str, tip: str, edit: Callable[[int, str, str], None] | None = None) -> None:
+        super().__init__(name, tip)
+        self.row_numbers: Ints = np.empty(0, np.int64)
+        self.picked = self.row_numbers
+        self.left_out: Container[int] = ()
+        self._edit = edit
+        self.setItemDelegate(_RowMarks(self))
+        self.horizontalHeader().setStretchLastSection(False)
+        self.horizontalHeader().setResizeContentsPrecision(0)
+
+    def show_table(self, table: Table, roles: Roles, left_out: Container[int] = ()) -> None:
+        columns, numbers, role_of = table.columns, table.row_numbers, role_names(roles)
+
+        def text(row: int, column: int) -> str:
+            if column == 0:
+                return str(numbers[row])
+            return format_cell(columns[column - 1].heading, columns[column - 1].values[row])
+
+        def edit(row: int, column: int, typed: str) -> None:
+            if self._edit and typed != text(row, column):
+                self._edit(int(numbers[row]), columns[column - 1].name, typed)
+
+        headings = ["Row\n", *(f"{c.heading.label}\n{role_of.get(c.name, 'Not used')}" for c in columns)]
+        is_new = headings != list(self.cells.headings)
+        cells = Cells(
+            headings,
+            len(table),
+            text,
+            words={index for index, column in enumerate(columns, 1) if column.heading.kind != "number"},
+            editable=lambda row, column: column > 0 and self._edit is not None,
+            edit=edit,
+        )
+        # While rows come and go, the view may still ask for the old ones.
+        self.row_numbers, self.left_out = max(numbers, self.row_numbers, key=len), left_out
+        self.show_cells(cells, fit_columns=False)
+        self.row_numbers = numbers
+        if is_new:
+            self._fit_columns()
+
+    def clear(self) -> None:
+        self.show_cells(Cells())
+
+    def show_picked(self, row_numbers: Ints) -> None:
+        """Tint these rows, whose numbers are sorted."""
+        self.picked = row_numbers
+        self.viewport().update()
+
+    def selected_row_numbers(self) -> Ints:
+        selected = np.zeros(len(self.row_numbers), bool)
+        for span in self.selectionModel().selection().toList():
+            selected[span.top() : span.bottom() + 1] = True
+        return self.row_numbers[selected]
+
+    def go_to(self, row_number: int, column: int | None = None) -> None:
+        """Put the cursor on this row without selecting it."""
+        for position in np.flatnonzero(self.row_numbers == row_number):
+            index = self.model().index(
+                int(position), max(self.currentIndex().column(), 0) if column is None else column
+            )
+            self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.NoUpdate)
+            self.scrollTo(index)
+
+    def keyboardSearch(self, search: str) -> None:
+        """Qt's search for typed letters would go through every row."""
+
+    def _fit_columns(self) -> None:
+        # Asking Qt to fit the contents calls the delegate for every cell, which takes too long.
+        cells, width_of = self.cells, self.fontMetrics().horizontalAdvance
+        rows = [*range(min(cells.rows, 8)), cells.rows - 1] if cells.rows else []
+        self.horizontalHeader().setDefaultSectionSize(width_of("0" * (_DIGITS_SHOWN + 3)))
+        for column, heading in enumerate(cells.headings[:40]):
+            texts = [*heading.split("\n"), *(cells.text(row, column) for row in rows)]
+            self.setColumnWidth(column, min(max(map(width_of, texts)) + 24, _WIDEST_COLUMN))
