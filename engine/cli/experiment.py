@@ -27,7 +27,11 @@ _KERNEL_FLAGS = ("kernel", "gamma", "degree", "knots")
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", choices=EXPERIMENTS, help="figure2 repeats figure1 at ten levels from σ/4 to 2.5σ")
     add_recipe_arguments(parser, default_rows="100, or 1,001 for location")
-    parser.add_argument("--kernel", choices=KERNEL_NAMES, help="the kernel, on unscaled inputs (default spline)")
+    parser.add_argument(
+        "--kernel",
+        choices=KERNEL_NAMES,
+        help="the kernel, on unscaled inputs (default spline, or rbf for over two inputs)",
+    )
     parser.add_argument("--gamma", type=float, metavar="G", help="the kernel's γ")
     parser.add_argument("--degree", type=int, metavar="D", help="the degree of the spline or polynomial kernel")
     parser.add_argument("--knots", type=int, metavar="N", help="the spline's knots (default 100)")
@@ -42,11 +46,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--plot", type=Path, metavar="FILE", help="also draw PNG, SVG or PDF, numbered if there are several"
     )
+    parser.add_argument("--dpi", type=int, default=FigureSize.dpi, help="the resolution of a PNG (default 300)")
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
 
 
 def run(args: argparse.Namespace) -> None:
-    setup = _setup(args)
+    setup, size = _setup(args), FigureSize(width=130, height=90, dpi=args.dpi)
     if args.plot:
         image_format_of(args.plot)
     progress = Progress(_show_progress if sys.stderr.isatty() else None)
@@ -60,7 +65,7 @@ def run(args: argparse.Namespace) -> None:
     if args.output:
         save_csv(args.output, outcome.table.columns)
     if args.plot:
-        _draw(outcome, args.plot)
+        _draw(outcome, args.plot, size)
 
 
 def _setup(args: argparse.Namespace) -> Setup:
@@ -69,9 +74,10 @@ def _setup(args: argparse.Namespace) -> Setup:
     unused = [*given, *(flag for flag in ("function", "formula", "outliers") if getattr(args, flag))]
     if unused and not experiment.fits:
         raise Refusal(f"The location experiment draws pure noise and fits no curve, so it takes no --{unused[0]}.")
-    open_kernels(Settings(args.kernel or Setup.kernel, args.gamma, args.degree, knots=args.knots))
     trials = experiment.trials if args.trials is None else args.trials
-    return Setup(recipe(args, experiment.rows), slack=args.slack, trials=trials, **given)
+    setup = Setup(recipe(args, experiment.rows), slack=args.slack, trials=trials, **given)
+    open_kernels(Settings(setup.full_kernel().name, args.gamma, args.degree, knots=args.knots))
+    return setup
 
 
 @contextmanager
@@ -97,9 +103,6 @@ def _print_table(outcome: Outcome) -> None:
     print(*outcome.findings, outcome.extent, sep="\n")
 
 
-def _draw(outcome: Outcome, path: Path) -> None:
-    if len(outcome.figures) == 1:
-        save_figure(outcome.figures[0], path)
-        return
+def _draw(outcome: Outcome, path: Path, size: FigureSize) -> None:
     for index, figure in enumerate(outcome.figures, 1):
-        save_figure(figure, path.with_stem(f"{path.stem}-{index}"), FigureSize(width=110, height=85))
+        save_figure(figure, path.with_stem(f"{path.stem}-{index}") if len(outcome.figures) > 1 else path, size)

@@ -7,7 +7,6 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.data.synthetic import defined_values, draw, true_function
-from engine.errors import Refusal
 from engine.experiments.setup import Setup
 from engine.progress import Progress
 from engine.solvers.problem import DualProblem
@@ -27,10 +26,6 @@ class ErrorGrid:
     def __init__(self, setup: Setup) -> None:
         setup.check(MOST_ROWS, MOST_TRIALS)
         function = true_function(setup.recipe)
-        if setup.kernel == "spline" and function.inputs > 2:
-            raise Refusal(
-                f"The unscaled spline kernel is too large for {function.inputs} inputs; choose another kernel."
-            )
         self.setup, self.kernel = setup, setup.full_kernel()
         self.taus = np.arange(max(15, math.ceil(10 * setup.best_tau) + 5) + 1) / 10
         if function.inputs == 1:

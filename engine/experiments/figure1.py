@@ -31,7 +31,7 @@ def _outcome(setup: Setup, taus: Floats, errors: Floats, seconds: float) -> Outc
     l1, l2 = mean_of(errors[:, 0]), mean_of(errors[:, 1])
     best, best_l2 = (bootstrap(errors[:, norm], lambda mean: lowest_point(epsilons, mean), seed) for norm in (0, 1))
     fits = len(errors) * len(taus) * len(COSTS)
-    printed = f", and the paper reports {PRINTED_BEST_EPSILON} from 25 trials" if setup.is_papers else ""
+    printed = f", and the paper reports {PRINTED_BEST_EPSILON}" if setup.is_papers else ""
     return Outcome(
         setup,
         len(errors),

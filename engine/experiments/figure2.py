@@ -59,5 +59,5 @@ def _figure(setup: Setup, sigmas: Floats, best: Estimate, slope: Estimate) -> Fi
         Points(sigmas, best.value, size=8, tone="blue", label="best ε, 95%"),
     )
     if setup.has_papers_loss:
-        layers += (Line(ends, PRINTED_TAU * ends, "dotted", 1, tone="purple", label=f"paper, {PRINTED_TAU}"),)
+        layers += (Line(ends, PRINTED_TAU * ends, "dotted", 1.5, tone="purple", label=f"paper, {PRINTED_TAU}"),)
     return Figure(Axis("σ"), Axis("ε with the least L¹ test error"), layers)

@@ -13,14 +13,16 @@ from engine.theory.noise_model import NoiseModel
 from engine.wording import count
 
 LEAST_SIGMA = 1e-6
+# Unscaled, the spline kernel grows a hundredfold with each input.
+MOST_SPLINE_INPUTS = 2
 
 
 @dataclass(frozen=True)
 class Setup:
-    """The kernel acts on unscaled inputs. A `gamma` or `degree` that is None takes a value that suits them."""
+    """The kernel acts on unscaled inputs. A `kernel`, `gamma` or `degree` that is None is one that suits them."""
 
     recipe: Recipe = field(default_factory=Recipe)
-    kernel: KernelName = "spline"
+    kernel: KernelName | None = None
     gamma: float | None = None
     degree: int | None = None
     knots: int = 100
@@ -51,12 +53,13 @@ class Setup:
 
     def full_kernel(self) -> Kernel:
         function = true_function(self.recipe)
-        if self.kernel == "spline":
+        name = self.kernel or ("spline" if function.inputs <= MOST_SPLINE_INPUTS else "rbf")
+        if name == "spline":
             degree = 1 if self.degree is None else self.degree
             return Kernel("spline", degree=degree, knots=self.knots, spans=(function.span,) * function.inputs)
-        if self.kernel == "poly":
+        if name == "poly":
             return Kernel("poly", self.gamma or 1 / function.inputs, 7 if self.degree is None else self.degree, 1.0)
-        return Kernel(self.kernel, self.gamma or 10 / function.inputs**2)
+        return Kernel(name, self.gamma or 10 / function.inputs**2)
 
     def check(self, most_rows: int, most_trials: int) -> None:
         if not 2 <= self.recipe.rows <= most_rows:
@@ -67,5 +70,8 @@ class Setup:
             raise Refusal(f"An experiment needs noise: σ must be at least {LEAST_SIGMA:g}, not {self.recipe.sigma:g}.")
         check_recipe(self.recipe)
         Settings(self.kernel, self.gamma, self.degree, knots=self.knots, slack=self.slack)
-        if self.kernel == "spline" and self.knots == 0 and self.degree not in (None, 1):
+        kernel = self.full_kernel()
+        if kernel.name == "spline" and kernel.knots == 0 and kernel.degree != 1:
             raise Refusal("The spline kernel with infinitely many knots has degree 1 only.")
+        if (inputs := len(kernel.spans)) > MOST_SPLINE_INPUTS:
+            raise Refusal(f"The unscaled spline kernel is too large for {inputs} inputs; choose another kernel.")

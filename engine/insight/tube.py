@@ -14,6 +14,8 @@ from engine.theory.noise_model import NoiseModel
 from engine.theory.noise_spec import NoiseSpec
 
 MOST_ROWS = 2_000
+# A σ below this share of the target is rounding error, not noise.
+ROUNDING = 1e-14
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +39,9 @@ def tube_of(result: Result | None, settings: Settings) -> Tube:
         return Tube(settings.noise or NoiseSpec(), settings.slack or 1)
     plan = result.fit.model.plan
     sigma, epsilon = plan.noise.sigma, plan.epsilon if settings.epsilon is None else settings.epsilon
-    tau = epsilon / sigma if sigma > 0 else None
+    if sigma <= ROUNDING * abs(result.fit.samples.y[0]):
+        sigma = 0.0
+    tau = epsilon / sigma if sigma else None
     return Tube(
         settings.noise or plan.noise.spec, settings.slack or plan.slack, sigma, tau, result.fit.samples.target.unit
     )

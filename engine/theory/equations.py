@@ -16,8 +16,8 @@ class Equation:
 _G = {1: r"G = P(|\xi| > \tau)", 2: r"G = 4\,\langle (|\xi| - \tau)_+^2 \rangle"}
 _Q = {1: r"Q = 2\,\varphi(\tau)", 2: r"Q = 2\,P(|\xi| > \tau)"}
 IMPLIED = {
-    1: r"\Phi(\xi) = \frac{\exp(-|\xi|_\varepsilon)}{2(1 + \varepsilon)}",
-    2: r"\Phi(\xi) = \frac{\exp(-|\xi|_\varepsilon^2)}{2\varepsilon + \sqrt{\pi}}",
+    1: r"\Phi(\xi) = \frac{e^{-|\xi|_\varepsilon}}{2(1 + \varepsilon)}",
+    2: r"\Phi(\xi) = \frac{e^{-|\xi|_\varepsilon^2}}{2\varepsilon + \sqrt{\pi}}",
 }
 
 
@@ -25,7 +25,9 @@ def equations(noise: NoiseModel, tau: float, slack: int) -> tuple[Equation, ...]
     found = analyse(noise, tau, slack)
     return (
         Equation(
-            "Fisher information of the noise", r"I = \langle (\partial_\xi \ln \varphi)^2 \rangle", _text(found.fisher)
+            "Fisher information of the noise",
+            r"I = \langle (\varphi^{\prime} / \varphi)^2 \rangle",
+            _text(found.fisher),
         ),
         Equation("Variance of the loss's slope", _G[slack], _text(found.G)),
         Equation("Mean curvature of the loss", _Q[slack], _text(found.Q)),

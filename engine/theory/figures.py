@@ -109,7 +109,7 @@ def comparison_figures(noises: Sequence[NoiseModel], slack: int) -> tuple[Figure
             curves += [Line(curve.x, curve.y, dash, tone=tone), Points(best.x, best.y, "triangle", 10, tone=tone)]
     return (
         Figure(Axis("ξ/σ"), Axis("density"), tuple(densities)),
-        Figure(Axis("ε/σ"), Axis("efficiency e", limits=(0, 1.08)), tuple(curves)),
+        Figure(Axis("ε/σ"), Axis("efficiency e", limits=(0, 1.08)), tuple(curves), f"{slack}-norm slack"),
     )
 
 
@@ -122,11 +122,11 @@ def shape_figures(slack: int) -> tuple[Figure, Figure]:
     def figure(label: str, values: Floats) -> Figure:
         laplace, gaussian = shapes == 1, shapes == 2
         layers = (
-            Line(shapes, values, tone="blue"),
+            Line(shapes, values, tone="ink"),
             Points(shapes[laplace], values[laplace], "square", 9, tone="orange", label="Laplace"),
-            Points(shapes[gaussian], values[gaussian], "circle", 9, tone="green", label="Gaussian"),
+            Points(shapes[gaussian], values[gaussian], "circle", 9, tone="blue", label="Gaussian"),
         )
-        return Figure(Axis("exponent p", log=True), Axis(label), layers)
+        return Figure(Axis("polynomial noise: exponent p", log=True), Axis(label), layers, f"{slack}-norm slack")
 
     return (
         figure("best ε/σ", np.array([best.tau for best in optima])),

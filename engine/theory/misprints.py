@@ -22,11 +22,9 @@ class Misprint:
 def misprints() -> tuple[Misprint, ...]:
     gaussian = noise_model(NoiseSpec())
     best = optimum(gaussian)
-    lost = 1 - best.variance / analyse(gaussian, PRINTED_TAU).variance
+    lost = 1 / best.variance - 1 / analyse(gaussian, PRINTED_TAU).variance
     return (
-        Misprint(
-            "Gaussian optimum", f"ε/σ = {PRINTED_TAU}", f"ε/σ = {best.tau:.6f}", f"e falls by a share of {lost:.0e}"
-        ),
+        Misprint("Gaussian optimum", f"ε/σ = {PRINTED_TAU}", f"ε/σ = {best.tau:.6f}", f"e differs by only {lost:.5f}"),
         Misprint(
             "Eq. 11",
             f"factor 2π, so e = {1 / best.variance / 4:.4f}",

@@ -65,7 +65,7 @@ def _checked_heights(formula: Formula) -> Floats:
         if (values < 0).any():
             place = side * x[np.argmax(values < 0)]
             raise Refusal(f"The formula is no density, because it is negative at x = {place:.3g}.")
-    if top == 0:
+    if not right[1:].any():
         raise Refusal("The formula is no density, because it is zero everywhere.")
     if (lopsided := np.abs(right - left) > 1e-6 * top).any():
         place = x[np.argmax(np.abs(right - left) * lopsided)]
@@ -111,6 +111,8 @@ def estimated_formula(residuals: Floats) -> str:
     distance /= np.sqrt(np.mean(distance**2))
     fits = (_fit_pairs(distance, pairs, centred) for centred in (True, False) for pairs in (1, 2, 3))
     _, weights, centres, widths = min(fits, key=lambda fit: fit[0])
+    if len(weights) == 1 and centres[0] == 0:
+        return "exp(-x^2/2)"
     terms = (
         f"{weight / width:.3g}*exp(-(x/{width:.3g})^2/2)"
         if centre == 0

@@ -45,6 +45,7 @@ class TheoryPanel(QWidget):
 
         column = QVBoxLayout(self)
         column.setContentsMargins(8, 8, 8, 8)
+        column.addWidget(plain_label("Theory", bold=True))
         column.addWidget(self.noise)
         column.addWidget(self.efficiency, 5)
         column.addWidget(self.caption)

@@ -3,13 +3,14 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from engine.experiments.catalogue import EXPERIMENTS
 from engine.experiments.outcome import Outcome
 from engine.experiments.setup import Setup
 from engine.experiments.trials import Runner
 from engine.storage.csv_text import save_csv
+from gui.dialogs.asking import ask_for_path
 from gui.document import Document
 from gui.jobs import Job, Lane
 from gui.plots.plot import Plot
@@ -19,11 +20,9 @@ from gui.widgets.message import Message
 from gui.widgets.setup_form import SetupForm
 from gui.widgets.text import button, plain_label
 
-MOST_PLOTS = 3
-
 
 class ExperimentsView(QWidget):
-    """Experiments draw their own data, so they leave the open work alone. Each keeps its last outcome."""
+    """Experiments draw their own data, so they leave the open work alone. Each runs when first shown."""
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -31,13 +30,15 @@ class ExperimentsView(QWidget):
         self._outcomes: dict[str, Outcome] = {}
         titles = {name: experiment.title for name, experiment in EXPERIMENTS.items()}
         self.choice = Choice("Experiment", "The experiment to run", titles)
+        self.choice.setMinimumContentsLength(max(map(len, titles.values())))
         self.form = SetupForm()
-        self.run_button = button("Run", "Run the experiment with these settings", self.run)
+        self.run_button = button("Run", "Run the experiment with these settings", self._run_as_typed)
         self.reset_button = button("Paper's settings", "Go back to the settings of the paper", self.form.reset)
         self.export_button = button("Export CSV…", "Save the numbers behind the curves", self._ask_to_export)
         self.activity, self.message = Activity(self._lane), Message(closable=True)
         self.findings, self._question = plain_label(wrap=True), plain_label(wrap=True, muted=True)
-        self.plots = [Plot(f"Experiment plot {index + 1}") for index in range(MOST_PLOTS)]
+        self.plots: list[Plot] = []
+        self._plot_row = QHBoxLayout()
         self._arrange()
 
         self.choice.edited.connect(self._switch)
@@ -51,7 +52,6 @@ class ExperimentsView(QWidget):
         return self._outcomes.get(self.choice.value())
 
     def run(self) -> None:
-        self.run_button.setFocus()  # which commits a number that is still being typed
         name = self.choice.value()
         keep = partial(self._keep, name)
         self.message.clear()
@@ -66,26 +66,31 @@ class ExperimentsView(QWidget):
                 interrupt=False,
             )
 
+    def showEvent(self, event: object) -> None:
+        self._run_if_empty()
+
+    def _run_if_empty(self) -> None:
+        if self.isVisible() and self.outcome is None:
+            self.run()
+
+    def _run_as_typed(self) -> None:
+        self.run_button.setFocus()  # which commits a number that is still being typed
+        self.run()
+
     def _arrange(self) -> None:
         top = QHBoxLayout()
-        top.addWidget(self.choice, 1)
-        for widget in (self.run_button, self.reset_button, self.export_button):
+        for widget in (self.choice, self.run_button, self.activity):
             top.addWidget(widget)
-        plots = QWidget()
-        grid = QGridLayout(plots)
-        grid.setContentsMargins(0, 0, 0, 0)
-        for index, plot in enumerate(self.plots):
-            grid.addWidget(plot, 0, index)
-        bottom = QHBoxLayout()
-        bottom.addWidget(self.findings, 1)
-        bottom.addWidget(self.activity)
+        top.addStretch(1)
+        top.addWidget(self.reset_button)
+        top.addWidget(self.export_button)
         self.findings.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 2)
         column = QVBoxLayout(self)
         column.addLayout(top)
         for part in (self._question, self.form, self.message):
             column.addWidget(part)
-        column.addWidget(plots, 1)
-        column.addLayout(bottom)
+        column.addLayout(self._plot_row, 1)
+        column.addWidget(self.findings)
 
     def _switch(self) -> None:
         self._lane.stop()
@@ -93,6 +98,7 @@ class ExperimentsView(QWidget):
         experiment = EXPERIMENTS[self.choice.value()]
         self._question.setText(experiment.question)
         self.form.set_experiment(experiment)
+        self._run_if_empty()
         self._show()
 
     def _keep(self, name: str, outcome: Outcome) -> None:
@@ -102,8 +108,12 @@ class ExperimentsView(QWidget):
     def _show(self) -> None:
         outcome = self.outcome
         figures = outcome.figures if outcome else ()
+        needed = max(len(figures), 1)
+        while len(self.plots) < needed:
+            self.plots.append(Plot(f"Experiment plot {len(self.plots) + 1}"))
+            self._plot_row.addWidget(self.plots[-1], 1)
         for index, plot in enumerate(self.plots):
-            plot.setVisible(index < max(len(figures), 1))
+            plot.setVisible(index < needed)
             plot.show_figure(figures[index] if index < len(figures) else None)
         self.export_button.setEnabled(outcome is not None)
         if outcome is None:
@@ -113,12 +123,7 @@ class ExperimentsView(QWidget):
         self.findings.setText(" ".join([*outcome.findings, outcome.extent, *stale]))
 
     def _ask_to_export(self) -> None:
-        dialog = QFileDialog(self, "Export the numbers", f"{self.choice.value()}.csv", "CSV (*.csv)")
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix("csv")
-        dialog.fileSelected.connect(lambda name: self.export(Path(name)))
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
+        ask_for_path(self, "Export the numbers", "CSV (*.csv)", self.export, f"{self.choice.value()}.csv")
 
 
 def _run(name: str, setup: Setup, job: Job) -> Outcome:

@@ -9,20 +9,18 @@ SYNTAX = (
 
 
 class FormulaField(QLineEdit):
-    """`edited` fires only when the user has finished a change. A refused formula stays, so that it can be mended."""
+    """`edited` fires only when the user has finished a change."""
 
     edited = Signal(str)
 
     def __init__(self, name: str, tip: str, text: str) -> None:
         super().__init__(text)
-        self._accepted = text
         self.setAccessibleName(name)
         self.setToolTip(f"{tip}\n{SYNTAX}")
         self.editingFinished.connect(self._commit)
 
     def set_value(self, text: str) -> None:
-        if text != self._accepted:
-            self._accepted = text
+        if text != self.text() and not (self.hasFocus() and self.isModified()):
             self.setText(text)
             self.setCursorPosition(0)
 

@@ -7,8 +7,9 @@ from engine.data.recipe import Recipe
 from engine.data.synthetic import FUNCTION_LABELS
 from engine.experiments.catalogue import EXPERIMENTS, Experiment
 from engine.experiments.setup import Setup
+from engine.insight.summary import KERNEL_LABELS
 from engine.selection.given import KERNEL_SETTINGS
-from engine.solvers.kernels import KERNEL_NAMES
+from engine.solvers.kernels import KernelName
 from engine.theory.noise_spec import NoiseSpec
 from gui.widgets.choice import Choice
 from gui.widgets.formula_field import FormulaField
@@ -32,7 +33,7 @@ class SetupForm(QWidget):
         self.function = Choice("Function", "The true function", FUNCTION_LABELS)
         self.formula = FormulaField("Function formula", "A function of x on [−1, 1].", "sin(6*x) * exp(-x^2)")
         self.noise = NoisePicker("The noise that is added", name_width=NAME_WIDTH)
-        self.kernel = Choice("Kernel", "The kernel, on unscaled inputs", {name: name for name in KERNEL_NAMES})
+        self.kernel = Choice("Kernel", "The kernel, on unscaled inputs", KERNEL_LABELS)
         self.slack = Choice("Slack", "How a point outside the tube is charged", {1: "1-norm", 2: "2-norm"})
         self.sigma = NumberField("σ", "The noise's standard deviation")
         self.rows = NumberField("Rows", "The number of points in each trial", whole=True)
@@ -49,8 +50,8 @@ class SetupForm(QWidget):
             field.edited.connect(self.edited)
         for control in (self.noise, self.slack, self.formula):
             control.edited.connect(self.edited)
-        for choice in (self.function, self.kernel):
-            choice.edited.connect(self._suit_kernel)
+        self.kernel.edited.connect(self._suit_kernel)
+        self.function.edited.connect(self._suit_function)
         self.reset()
 
     def value(self) -> Setup:
@@ -81,19 +82,23 @@ class SetupForm(QWidget):
         setup = Setup()
         self.function.set_value(setup.recipe.function)
         self.noise.set_value(setup.recipe.noise)
-        self.kernel.set_value(setup.kernel)
         self.slack.set_value(setup.slack)
         self.sigma.set_value(setup.recipe.sigma)
         self.seed.set_value(setup.recipe.seed)
         self.rows.set_value(self._experiment.rows)
         self.trials.set_value(self._experiment.trials)
-        self._suit_kernel()
+        self._suit_kernel(None)
 
-    def _suit_kernel(self) -> None:
+    def _suit_function(self) -> None:
+        """The spline stays only where it is the default, since it can't take many inputs."""
+        self._suit_kernel(None if self.kernel.value() == "spline" else self.kernel.value())
+
+    def _suit_kernel(self, name: KernelName | None) -> None:
         """Fill in the kernel's settings with values that suit the function's inputs."""
         function = self.function.value()
         recipe = Recipe() if function == "formula" else Recipe(function)
-        kernel = Setup(recipe, self.kernel.value()).full_kernel()
+        kernel = Setup(recipe, name).full_kernel()
+        self.kernel.set_value(kernel.name)
         self.gamma.set_value(kernel.gamma)
         self.degree.set_value(kernel.degree)
         self.knots.set_value(kernel.knots)
@@ -113,22 +118,22 @@ class SetupForm(QWidget):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setHorizontalSpacing(14)
         grid.setVerticalSpacing(4)
-        grid.addWidget(self.noise, 0, 0, Qt.AlignmentFlag.AlignTop)
-        grid.addLayout(self._row(self.sigma, self.rows, self.trials, self.seed), 0, 1, Qt.AlignmentFlag.AlignTop)
-        grid.addLayout(self._row(self.slack, name_width=NAME_WIDTH), 1, 0)
+        top = Qt.AlignmentFlag.AlignTop
+        grid.addWidget(self.noise, 0, 0, top)
+        grid.addLayout(self._row(self.slack, self.sigma, self.rows, self.trials, self.seed), 0, 1, top)
+        grid.addLayout(self._row(self.function), 1, 0)
         grid.addLayout(self._row(self.kernel, self.gamma, self.degree, self.knots), 1, 1)
-        grid.addLayout(self._row(self.function, name_width=NAME_WIDTH), 2, 0)
-        grid.addWidget(self.formula, 2, 1)
-        grid.setColumnStretch(0, 1)
-        grid.setColumnStretch(1, 2)
+        grid.addWidget(self.formula, 2, 0)
+        grid.setColumnStretch(0, 2)
+        grid.setColumnStretch(1, 5)
 
-    def _row(self, *controls: QWidget, name_width: int = 0) -> QHBoxLayout:
+    def _row(self, *controls: QWidget) -> QHBoxLayout:
         row = QHBoxLayout()
         row.setSpacing(10)
         for control in controls:
             cell = self._cells[control] = QWidget()
             label = plain_label(control.accessibleName())
-            label.setMinimumWidth(name_width)
+            label.setMinimumWidth(NAME_WIDTH if control is controls[0] else 0)
             label.setBuddy(control)
             pair = QHBoxLayout(cell)
             pair.setContentsMargins(0, 0, 0, 0)

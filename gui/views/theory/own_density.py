@@ -32,6 +32,7 @@ class OwnDensityPage(FollowingPage):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._checker = Lane(self)
+        self._in_use = ""
         self.formula, self.message, self.plot = density_field(), Message(), Plot("Errors over the noise model")
         self.use_button = button("Use", "Make this the fit's noise model", self._use_typed)
         self.estimate_button = button(
@@ -53,8 +54,10 @@ class OwnDensityPage(FollowingPage):
     def prepare(self, tube: Tube) -> Callable[[], Figure | None]:
         result = self.document.result
         self.estimate_button.setEnabled(result is not None)
-        if tube.spec.name == "formula":
+        # Only a new formula is shown, so that one that was refused stays to be mended.
+        if tube.spec.formula not in ("", self._in_use):
             self.formula.set_value(tube.spec.formula)
+        self._in_use = tube.spec.formula
         return lambda: _figure(result, tube)
 
     def present(self, prepared: Figure | None) -> None:

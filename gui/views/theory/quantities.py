@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QVBoxLayout
 
 from engine.figures.figure import Figure
@@ -23,7 +22,7 @@ from gui.widgets.text import plain_label
 
 IMPLIED_WORDS = (
     "Minimising the loss is maximum likelihood for this density (the paper's eq. 7): flat across the tube, and falling "
-    "beyond it. The tube can be tuned to the real noise, though the two shapes agree only in special cases."
+    "beyond it. Its tails may be stretched without changing the estimate, so only ε is left to suit the real noise."
 )
 
 
@@ -47,24 +46,22 @@ class QuantitiesPage(FollowingPage):
         grid = QGridLayout()
         grid.setHorizontalSpacing(18)
         for row, (formula, (meaning, value)) in enumerate(zip(self._formulas, self.values.items(), strict=True)):
-            value.setMinimumWidth(self.fontMetrics().horizontalAdvance("−0.0000e−000"))
             grid.addWidget(plain_label(meaning), row, 0)
             grid.addWidget(formula, row, 1)
             grid.addWidget(value, row, 2)
             grid.setRowMinimumHeight(row, 26)
-        grid.setColumnStretch(1, 1)
+        grid.setColumnStretch(2, 1)
         words = QVBoxLayout()
-        words.addWidget(self._implied)
-        words.addWidget(plain_label(IMPLIED_WORDS, wrap=True, muted=True), 1, Qt.AlignmentFlag.AlignTop)
-        lower = QHBoxLayout()
-        lower.setSpacing(12)
-        lower.addWidget(self.plot, 2)
-        lower.addLayout(words, 1)
-        column = QVBoxLayout(self)
-        column.addWidget(self.heading)
-        column.addLayout(grid)
-        column.addWidget(self.verdict)
-        column.addLayout(lower, 1)
+        words.setSpacing(10)
+        words.addWidget(self.heading)
+        words.addLayout(grid)
+        for widget in (self.verdict, self._implied, plain_label(IMPLIED_WORDS, wrap=True, muted=True)):
+            words.addWidget(widget)
+        words.addStretch(1)
+        halves = QHBoxLayout(self)
+        halves.setSpacing(16)
+        halves.addLayout(words, 1)
+        halves.addWidget(self.plot, 1)
 
     def prepare(self, tube: Tube) -> Callable[[], _Sheet]:
         return partial(_sheet, tube)

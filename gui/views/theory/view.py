@@ -1,25 +1,38 @@
-"""The Theory tab's pages."""
+"""The Theory tab's pages. Each is built when it is first shown, since all at once would hold up the window."""
 
-from PySide6.QtWidgets import QTabWidget
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QTabWidget, QVBoxLayout, QWidget
 
 from gui.document import Document
-from gui.views.theory.comparison import ComparisonPage
+from gui.views.theory.comparison import ComparisonPage, ShapePage
 from gui.views.theory.misprints import MisprintsPage
 from gui.views.theory.own_density import OwnDensityPage
 from gui.views.theory.quantities import QuantitiesPage
+
+PAGES: dict[str, tuple[str, Callable[[Document], QWidget]]] = {
+    "I, G and Q": ("The efficiency of your fit's loss, step by step", QuantitiesPage),
+    "Noise models": ("The noise models side by side", ComparisonPage),
+    "Shape p": ("The best ε/σ across the family of polynomial noise", ShapePage),
+    "Own density": ("Type a noise density, or estimate one from the residuals", OwnDensityPage),
+    "Misprints": ("Where the paper's printed values differ from its definitions", lambda _: MisprintsPage()),
+}
 
 
 class TheoryView(QTabWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self.quantities, self.comparison = QuantitiesPage(document), ComparisonPage(document)
-        self.own_density, self.misprints = OwnDensityPage(document), MisprintsPage()
+        self._document = document
+        self.pages: dict[str, QWidget] = {}
         self.setDocumentMode(True)
         self.setAccessibleName("Theory pages")
-        for page, title, tip in (
-            (self.quantities, "I, G and Q", "The efficiency of your fit's loss, step by step"),
-            (self.comparison, "Noise models", "The noise models side by side"),
-            (self.own_density, "Own density", "Type a noise density, or estimate one from the residuals"),
-            (self.misprints, "Misprints", "Where the paper's printed values differ from its definitions"),
-        ):
-            self.setTabToolTip(self.addTab(page, title), tip)
+        self.currentChanged.connect(self._build)
+        for title, (tip, _) in PAGES.items():
+            self.setTabToolTip(self.addTab(QWidget(), title), tip)
+
+    def _build(self, index: int) -> None:
+        if (tab := self.widget(index)) and (title := self.tabText(index)) not in self.pages:
+            self.pages[title] = PAGES[title][1](self._document)
+            holder = QVBoxLayout(tab)
+            holder.setContentsMargins(0, 0, 0, 0)
+            holder.addWidget(self.pages[title])
