@@ -7,32 +7,31 @@ Inputs come as one row per feature, and distances are for γ = ½ (Laplacian: γ
 import math
 
 import numpy as np
-from llvmlite.binding import add_symbol
-from numba import njit, types
-from numba.extending import get_cython_function_address
 
 from engine.arrays import Floats, Ints
+from engine.selection.symmetric import SINGULAR, compiled, invert, padded, times
 
 RBF, MATERN32, MATERN52, LAPLACIAN = range(4)
 KINDS = {"rbf": RBF, "matern32": MATERN32, "matern52": MATERN52, "laplacian": LAPLACIAN}
 
-compiled = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 
-
-def _lapack(name: str) -> types.ExternalFunction:
-    """Linked by name, which keeps the caller cacheable. SciPy's own wrappers would hold the GIL."""
-    add_symbol(f"svr_lab_{name}", get_cython_function_address("scipy.linalg.cython_lapack", name))
-    return types.ExternalFunction(f"svr_lab_{name}", types.void(*[types.voidptr] * 5))
-
-
-_cholesky, _inverse_from_cholesky = _lapack("dpotrf"), _lapack("dpotri")
+@compiled
+def _decay(x: float) -> float:
+    """exp(−x) to within 1e-14, as a short series squared six times. Unlike the library's, it vectorises."""
+    t = min(x, 60.0) / -64
+    value = 1.0
+    for power in range(8, 0, -1):
+        value = 1 + value * t * (1 / power)
+    for _ in range(6):
+        value *= value
+    return value
 
 
 @compiled
 def _kernel(kind: int, z: Floats) -> tuple[Floats, Floats, Floats]:
     """The lower triangles of K, of its slope G and of the distances S, such that dK = G dS (squared: G dS / 2)."""
     rows = z.shape[1]
-    values, slopes, distances = np.empty((rows, rows)), np.empty((rows, rows)), np.empty((rows, rows))
+    values, slopes, distances = np.zeros((padded(rows), padded(rows))), np.empty((rows, rows)), np.empty((rows, rows))
     for i in range(rows):
         value, slope, distance = values[i, : i + 1], slopes[i, : i + 1], distances[i, : i + 1]
         distance[:] = 0
@@ -47,53 +46,30 @@ def _kernel(kind: int, z: Floats) -> tuple[Floats, Floats, Floats]:
         if kind in (RBF, LAPLACIAN):
             rate = 0.5 if kind == RBF else 1.0
             for j in range(i + 1):
-                value[j] = math.exp(-rate * distance[j])
+                value[j] = _decay(rate * distance[j])
                 slope[j] = -value[j]
         elif kind == MATERN32:
             for j in range(i + 1):
                 r = math.sqrt(3 * distance[j])
-                decay = math.exp(-r)
+                decay = _decay(r)
                 value[j], slope[j] = (1 + r) * decay, -3 * decay
         else:
             for j in range(i + 1):
                 r = math.sqrt(5 * distance[j])
-                decay = math.exp(-r)
+                decay = _decay(r)
                 value[j], slope[j] = (1 + r + r * r / 3) * decay, -5 / 3 * (1 + r) * decay
     return values, slopes, distances
 
 
 @compiled
-def _times(lower: Floats, vector: Floats) -> Floats:
-    """A symmetric matrix, given by its lower triangle, times a vector."""
-    product = np.zeros(len(vector))
-    for i in range(len(vector)):
-        row, own = lower[i], vector[i]
-        total = row[i] * own
-        for j in range(i):
-            total += row[j] * vector[j]
-            product[j] += row[j] * own
-        product[i] += total
-    return product
-
-
-@compiled
-def _project(matrix: Floats) -> float:
-    """Turn A into P in place. Returns the restricted log-determinant, which is huge if A is not positive definite."""
-    rows = len(matrix)
-    triangle, size, failed = np.full(1, ord("U"), np.uint8), np.full(1, rows, np.int32), np.zeros(1, np.int32)
-    _cholesky(triangle.ctypes, size.ctypes, matrix.ctypes, size.ctypes, failed.ctypes)
-    if failed[0]:
-        return 1e300
-    log_determinant = 0.0
-    for i in range(rows):
-        log_determinant += 2 * math.log(matrix[i, i])
-    _inverse_from_cholesky(triangle.ctypes, size.ctypes, matrix.ctypes, size.ctypes, failed.ctypes)
-    sums = _times(matrix, np.ones(rows))
-    total = 0.0
+def _project(matrix: Floats, rows: int) -> float:
+    """Turn A into P in place, and return the restricted log-determinant."""
+    log_determinant = invert(matrix, rows)
+    sums, total = times(matrix, np.ones(rows)), 0.0
     for i in range(rows):
         total += sums[i]
-    if failed[0] or total <= 0:
-        return 1e300
+    if log_determinant == SINGULAR or total <= 0:
+        return SINGULAR
     for i in range(rows):
         row, share = matrix[i], sums[i] / total
         for j in range(i + 1):
@@ -104,8 +80,8 @@ def _project(matrix: Floats) -> float:
 @compiled
 def block_terms(
     kind: int, z: Floats, y: Floats, ridge: Floats, features: Ints, moves: Floats
-) -> tuple[float, Floats, Floats, Floats, Floats, Floats]:
-    """The log-determinant, α and diag P; then tr(P dA), αᵀ dA α and the matrix of (dA α)ᵀ P (dA α).
+) -> tuple[float, Floats, Floats, Floats, Floats]:
+    """The log-determinant, α and P; then tr(P dA) and dA α for each direction.
 
     The directions are log ridge, the log of the scale that all inputs share, and then one for each row of
     `moves`, which is the rate at which that direction moves its entry of `features`.
@@ -114,14 +90,13 @@ def block_terms(
     p, slopes, distances = _kernel(kind, z)
     for i in range(rows):
         p[i, i] += ridge[i]
-    log_determinant = _project(p)
-    alpha = _times(p, y)
+    log_determinant = _project(p, rows)
+    alpha = times(p, y)
 
-    precision, traces, pushes = np.empty(rows), np.zeros(directions), np.zeros((directions, rows))
+    traces, pushes = np.zeros(directions), np.zeros((directions, rows))
     change = np.empty(rows)
     for i in range(rows):
         p_row, slope, distance, own_alpha = p[i], slopes[i], distances[i], alpha[i]
-        precision[i] = p_row[i]
         traces[0] += p_row[i] * ridge[i]
         pushes[0, i] = own_alpha * ridge[i]
         for direction in range(1, directions):
@@ -148,4 +123,9 @@ def block_terms(
     for i in range(rows):
         for j in range(i):
             p[j, i] = p[i, j]
-    return log_determinant, alpha, precision, traces, np.dot(pushes, alpha), np.dot(np.dot(pushes, p), pushes.T)
+    return log_determinant, alpha, p[:rows, :rows], traces, pushes
+
+
+def warm_up() -> None:
+    """Load the compiled code."""
+    block_terms(RBF, np.zeros((1, 2)), np.zeros(2), np.ones(2), np.zeros(0, np.int64), np.zeros((0, 2)))

@@ -15,6 +15,7 @@ from engine.arrays import Floats, Ints
 from engine.progress import Progress
 from engine.selection.block_evidence import KINDS, block_terms
 from engine.selection.geometry import RIDGE, Geometry
+from engine.selection.symmetric import SINGULAR
 
 # Below this the kernel matrix is too near singular for double precision.
 LEAST_RIDGE = 1e-9
@@ -64,15 +65,16 @@ def evaluate(geometry: Geometry, rows: Rows) -> Evidence:
     alpha, precision = np.empty((2, len(rows.y)))
     sums = []
     for block in rows.blocks:
-        determinant, alpha[block], precision[block], *rest = block_terms(
+        determinant, own_alpha, p, traces, pushes = block_terms(
             kind, z.take(block, axis=1), rows.y[block], ridge[block], features, moves.take(block, axis=1)
         )
-        sums.append((determinant, *rest))
+        alpha[block], precision[block] = own_alpha, p.diagonal()
+        sums.append((determinant, traces, pushes @ own_alpha, pushes @ p @ pushes.T))
     log_determinant, traces, fits, products = (sum(parts[1:], parts[0]) for parts in zip(*sums, strict=True))
 
     freedom, free = len(rows.y) - len(rows.blocks), geometry.free
     variance = float(alpha @ rows.y) / freedom
-    if not (log_determinant < 1e200 and variance > 0 and precision.min() > 0):
+    if not (log_determinant < SINGULAR and variance > 0 and precision.min() > 0):
         nothing = np.zeros(int(free.sum()))
         return Evidence(geometry, rows, math.inf, nothing, np.diag(nothing), 1.0, rows.y, np.ones(len(rows.y)))
     offsets = geometry.values - geometry.mean

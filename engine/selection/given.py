@@ -97,7 +97,8 @@ def plain_kernel(features: Floats, name: KernelName, settings: Settings) -> Kern
         return with_settings(Kernel(name, degree=1, spans=spans), settings).spanning(features)
     spread = features.shape[1] if settings.scale else float(features.var(axis=0).sum()) or 1.0
     # LIBSVM's coef0 of 0 leaves a polynomial with only its highest power.
-    coef0 = 1.0 if name == "poly" and settings.scale else 0.0
+    as_libsvm = not settings.scale and _gives_the_problem(settings)
+    coef0 = 1.0 if name == "poly" and not as_libsvm else 0.0
     return with_settings(Kernel(name, 1 / spread, coef0=coef0), settings)
 
 

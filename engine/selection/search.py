@@ -26,7 +26,9 @@ OUTLIERS_SHARE_OF_ERROR = 0.3
 # The search is run again if σ falls below this share once outliers are set aside.
 MISLED = 0.6
 # A difference in log-likelihood that is too small to count.
-TIE = 1.0
+TIE = 2.0
+# A curve is the best of many tries and extrapolates worse, so it must beat a line by this much.
+LINE_MARGIN = 3.0
 # The log-likelihood that a varying noise must win before the tube follows it.
 SPREAD_GAIN = 5.0
 
@@ -63,7 +65,7 @@ def search(study: Study, plain: Kernel, progress: Progress, on_better: Callable[
     # A line has no bound on how far one wild input can tilt it.
     if line and not len(study.wild_inputs):
         share = 0.98 if line.variances is robust.variances else 0.75
-        if line.advantage(robust, share) > -TIE:
+        if line.advantage(robust, share) > -LINE_MARGIN:
             return _with_noise(line, None, progress)
     return _with_noise(robust, line, progress)
 
@@ -109,6 +111,6 @@ def _with_noise(proposal: Proposal, line: Proposal | None, progress: Progress) -
                 np.where(proposal.variances > study.variances, np.maximum(variances, proposal.variances), variances),
                 progress,
             )
-            if varied.advantage(proposal) > -2 * TIE:
+            if varied.advantage(proposal) > -TIE:
                 return Findings(varied, noise_shape(_standard_residuals(varied, variances)), spread.log_ratio, line)
     return Findings(proposal, noise_shape(residuals), None, line)

@@ -14,6 +14,9 @@ from engine.svr.transform import Transform
 LEAST_SKEW = 0.5
 # With this few inputs the rows can also tell where a warp should be centred, and an even input is worth trying.
 FEW_INPUTS = 2
+# A knee is at least this share of the way from the short end to the median.
+LEAST_KNEE = 0.05
+EVEN_KNEE = 1.5
 KNEE_SPREAD = 1.5
 ORIGIN_SPREAD = 1.0
 TARGET_SHIFTS = np.array([0.01, 0.03, 0.1, 0.3, 1, 3])
@@ -30,7 +33,7 @@ def with_input_warps(geometry: Geometry, columns: Floats) -> Geometry | None:
         return None
     middle = np.median(columns, axis=1)
     origins = np.where(skewed, np.where(skews > 0, low, high), middle)
-    knees = np.where(skewed, np.clip(np.abs(middle - origins), 0.1, 2), 1.5)
+    knees = np.where(skewed, _symmetrising_knees(np.abs(columns - origins[:, None])), EVEN_KNEE)
     geometry = geometry.freeing(KNEES, chosen, np.log(knees[chosen]), KNEE_SPREAD)
     return geometry.freeing(ORIGINS, chosen, origins[chosen], ORIGIN_SPREAD if few else 0)
 
@@ -53,6 +56,15 @@ def target_warp(proposal: Proposal) -> Transform | None:
     bend = Transform(origin=end - side * knee, knee=knee)
     (standard,) = standardising(bend.forward(y)[:, None])
     return replace(bend, centre=standard.centre, gain=standard.gain)
+
+
+def _symmetrising_knees(distances: Floats) -> Floats:
+    """For each row of distances from the short end, about the shift that makes their logarithms symmetric."""
+    places = np.round(np.array([0.05, 0.5, 0.95]) * (distances.shape[1] - 1)).astype(int)
+    low, middle, high = np.sort(distances, axis=1)[:, places].T
+    shifts = (middle**2 - low * high) / np.maximum(low + high - 2 * middle, 1e-12)
+    # Where most rows lie at the end itself, there is no bulk to spread out.
+    return np.where(middle > 0, np.clip(2 * shifts, LEAST_KNEE * middle, 2), 0.1)
 
 
 def _skew(values: Floats) -> Floats:
