@@ -74,10 +74,10 @@ class Document(QObject):
 
     @property
     def settled(self) -> bool:
-        return self.is_current and not self._working
+        return self.is_current and not self.working
 
     @property
-    def _working(self) -> bool:
+    def working(self) -> bool:
         return self._rest.isActive() or self.fitter.search_lane.busy
 
     def snapshot(self) -> Project:
@@ -86,7 +86,7 @@ class Document(QObject):
 
     def when_settled(self, then: Callable[[], object]) -> None:
         """Call now, or once the fitting is over, however it ends."""
-        if self._working:
+        if self.working:
             QTimer.singleShot(50, self, partial(self.when_settled, then))
         else:
             then()

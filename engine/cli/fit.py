@@ -8,6 +8,7 @@ from typing import Any
 
 from engine.cli.plain_json import plain_json
 from engine.cli.reading import add_reading_arguments, column_names, read_options
+from engine.cli.recipes import add_noise_arguments, noise_spec
 from engine.data.dataset import Dataset
 from engine.data.reading import read_table
 from engine.data.roles import Roles, describe_roles, guess_roles
@@ -22,8 +23,6 @@ from engine.solvers.kernels import KERNEL_NAMES
 from engine.storage.project import Project
 from engine.storage.project_file import is_project, open_project, save_project
 from engine.svr.settings import Settings
-from engine.theory.noise import NOISE_NAMES
-from engine.theory.noise_spec import NoiseSpec
 from engine.wording import number
 
 
@@ -51,14 +50,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     settings.add_argument("--epsilon", type=float, metavar="E", help="the tube's half-width, in the target's units")
     settings.add_argument("--nu", type=float, metavar="NU", help="ν-SVR: the share of support vectors, in place of ε")
     settings.add_argument("--slack", type=int, choices=(1, 2), help="the norm of the slacks")
-    settings.add_argument("--noise", choices=[name for name in NOISE_NAMES if name != "formula"], help="sets ε/σ")
-    settings.add_argument("--shape", type=float, metavar="P", help="the noise model's parameter")
     settings.add_argument(
         "--no-scale", dest="scale", action="store_const", const=False, help="use the data as it is, as LIBSVM does"
     )
     settings.add_argument("--solver", choices=("auto", "qp"), help="qp is cvxopt, the slow reference")
     settings.add_argument("--tol", type=float, metavar="T", help="the largest violation of optimality allowed")
     settings.add_argument("--seed", type=int, metavar="S", help="for folds and subsamples (default 0)")
+    add_noise_arguments(parser)
     add_reading_arguments(parser)
 
 
@@ -91,10 +89,8 @@ def run(args: argparse.Namespace) -> None:
 
 def _given_settings(args: argparse.Namespace) -> dict[str, Any]:
     given = {field.name: value for field in fields(Settings) if (value := getattr(args, field.name)) is not None}
-    if args.noise:
-        given["noise"] = NoiseSpec(args.noise, args.shape)
-    elif args.shape is not None:
-        raise Refusal("--shape belongs to a noise model, so give --noise too.")
+    if args.noise or args.density or args.shape is not None:
+        given["noise"] = noise_spec(args)
     return given
 
 

@@ -16,6 +16,8 @@ PAGES = {
     "projects.md": "Projects",
     "exports.md": "Exports",
     "command-line.md": "The command line",
+    "theory.md": "Noise and efficiency",
+    "experiments.md": "Experiments",
     "paper.md": "The paper",
     "lecture.md": "The lecture",
     "solvers.md": "Solvers",

@@ -101,4 +101,6 @@ def _text(layer: Layer) -> str:
 
 
 def _swatch_width(layer: Layer) -> int:
+    if isinstance(layer, Points):
+        return max(round(layer.size) + 2, 10)
     return COLOUR_BAR if isinstance(layer, Heatmap) else SWATCH if isinstance(layer, Line | Rule | Band) else 10

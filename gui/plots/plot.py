@@ -109,6 +109,12 @@ class Plot(QWidget):
             self._selection = rows
             self._redraw()
 
+    def can_be_log(self, side: str) -> bool:
+        if self.figure is None or _is_map(self.figure) or (side == "x" and self._leader):
+            return False
+        axis = getattr(self.figure, side)
+        return not (axis.date or axis.categories)
+
     def set_log(self, side: str, log: bool) -> None:
         """`side` is "x" or "y"."""
         if self.log_axes.get(side) != log:
@@ -170,7 +176,7 @@ class Plot(QWidget):
             if before is None or before.equal_scales != figure.equal_scales:
                 canvas.view.setAspectLocked(figure.equal_scales)
         if figure and needed and not self.zoomed:
-            exact = before is None or figure.equal_scales or any(isinstance(part, Heatmap) for part in figure.layers)
+            exact = before is None or _is_map(figure)
             x, y = (
                 span if exact or axis.limits or not _serves(shown, span) else shown
                 for axis, shown, span in zip((figure.x, figure.y), self.view(), needed, strict=True)
@@ -224,14 +230,18 @@ class Plot(QWidget):
         menu.addAction("Export plot…", partial(self.request_export, False))
         menu.addAction("Copy plot", partial(self.request_export, True))
         menu.addSeparator()
-        fixed = figure.equal_scales or any(isinstance(layer, Heatmap) for layer in figure.layers)
         for side, axis in (("x", figure.x), ("y", figure.y)):
             action = menu.addAction(f"Logarithmic {side} axis", partial(self.set_log, side, not axis.log))
             action.setCheckable(True)
             action.setChecked(axis.log)
-            action.setEnabled(not (fixed or axis.date or axis.categories or (side == "x" and self._leader)))
+            action.setEnabled(self.can_be_log(side))
         menu.addAction("Reset view", self.reset_view)
         menu.popup(event.globalPos())
+
+
+def _is_map(figure: Figure) -> bool:
+    """Whether the picture depends on the axes staying as they are."""
+    return figure.equal_scales or any(isinstance(layer, Heatmap) for layer in figure.layers)
 
 
 def _selectable(figure: Figure) -> list[tuple[Points, Ints]]:

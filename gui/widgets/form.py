@@ -11,16 +11,16 @@ class Form(QVBoxLayout):
         super().__init__(parent)
         self.setContentsMargins(0, 0, 0, 0)
         self.setSpacing(4)
-        self._name_width = parent.fontMetrics().horizontalAdvance(longest_name) + 2
+        self.name_width = parent.fontMetrics().horizontalAdvance(longest_name) + 2
         self._rows: dict[QWidget, QWidget] = {}
 
     def add(self, control: QWidget, name: str = "") -> None:
         row = control
         if isinstance(control, Parameter):
-            control.label.setFixedWidth(self._name_width)
+            control.label.setFixedWidth(self.name_width)
         elif name:
             row, label = QWidget(), plain_label(name)
-            label.setFixedWidth(self._name_width)
+            label.setFixedWidth(self.name_width)
             label.setBuddy(control)
             line = QHBoxLayout(row)
             line.setContentsMargins(0, 0, 0, 0)

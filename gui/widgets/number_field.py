@@ -5,15 +5,13 @@ import math
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from engine.data.reading.numbers import parse_typed_number
 from engine.errors import Refusal
 
 
 def parse_number(text: str) -> float:
-    try:
-        value = float(text.replace("−", "-").replace(",", ".").replace(" ", ""))
-    except ValueError:
-        value = math.nan
-    if not math.isfinite(value):
+    value = parse_typed_number(text)
+    if value is None or not math.isfinite(value):
         raise Refusal(f"“{text}” is not a number.")
     return value
 

@@ -45,7 +45,7 @@ class Files(QObject):
         super().__init__(window)
         self._window, self._document, self._message = window, document, message
         self.reading_lane, self.saving_lane, self.export_lane = Lane(self), Lane(self), Lane(self)
-        self._exports_waiting = 0
+        self._writes_waiting = 0
         self.path: Path | None = None
         self.source: Source | None = None
         self._saved: Project | None = document.project
@@ -58,7 +58,7 @@ class Files(QObject):
 
     @property
     def writing(self) -> bool:
-        return self.saving_lane.busy or self.export_lane.busy or self._exports_waiting > 0
+        return self.saving_lane.busy or self.export_lane.busy or self._writes_waiting > 0
 
     def after_writing(self, then: Callable[[], object]) -> None:
         if self.writing:
@@ -129,11 +129,13 @@ class Files(QObject):
                 self.path, self._saved = path, project
                 self.changed.emit()
                 if unfinished:
+                    self._writes_waiting += 1
                     self._document.when_settled(add_the_fit)
             if then:
                 then()
 
         def add_the_fit() -> None:
+            self._writes_waiting -= 1
             if self._saved is project and not self.modified:
                 self.save_to(path)
 
@@ -150,7 +152,7 @@ class Files(QObject):
             if self.export_lane.busy:  # a lane holds only one more job, and no export may be dropped
                 QTimer.singleShot(50, self, partial(self._document.when_settled, write))
                 return
-            self._exports_waiting -= 1
+            self._writes_waiting -= 1
             if history is self._document.history:
                 self.export_lane.submit(
                     partial(form.write, self._document.snapshot(), path), self.said.emit, self._message.say
@@ -160,7 +162,7 @@ class Files(QObject):
                     f"{path.name} was not written, because other work was opened before its fit was finished."
                 )
 
-        self._exports_waiting += 1
+        self._writes_waiting += 1
         self.said.emit(f"{path.name} will be written when the fit is finished.")
         self._document.when_settled(write)
 

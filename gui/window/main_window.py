@@ -154,7 +154,7 @@ class MainWindow(QMainWindow):
         show_about(self)
 
     def reset_layout(self) -> None:
-        controls, theory = (self.fontMetrics().averageCharWidth() * letters for letters in (46, 40))
+        controls, theory = (self.fontMetrics().averageCharWidth() * letters for letters in (53, 41))
         self._splitter.setSizes([controls, self.width() - controls - theory, theory])
 
     def _restore_layout(self) -> None:

@@ -24,7 +24,7 @@ PAGES = (
     Page("Predict", "Predictions with intervals, for typed values or a file", "gui.views.predict", "PredictView"),
     Page("Compare", "Pinned fits side by side", "gui.views.compare", "CompareView"),
     Page("Table", "See and edit the data", "gui.views.table", "TableView"),
-    Page("Theory", "Noise models and their efficiency, in depth", "gui.views.theory", "TheoryView", False),
+    Page("Theory", "Noise models and their efficiency, in depth", "gui.views.theory", "TheoryView", False, True),
     Page("Experiments", "Reproduce the paper's figures", "gui.views.experiments", "ExperimentsView", False),
     Page("Lessons", "Six short lessons on how SVR works", "gui.views.lessons", "LessonsView", False),
 )

@@ -41,9 +41,11 @@ class Recovery(QObject):
             interrupt=False,
         )
 
+    def orphans(self) -> list[Path]:
+        return [path for path in self._path.parent.glob(f"*{SUFFIX}") if _lock_for(path).tryLock(0)]
+
     def offer(self) -> None:
-        orphans = [path for path in self._path.parent.glob(f"*{SUFFIX}") if _lock_for(path).tryLock(0)]
-        if not orphans:
+        if not (orphans := self.orphans()):
             return
         newest = max(orphans, key=lambda path: path.stat().st_mtime)
         when = datetime.fromtimestamp(newest.stat().st_mtime).strftime("%Y-%m-%d %H:%M")

@@ -1,0 +1,87 @@
+"""Using the real window as a person does, for the tests and the benchmarks."""
+
+import time
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from engine.figures.figure import Points
+from gui import jobs
+
+LEFT = Qt.MouseButton.LeftButton
+PATIENCE_SECONDS = 300  # a new machine compiles the solvers first
+
+
+def wait_until(condition, patience=PATIENCE_SECONDS):
+    deadline = time.monotonic() + patience
+    while not condition():
+        assert time.monotonic() < deadline, "the window never got there"
+        QApplication.processEvents()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        time.sleep(0.001)
+
+
+def settle(window):
+    """Until no work is running or due."""
+    wait_until(lambda: jobs.idle() and not window.document.working and not window.files.writing)
+    QApplication.processEvents()
+
+
+def place(plot, x, y):
+    canvas = plot.canvas
+    return canvas.mapFromScene(canvas.view.mapViewToScene(QPointF(x, y)))
+
+
+def click(plot, point):
+    QTest.mouseClick(plot.canvas.viewport(), LEFT, pos=point)
+
+
+def double_click(plot, point):
+    QTest.mouseDClick(plot.canvas.viewport(), LEFT, pos=point)
+
+
+def drag(widget, start, end, steps=4):
+    QTest.mousePress(widget, LEFT, pos=start)
+    for step in range(1, steps + 1):
+        QTest.mouseMove(widget, start + QPoint((end - start) * (step / steps)))
+        QApplication.processEvents()
+    QTest.mouseRelease(widget, LEFT, pos=end)
+
+
+def type_into(field, text):
+    field.selectAll()
+    QTest.keyClicks(field, text)
+    QTest.keyClick(field, Qt.Key.Key_Return)
+
+
+def choose(choice, value):
+    choice.set_value(value)
+    choice.activated.emit(choice.currentIndex())
+
+
+def answer(window, text):
+    def question():
+        return next((box for box in window.findChildren(QMessageBox) if box.isVisible()), None)
+
+    wait_until(question)
+    next(button for button in question().buttons() if button.text().replace("&", "") == text).click()
+
+
+def assert_nothing_stale(window):
+    """Once settled, the fit is that of the present data and settings, and the plot shows that fit."""
+    document, view = window.document, window.fit_view
+    if document.result is None:
+        assert not view.isVisible() or view.residuals.figure is None
+        return
+    fit, samples = document.result.fit, document.dataset.samples()
+    assert document.result.settings == document.settings
+    assert fit.samples.inputs == samples.inputs
+    used = np.isin(samples.rows, fit.samples.rows)
+    assert used.all() or document.project.result is None  # a stopped search may have seen only a sample
+    np.testing.assert_array_equal(fit.samples.x, samples.x[used])
+    np.testing.assert_array_equal(fit.samples.y, samples.y[used])
+    if view.isVisible():
+        drawn = np.concatenate([layer.y for layer in view.residuals.figure.layers if isinstance(layer, Points)])
+        np.testing.assert_array_equal(np.sort(drawn), np.sort(fit.residuals))

@@ -1,0 +1,25 @@
+import pytest
+
+from engine.figures.figure import Axis
+from gui.plots.axis_item import AxisItem
+
+
+def labels(axis, low, high, pixels=600):
+    item = AxisItem("bottom")
+    item.describe(axis)
+    ((step, values),) = item.tickValues(low, high, pixels)
+    return values, item.tickStrings(values, 1, step)
+
+
+@pytest.mark.parametrize(("low", "high"), [(1.7e9, 1.7e9 + 9), (0.70720, 0.70752), (-3e-9, 5e-9), (0, 4e12), (-1, 1)])
+def test_each_tick_reads_as_its_own_value(qapp, low, high):
+    values, texts = labels(Axis(), low, high)
+    assert len(texts) >= 3
+    assert [float(text) for text in texts] == pytest.approx(values, abs=1e-6 * (high - low), rel=0)
+
+
+def test_dates_logarithms_and_categories_are_written_as_such(qapp):
+    assert "2020" in labels(Axis(date=True), 1.4e9, 1.7e9)[1]
+    assert "03-04 08:15" in labels(Axis(date=True), 1614845400, 1614846000)[1]
+    assert labels(Axis(log=True), -2.2, 2.2, 400)[1] == ["0.01", "0.1", "1", "10", "100"]
+    assert labels(Axis(categories=("oak", "elm")), -0.1, 1.1)[1] == ["oak", "elm"]

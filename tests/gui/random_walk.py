@@ -1,0 +1,212 @@
+"""A seeded user who presses, drags and types at whatever is on the screen."""
+
+import random
+import time
+from collections import Counter, deque
+from dataclasses import replace
+
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QApplication,
+    QComboBox,
+    QDialog,
+    QFileDialog,
+    QLineEdit,
+    QSlider,
+    QTabBar,
+)
+
+from engine.data.recipe import Recipe
+from engine.data.synthetic import generate
+from engine.storage.project import Project
+from gui import jobs
+from gui.plots.plot import Plot
+from gui.resources import resource_path
+from gui.theme import apply_theme
+from gui.widgets.activity import Activity
+from gui.window.main_window import MainWindow
+from gui.window.pages import PAGES
+from tests.gui import driving
+
+TEXTS = ("0", "1", "3", "0,5", "0.05", "40", "-1", "1e-9", "1e9", "", "abc", "<b>x", "x^2", "exp(-x^2)")
+SAMPLES = ("food-spending.csv", "nile-flow.csv", "stack-loss.csv", "penguins.csv")
+MOST_ROWS = 3000
+WEIGHTS = {
+    "press": 14,
+    "slide": 10,
+    "pick": 8,
+    "type": 8,
+    "use_plot": 16,
+    "use_list": 4,
+    "turn_page": 8,
+    "turn_inner_page": 3,
+    "undo": 6,
+    "redo": 3,
+    "stop": 4,
+    "load": 3,
+    "save_and_reopen": 1,
+    "resize": 1,
+    "change_theme": 0.3,
+    "wait": 5,
+    "check": 5,
+    "close_and_restart": 0.4,
+}
+
+
+class Walk:
+    def __init__(self, seed, folder):
+        self.random, self.folder = random.Random(seed), folder
+        self.done, self.recent = Counter(), deque(maxlen=12)
+        self._start()
+
+    def _start(self):
+        self.window = MainWindow(self.folder)
+        self.window.showNormal()
+        self.window.fit_view.drawn.connect(self._check_drawn)
+
+    def _check_drawn(self, result):
+        roles = self.window.document.dataset.roles
+        assert result.fit.samples.target.name == roles.target
+        assert tuple(heading.name for heading in result.fit.samples.inputs) == roles.inputs
+
+    def step(self):
+        dialog = next((found for found in self.window.findChildren(QDialog) if found.isVisible()), None)
+        if dialog and (isinstance(dialog, QFileDialog) or self.random.random() < 0.3):
+            dialog.reject()
+        self.scope = dialog if dialog and dialog.isVisible() else self.window
+        actions = list(WEIGHTS) if self.scope is self.window else ["press", "pick", "type", "use_list", "wait"]
+        (action,) = self.random.choices(actions, [WEIGHTS[name] for name in actions])
+        self.recent.append(action)
+        getattr(self, action)()
+        self.done[action] += 1
+        QApplication.processEvents()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        recipe = self.window.document.dataset.recipe
+        if recipe and recipe.rows > MOST_ROWS:  # a walk should spend its time on actions, not on one large fit
+            self.window.document.open(Project(generate(replace(recipe, rows=200))))
+
+    def _any(self, kind):
+        found = [widget for widget in self.scope.findChildren(kind) if widget.isVisible() and widget.isEnabled()]
+        widget = self.random.choice(found) if found else None
+        self.recent.append(widget.accessibleName() if widget else None)
+        return widget
+
+    def _somewhere(self, widget):
+        return QPoint(self.random.randint(1, max(widget.width(), 1)), self.random.randint(1, max(widget.height(), 1)))
+
+    def press(self):
+        if button := self._any(QAbstractButton):
+            menu = getattr(button, "menu", lambda: None)()
+            self.random.choice(menu.actions()).trigger() if menu else button.click()
+
+    def slide(self):
+        if slider := self._any(QSlider):
+            slider.setSliderDown(True)
+            for _ in range(self.random.randint(1, 4)):
+                slider.setValue(self.random.randint(slider.minimum(), slider.maximum()))
+            slider.setSliderDown(False)
+
+    def pick(self):
+        if (box := self._any(QComboBox)) and box.count():
+            box.setCurrentIndex(self.random.randrange(box.count()))
+            box.activated.emit(box.currentIndex())
+
+    def type(self):
+        if field := self._any(QLineEdit):
+            self.recent.append(text := self.random.choice(TEXTS))
+            driving.type_into(field, text)
+
+    def use_plot(self):
+        if not (plot := self._any(Plot)):
+            return
+        surface = plot.canvas.viewport()
+        start, end, chance = self._somewhere(surface), self._somewhere(surface), self.random.random()
+        handles = (
+            [layer for layer in plot.figure.layers if layer.handle and len(getattr(layer, "x", ()))]
+            if plot.figure
+            else []
+        )
+        if handles and self.random.random() < 0.6 and not any(plot.log_axes.values()):
+            layer = self.random.choice(handles)
+            index = self.random.randrange(len(layer.x))
+            start = driving.place(plot, layer.x[index], layer.y[index])
+            start = start if surface.rect().contains(start) else end
+        if chance < 0.5:
+            driving.drag(surface, start, end, steps=2)
+        elif chance < 0.75:
+            driving.click(plot, start)
+        elif chance < 0.85:
+            driving.double_click(plot, start)
+        elif chance < 0.95:
+            turn, still = QPoint(0, self.random.choice((-360, 360))), Qt.MouseButton.NoButton
+            keys, phase = Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase
+            QApplication.sendEvent(
+                surface, QWheelEvent(QPointF(start), QPointF(start), QPoint(), turn, still, keys, phase, False)
+            )
+        elif plot.figure and plot.can_be_log(side := self.random.choice("xy")):
+            plot.set_log(side, self.random.random() < 0.5)
+
+    def use_list(self):
+        if view := self._any(QAbstractItemView):
+            QTest.mouseClick(view.viewport(), driving.LEFT, pos=self._somewhere(view.viewport()))
+            QTest.keyClick(view, self.random.choice((Qt.Key.Key_Space, Qt.Key.Key_Down, Qt.Key.Key_F2)))
+
+    def turn_page(self):
+        self.window.show_page("Fit" if self.random.random() < 0.4 else self.random.choice(PAGES).title)
+
+    def turn_inner_page(self):
+        if bar := self._any(QTabBar):
+            bar.setCurrentIndex(self.random.randrange(bar.count()))
+
+    def undo(self):
+        self.window.document.undo()
+
+    def redo(self):
+        self.window.document.redo()
+
+    def stop(self):
+        self.window.stop()
+
+    def load(self):
+        if self.random.random() < 0.3:
+            self.window.files.new()
+        else:
+            self.window.files.open(resource_path("samples", self.random.choice(SAMPLES)))
+
+    def save_and_reopen(self):
+        path = self.folder / "walk.svrlab"
+        self.window.files.save_to(path, lambda: self.window.files.open(path))
+
+    def resize(self):
+        self.window.resize(self.random.randint(1000, 1500), self.random.randint(600, 900))
+
+    def change_theme(self):
+        apply_theme(self.random.choice(("light", "dark")))
+
+    def wait(self):
+        until = time.monotonic() + self.random.uniform(0, 0.25)
+        driving.wait_until(lambda: time.monotonic() > until or (jobs.idle() and not self.window.document.working))
+
+    def check(self):
+        """Experiments are stopped, but the fit is left to finish, so that a hang would show."""
+        for activity in self.window.pages.findChildren(Activity):
+            activity.stop()
+        driving.settle(self.window)
+        driving.assert_nothing_stale(self.window)
+
+    def close_and_restart(self):
+        self.window.document.open(Project(generate(Recipe(rows=500, seed=self.random.randrange(100)))))
+        self.finish()
+        self._start()
+
+    def finish(self):
+        for dialog in self.window.findChildren(QDialog):
+            dialog.reject()
+        self.window.close_unasked()
+        self.window.close()
+        self.window.deleteLater()
+        driving.wait_until(jobs.idle)

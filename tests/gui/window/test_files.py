@@ -1,0 +1,151 @@
+import sys
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
+
+from engine.selection import automatic
+from engine.storage.exports import FORMATS
+from engine.storage.project_file import open_project
+from gui.dialogs import help as manual
+from gui.faults import report_faults_in
+from gui.window.files import recent_files
+from tests.gui.driving import answer, assert_nothing_stale, choose, settle, wait_until
+
+
+def drop(window, path):
+    content = QMimeData()
+    content.setUrls([QUrl.fromLocalFile(path)])
+    action, button, keys = Qt.DropAction.CopyAction, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+    window.dropEvent(QDropEvent(QPointF(500, 300), action, content, button, keys))
+    settle(window)
+
+
+def test_a_dropped_table_is_fitted_and_sliced_along_any_input(window, table_file):
+    drop(window, table_file)
+    view = window.fit_view
+    assert window.windowTitle().startswith("plant.csv")
+    assert window.document.result.validation.r2 > 0.9
+    assert view.agreement.isVisible()
+    assert view.agreement.figure.y.label == "Predicted yield"
+    choose(view.along, "<b>spare</b>")
+    settle(window)
+    assert view.curve.figure.x.label == "<b>spare</b>"
+    assert "&lt;b&gt;" in view.curve.canvas.x_axis.labelText
+    assert recent_files() == [table_file]
+
+
+def test_the_target_and_inputs_can_be_chosen(window, table_file):
+    drop(window, table_file)
+    columns = window.data_panel.columns
+    choose(columns.target, "heat")
+    columns.inputs.item(2).setCheckState(Qt.CheckState.Checked)
+    columns.inputs.item(1).setCheckState(Qt.CheckState.Unchecked)
+    wait_until(lambda: window.document.dataset.roles.inputs == ("flow", "yield"))
+    settle(window)
+    assert window.document.result.fit.samples.target.name == "heat"
+    assert_nothing_stale(window)
+
+
+def test_a_paste_is_a_table_that_is_not_yet_saved(window, qapp):
+    qapp.clipboard().setText("dose\tresponse\n" + "".join(f"{x}\t{2 * x + 1}\n" for x in range(12)))
+    window.paste()
+    settle(window)
+    assert window.document.result.fit.model.predict(np.array([[4.5]])) == pytest.approx(10, abs=0.01)
+    assert window.isWindowModified()
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("empty.csv", b"", "empty"),
+        ("one.csv", b"x,y\n1,2\n", "2 usable rows"),
+        ("infinite.csv", b"x,y\n1,2\n2,inf\n3,4\n", "infinite"),
+        ("words.csv", b"x,y\na,b\nc,d\ne,f\n", "numbers"),
+        ("broken.svrlab", b"PK nothing", "damaged"),
+    ],
+)
+def test_a_bad_file_is_explained_and_the_work_stays(window, tmp_path, name, content, cause):
+    before = window.document.project
+    (tmp_path / name).write_bytes(content)
+    drop(window, tmp_path / name)
+    assert cause in window.message.text()
+    assert window.document.project is before
+
+
+def test_a_project_reopens_whole_with_no_refit(window, open_window, table_file, tmp_path, monkeypatch):
+    drop(window, table_file)
+    window.document.pin()
+    window.document.leave_out(np.array([3, 4]))
+    window.document.change_settings(epsilon=0.2)
+    settle(window)
+    window.files.save_to(tmp_path / "work.svrlab")
+    settle(window)
+    assert not window.isWindowModified()
+
+    other = open_window()
+    monkeypatch.setattr(automatic, "auto_fit", None)
+    drop(other, tmp_path / "work.svrlab")
+    np.testing.assert_array_equal(other.document.result.fit.fitted, window.document.result.fit.fitted)
+    assert (other.document.settings.epsilon, other.document.dataset.left_out) == (0.2, {3, 4})
+    assert [result.name for result in other.document.pinned] == ["Fit 1"]
+
+
+def test_saving_and_exporting_in_mid_search_end_with_the_finished_fit(window, tmp_path):
+    window.document.change_settings(C=0.3)
+    window.files.save_to(tmp_path / "early.svrlab")
+    window.files.export_to(next(form for form in FORMATS if form.key == "python"), tmp_path / "model.py")
+    settle(window)
+    fit, exported = window.document.result.fit, {}
+    np.testing.assert_array_equal(open_project(tmp_path / "early.svrlab").result.fit.fitted, fit.fitted)
+    exec((tmp_path / "model.py").read_text("utf-8"), exported)
+    np.testing.assert_allclose(exported["predict"](fit.samples.x), fit.model.predict(fit.samples.x), atol=1e-8)
+
+
+def test_unsaved_work_is_asked_about(window, table_file):
+    window.document.change_settings(epsilon=0.3)
+    drop(window, table_file)
+    answer(window, "Cancel")
+    window.close()
+    answer(window, "Cancel")
+    assert window.isVisible()
+    assert window.document.settings.epsilon == 0.3
+    drop(window, table_file)
+    answer(window, "Don't save")
+    assert window.document.dataset.table.name == "plant.csv"
+
+
+def test_work_is_offered_back_after_a_crash_but_not_from_a_running_window(window, open_window):
+    window.document.change_settings(epsilon=0.3)
+    window.recovery.copy_now()
+    settle(window)
+    other = open_window()
+    assert other.recovery.orphans() == []
+
+    window.recovery._lock.unlock()  # what the end of its process amounts to
+    other.recovery.offer()
+    answer(other, "Recover")
+    settle(other)
+    assert other.document.settings.epsilon == 0.3
+    assert other.isWindowModified()
+
+
+def test_an_unexpected_error_is_logged_and_the_work_survives(window, tmp_path, monkeypatch):
+    window.document.change_settings(epsilon=0.3)
+    settle(window)
+    monkeypatch.setattr(sys, "excepthook", sys.excepthook)
+    report_faults_in(window, tmp_path / "errors.log")
+    monkeypatch.setattr(automatic, "auto_fit", lambda *_: 1 / 0)
+    window.document.change_settings(C=2)
+    settle(window)
+    assert "ZeroDivisionError" in (tmp_path / "errors.log").read_text()
+    assert "errors.log" in window.message.text()
+    assert open_project(next((tmp_path / "recovery").glob("*.svrlab"))).settings.epsilon == 0.3
+
+
+def test_every_page_of_the_manual_is_there(window):
+    dialog = manual.HelpDialog(window)
+    for index, name in enumerate(manual.PAGES):
+        dialog.contents.setCurrentRow(index)
+        assert (manual.DOCS / name).read_text("utf-8").splitlines()[0].lstrip("# ") in dialog.reader.toPlainText()
