@@ -79,8 +79,7 @@ class _Book:
         for found, limit, what in (
             (numbers, MAX_NUMBERS, "numbers"),
             (self.first_working + len(self.features), MAX_COLUMNS, "columns"),
-            # The longest row numbers make the longest formula.
-            (len(self._prediction(99_999)), MAX_FORMULA_LENGTH, "characters in a formula"),
+            (len(self._prediction(READY_ROWS)), MAX_FORMULA_LENGTH, "characters in a formula"),
         ):
             if found > limit:
                 raise Refusal(
@@ -170,6 +169,9 @@ class _Book:
         self._name("centres", sheet, 1, 1, rows, count)
         for column in range(1, count + 1) if self.is_spline else ():
             self._name(f"z_{column}", sheet, 1, column, rows, column)
+            # In a name, row 1 without a $ means the row of the cell that uses the name.
+            own_row = f"Predict!${_cell(0, self.first_working + column - 1)}"
+            self.book.define_name(f"k_{column}", "=" + formulas.spline_factor(self.function.kernel, own_row, column))
 
     def _write_knots(self, sheet: Worksheet) -> None:
         kernel = self.function.kernel

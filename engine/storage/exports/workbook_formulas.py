@@ -52,7 +52,7 @@ def kernel_sum(kernel: Kernel, cells: Sequence[str]) -> str:
             last = f"+{square}/3" if kernel.name == "matern52" else ""
             values = f"(1+SQRT({square}){last})*EXP(-SQRT({square}))"
         case "spline":
-            values = "*".join(_spline_factor(kernel, cell, number) for number, cell in enumerate(cells, 1))
+            values = "*".join(f"k_{feature + 1}" for feature in range(len(cells)))
     return f"SUMPRODUCT(coefficients*{values})"
 
 
@@ -60,8 +60,11 @@ def _scaling_cells(row: int) -> list[str]:
     return [f"Scaling!${column}${row + 1}" for column in "CDEF"]
 
 
-def _spline_factor(kernel: Kernel, z: str, feature: int) -> str:
-    """With infinitely many knots, both `z` and the centres have been mapped from their span to [0, 1]."""
+def spline_factor(kernel: Kernel, z: str, feature: int) -> str:
+    """What the name k_1, k_2 and so on stands for. Written out, a few dozen would fill a cell's formula.
+
+    With infinitely many knots, both `z` and the centres have been mapped from their span to [0, 1].
+    """
     c = f"z_{feature}"
     if kernel.knots == 0:
         m = f"(({c}+{z}-ABS({c}-{z}))/2)"

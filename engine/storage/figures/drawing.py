@@ -5,7 +5,8 @@ import math
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.figure import FigureBase
+from matplotlib.figure import Figure as Sheet
+from matplotlib.figure import SubFigure
 from matplotlib.font_manager import FontProperties
 
 from engine.figures.extent import cell_edges, extent, off_axis
@@ -22,7 +23,7 @@ SCREEN_FONT = 15
 POINTS_PER_CELL = 2
 
 
-def draw(figure: Figure, sheet: FigureBase) -> None:
+def draw(figure: Figure, sheet: Sheet | SubFigure) -> None:
     size = font_size()
     width, height = sheet.bbox.size
     view = extent(figure)
@@ -108,7 +109,7 @@ def _draw_heatmap(layer: Heatmap, figure: Figure, axes: Axes, label: str) -> Non
     bar.set_ticks(ticks, labels=number_labels(ticks))
 
 
-def _draw_legend(entries: dict[str, Artist], sheet: FigureBase, width: float) -> None:
+def _draw_legend(entries: dict[str, Artist], sheet: Sheet | SubFigure, width: float) -> None:
     """Below the axes, where it hides no data, in as few rows as fit."""
     font = FontProperties(size=0.9 * font_size())
     handle, gap, spacing = 1.6, 0.5, 1.2

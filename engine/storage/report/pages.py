@@ -69,7 +69,7 @@ def _strips(block: Block) -> Iterator[Strip]:
             yield from _lines(block.text, FontProperties(size=11.5, weight="bold"), stay=True)
             yield Strip(1, rule=LIGHT["blue"], stays_with_next=True)
         case Paragraph():
-            yield from _lines(block.text, body)
+            yield from _lines(block.text, body, stay=block.text.endswith(":"))
         case Command():
             # On one line, in smaller type if need be, so that it can be copied whole.
             text, font = one_line(block.text), FontProperties(family=["DejaVu Sans Mono", *body.get_family()], size=9)
@@ -84,7 +84,8 @@ def _strips(block: Block) -> Iterator[Strip]:
         case Picture():
             yield Strip(block.height / MM_PER_INCH * POINTS_PER_INCH, figure=block.figure, stays_with_next=True)
             yield from _lines(block.caption, FontProperties(size=8), GREY, stay=True)
-    yield Strip(7, stays_with_next=isinstance(block, Section))
+    introduces = isinstance(block, Section) or (isinstance(block, Paragraph) and block.text.endswith(":"))
+    yield Strip(7, stays_with_next=introduces)
 
 
 def _grid(grid: Grid) -> Iterator[Strip]:

@@ -39,7 +39,7 @@ def pictures(result: Result, dataset: Dataset, progress: Progress) -> list[Pictu
     if (tube := tube_of(result, result.settings)).tau is not None:
         efficiency = efficiency_figure(tube.noise, tube.slack, tube.tau)
         made += [
-            Picture(quantile_figure(result), "Errors against the noise model, which points on the line agree with."),
+            Picture(quantile_figure(result), "Q–Q plot. Errors that follow the noise model lie on the line."),
             Picture(efficiency, f"How well each tube width uses the data under {tube.noise.label} noise.", 60),
         ]
     return [

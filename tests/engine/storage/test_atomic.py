@@ -73,6 +73,6 @@ def test_links_and_permissions_are_kept(tmp_path):
 @posix
 def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
-    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+    with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
         write_text(pipe, "text")
         assert (reader.read(), pipe.is_fifo()) == (b"text", True)

@@ -1,30 +1,22 @@
 """The exported models, run by Python, gcc and LibreOffice, against the application's own predictions."""
 
-import ctypes
-import io
-import re
-import runpy
 import shutil
-import subprocess
-import zipfile
 from dataclasses import replace
 from datetime import datetime
 
 import numpy as np
 import pytest
-from python_calamine import CalamineWorkbook
 
 from engine.data.table import Heading
 from engine.errors import Refusal
 from engine.progress import Progress
 from engine.solvers.expansion import Expansion
 from engine.solvers.kernels import KERNEL_NAMES, Kernel
-from engine.storage.exports.c_code import c_source
-from engine.storage.exports.python_code import python_source
 from engine.storage.exports.workbook import workbook_bytes
 from engine.storage.project_file import open_project, save_project
 from engine.svr.settings import Settings
 from engine.svr.transform import Transform
+from tests.engine.storage.exports.runners import by_name, c_function, edited, python_module, recalculate
 from tests.engine.storage.made import (
     FORMULA_NAME,
     KERNELS,
@@ -36,11 +28,6 @@ from tests.engine.storage.made import (
 )
 
 CASES = [*KERNELS, "no-support-vectors", "constant", "large-x"]
-
-ALWAYS_RECALCULATE = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
-<item oor:path="/org.openoffice.Office.Calc/Formula/Load">
-<prop oor:name="OOXMLRecalcMode"><value>0</value></prop></item>
-</oor:items>"""
 
 needs_gcc = pytest.mark.skipif(shutil.which("gcc") is None, reason="needs gcc")
 needs_calc = pytest.mark.skipif(shutil.which("soffice") is None, reason="needs LibreOffice")
@@ -82,18 +69,6 @@ def test_a_reopened_model_predicts_identically(cases, name):
     assert np.array_equal(model.predict(x), expected)
 
 
-def python_module(model, folder):
-    (folder / "model.py").write_text(python_source(model), encoding="utf-8")
-    return runpy.run_path(str(folder / "model.py"))
-
-
-def by_name(model, x):
-    return [
-        [each.levels[int(value)] if each.levels else value for each, value in zip(model.inputs, row, strict=True)]
-        for row in x.tolist()
-    ]
-
-
 @pytest.mark.parametrize("name", CASES)
 def test_python_agrees(cases, name, tmp_path):
     model, x, expected, allowed = cases[name]
@@ -122,15 +97,6 @@ def test_python_takes_a_category_by_position_when_no_level_is_a_number(cases, tm
     assert python_module(model, tmp_path)["predict"](x) == pytest.approx(expected)
 
 
-def c_function(model, folder):
-    (folder / "model.c").write_text(c_source(model), encoding="utf-8")
-    flags = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror", "-O2", "-shared", "-fPIC"]
-    subprocess.run(["gcc", *flags, "model.c", "-o", "model.so", "-lm"], cwd=folder, check=True)
-    function = ctypes.CDLL(str(folder / "model.so")).svr_predict
-    function.restype = ctypes.c_double
-    return lambda row: function((ctypes.c_double * len(row))(*row))
-
-
 @needs_gcc
 @pytest.mark.parametrize("name", CASES)
 def test_c_agrees(cases, name, tmp_path):
@@ -144,18 +110,6 @@ def test_c_gives_nan_for_inputs_that_make_no_sense(cases, tmp_path):
     assert np.isnan([predict(row) for row in ([np.nan, 1.7e9, 0], [1, 1.7e9, 6], [1, 1.7e9, 0.5])]).all()
 
 
-def edited(workbook, *changes):
-    """The workbook without its stored results, so that only its formulas can give the answers."""
-    content = io.BytesIO()
-    with zipfile.ZipFile(io.BytesIO(workbook)) as old, zipfile.ZipFile(content, "w") as new:
-        for name in old.namelist():
-            text = re.sub(r"</f><v>[^<]*</v>", "</f><v>0</v>", old.read(name).decode())
-            for pattern, replacement in changes if name.endswith("sheet1.xml") else ():
-                text = re.sub(pattern, replacement, text)
-            new.writestr(name, text)
-    return content.getvalue()
-
-
 @pytest.fixture(scope="module")
 def recalculated(cases, tmp_path_factory):
     folder = tmp_path_factory.mktemp("workbooks")
@@ -164,15 +118,7 @@ def recalculated(cases, tmp_path_factory):
         (folder / f"{name}.xlsx").write_bytes(edited(book))
     mistakes = (r'<c r="A2".*?</c>', ""), (r'<c r="C3".*?</c>', '<c r="C3"><v>8</v></c>')
     (folder / "mistyped.xlsx").write_bytes(edited(books["rbf"], *mistakes))
-    (folder / "profile/user").mkdir(parents=True)
-    (folder / "profile/user/registrymodifications.xcu").write_text(ALWAYS_RECALCULATE)
-    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
-    command = ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", "out", *folder.glob("*.xlsx")]
-    subprocess.run(command, cwd=folder, check=True, capture_output=True, timeout=300)
-    return {
-        path.stem: CalamineWorkbook.from_path(path, load_merged_cells=False).get_sheet_by_name("Predict").to_python()
-        for path in folder.glob("out/*.xlsx")
-    }
+    return recalculate(folder)
 
 
 @needs_calc
@@ -196,10 +142,10 @@ def test_a_model_too_large_for_a_workbook_is_refused(cases):
     model = cases["large-x"][0]
     model = replace(
         model,
-        inputs=tuple(Heading(f"x{index}") for index in range(200)),
-        plan=replace(model.plan, inputs=(Transform(),) * 200),
+        inputs=tuple(Heading(f"x{index}") for index in range(2000)),
+        plan=replace(model.plan, inputs=(Transform(),) * 2000),
     )
-    for kernel, centres in ((Kernel("rbf"), 10_000), (Kernel("spline", spans=((0, 1),) * 200), 1)):
-        large = replace(model, function=Expansion(kernel, np.zeros((centres, 200)), np.zeros(centres), 0.0))
+    for kernel, centres in ((Kernel("rbf"), 1000), (Kernel("spline", spans=((0, 1),) * 2000), 1)):
+        large = replace(model, function=Expansion(kernel, np.zeros((centres, 2000)), np.zeros(centres), 0.0))
         with pytest.raises(Refusal, match="export it as Python or C"):
-            workbook_bytes(large, np.zeros((1, 200)), Progress())
+            workbook_bytes(large, np.zeros((1, 2000)), Progress())
