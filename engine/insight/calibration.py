@@ -21,7 +21,7 @@ Curve = Callable[[Floats], Floats]
 _MARGIN = 0.25
 _GRID = 1500
 _SECTIONS = 32
-_REFINEMENTS = 9
+_REFINEMENTS = 7
 _UNBOUNDED = "The data doesn't bound the interval at one end or both."
 
 
@@ -133,7 +133,7 @@ class _Search:
                 note += f" {_UNBOUNDED}" if np.isinf(end - start) else ""
                 readings.append(Reading(y, np.nan, start, end, note))
         readings.sort(key=lambda reading: reading.lower if np.isnan(reading.x) else reading.x)
-        return readings or [Reading(y, np.nan, note="The curve never reaches this value.")]
+        return readings or [Reading(y, np.nan, note="The curve doesn't reach this value in or near the fitted range.")]
 
     def _at_root(self, y: float, root: float, stretches: list[tuple[float, float]], outside: bool) -> Reading:
         # Without noise the interval has no width, and rounding can leave the root just outside it.

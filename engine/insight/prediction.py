@@ -97,9 +97,7 @@ def output_table(own: Sequence[Column], added: Sequence[Column]) -> Table:
 
 def input_columns(wanted: Sequence[Heading], table: Table) -> tuple[Column, ...]:
     """The table's column for each of a model's inputs."""
-    # Our own CSV files guard a name that starts like a formula with an apostrophe.
-    found = {column.name.removeprefix("'"): column for column in table.columns}
-    found |= {column.name: column for column in table.columns}
+    found = {column.name: column for column in table.columns}
     if missing := [f"“{heading.name}”" for heading in wanted if heading.name not in found]:
         present = _listed([f"“{name}”" for name in table.names], 12)
         noun = "column" if len(missing) == 1 else "columns"

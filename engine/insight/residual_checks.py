@@ -49,10 +49,12 @@ def find_suspects(result: Result) -> RowList:
     scores = _standard_scores(result, gaussian, least_sigma=fit.model.plan.noise.sigma)
     threshold = float(noise_model(gaussian).half_width(FALSE_ALARM / len(scores)))
     found = np.flatnonzero((np.abs(scores) > threshold) & fit.outside)
-    who = "No row misses" if not len(found) else count(len(found), "row misses", "rows miss")
+    who = count(len(found), "row misses", "rows miss") if len(found) else "No row outside the tube misses"
     cut = f"; the worst {MOST_LISTED} are listed" if len(found) > MOST_LISTED else ""
-    found = found[np.argsort(-np.abs(scores[found]), kind="stable")[:MOST_LISTED]]
     samples, summary = fit.samples, f"{who} by more than {threshold:.1f}σ{cut}."
+    if len(found) > max(5, 0.05 * len(samples)):
+        summary += " With so many, the fit may be at fault and not the rows."
+    found = found[np.argsort(-np.abs(scores[found]), kind="stable")[:MOST_LISTED]]
     return RowList(samples.rows[found], samples.y[found], fair_predictions(result)[0][found], scores[found], summary)
 
 
@@ -115,4 +117,5 @@ def _standard_scores(result: Result, spec: NoiseSpec, least_sigma: float = 0.0) 
     errors = levelled_errors(result.fit, fair_predictions(result)[0], len(samples))
     sigma = float(np.median(np.abs(errors)) / noise_model(spec).half_width(0.5))
     # What the solver's tolerance leaves of exact data is not noise.
-    return errors / (max(sigma, least_sigma, 1e-6 * float(np.ptp(samples.y))) or 1.0)
+    spread = float(np.ptp(np.quantile(samples.y, [0.1, 0.9])) or np.ptp(samples.y))
+    return errors / (max(sigma, least_sigma, 1e-5 * spread) or 1.0)

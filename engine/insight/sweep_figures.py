@@ -22,7 +22,7 @@ def epsilon_figure(sweep: EpsilonSweep) -> Figure:
 
 
 def epsilon_caption(sweep: EpsilonSweep) -> str:
-    return f"From {sweep.basis}, with C and the kernel kept."
+    return f"From {sweep.basis}, with all else kept and not tuned afresh."
 
 
 def map_figure(found: SettingsMap) -> Figure:
@@ -37,15 +37,17 @@ def map_figure(found: SettingsMap) -> Figure:
     shown = np.minimum(errors, _COLOUR_REACH * np.nanmin(errors)) if known else errors
     layers: list[Layer] = [Heatmap(costs, widths[::-1], shown[::-1], label=error_axis.label)]
     if not found.reshaped:
-        layers.append(Points(costs[[middle]], widths[[middle]], size=16, hollow=True, label="This fit", tone="orange"))
+        layers.append(Points(costs[[middle]], widths[[middle]], size=15, hollow=True, label="This fit", tone="orange"))
     if known:
         row, column = found.best()
         layers.append(Points(costs[[column]], widths[[row]], "star", 11, label="Least", tone="red"))
-    return Figure(Axis("C", log=True), Axis("Width", log=True), tuple(layers), "Error over C and width")
+    return Figure(Axis("C", log=True), Axis("Width, 1/√(2γ)", log=True), tuple(layers), "Error over C and width")
 
 
 def map_caption(found: SettingsMap) -> str:
     caption = f"From {found.basis}."
+    if found.gammas is not None:
+        caption += " The top colour includes all that is worse."
     if found.reshaped:
         caption += (
             f" This fit scores {number(found.current, found.target.unit)} and is not on the map:"

@@ -10,6 +10,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.data.table import Heading
 from engine.errors import Refusal
+from engine.insight.residual_checks import find_suspects
 from engine.progress import Progress
 from engine.selection.automatic import adjusted_plan
 from engine.selection.folds import cross_validated_error, split, thin
@@ -23,6 +24,8 @@ from engine.wording import count
 
 EPSILON_ROWS = 600
 MAP_ROWS = 400
+# One error of this many σ would drown the differences between settings.
+_WILD = 20
 _EPSILON_STEPS = 13
 # Powers of ten about the fit's own values.
 _COST_STEPS = np.linspace(-2, 2, 9)
@@ -83,7 +86,7 @@ def sweep_epsilon(
     judge = _Judge(result, EPSILON_ROWS, 5, progress)
     sigma = plan.noise.sigma
     theory = fit_optimum(noise_model(plan.noise.spec), plan.slack).tau * sigma
-    reach = max(2 * sigma, 1.2 * plan.epsilon, 1e-3 * float(result.fit.samples.y.std())) or 1.0
+    reach = max(2 * sigma, 1.2 * plan.epsilon, 1e-3 * float(judge.samples.y.std())) or 1.0
     epsilons = np.linspace(0, reach, _EPSILON_STEPS)
     sweep = EpsilonSweep(
         result.fit.samples.target, epsilons, np.full(len(epsilons), np.nan), plan.epsilon, theory, judge.basis
@@ -139,16 +142,20 @@ class _Judge:
 
     def __init__(self, result: Result, most_rows: int, folds: int, progress: Progress) -> None:
         samples, seed = result.fit.samples, result.settings.seed
-        self._samples = samples.take(thin(len(samples), most_rows, seed))
-        self._folds = split(self._samples, folds, seed)
+        suspects = find_suspects(result)
+        wild = np.isin(samples.rows, suspects.rows[np.abs(suspects.scores) > _WILD])
+        tame = np.flatnonzero(~wild)
+        self.samples = samples.take(tame[thin(len(tame), most_rows, seed)])
+        self._folds = split(self.samples, folds, seed)
         self._progress = progress.silent()
-        share = f"{most_rows:,} of the " if len(samples) > most_rows else ""
-        self.basis = f"{self._folds.description} of {share}{count(len(samples), 'row')}"
+        share = f"{len(self.samples):,} of the " if len(self.samples) < len(samples) else ""
+        without = f", without {count(int(wild.sum()), 'wild one')}" if wild.any() else ""
+        self.basis = f"{self._folds.description} of {share}{count(len(samples), 'row')}{without}"
 
     def error(self, plan: Plan) -> float:
         """NaN where no checked solution was found."""
         try:
-            return cross_validated_error(self._samples, replace(plan, solver="auto"), self._folds, self._progress)
+            return cross_validated_error(self.samples, replace(plan, solver="auto"), self._folds, self._progress)
         except Refusal:
             return np.nan
 

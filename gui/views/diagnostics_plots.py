@@ -14,6 +14,8 @@ from gui.views.pane import LivePane, Pane, PatientPane, Work
 from gui.widgets.choice import Choice
 from gui.widgets.text import plain_label
 
+PREDICTION = -1
+
 
 class _PlotPane(Pane):
     def __init__(self, document: Document, name: str, tip: str) -> None:
@@ -50,8 +52,8 @@ class ResidualPane(_PlotPane, LivePane):
         self.add_choices({"Residuals against": self.along})
 
     def work(self, result: Result) -> Work:
-        self.along.set_options({**dict(enumerate(h.name for h in result.fit.samples.inputs)), None: "Prediction"})
-        along = self.along.value()
+        self.along.set_options({**dict(enumerate(h.name for h in result.fit.samples.inputs)), PREDICTION: "Prediction"})
+        along = None if self.along.value() == PREDICTION else self.along.value()
         return lambda job: residual_figure(result, along)
 
 

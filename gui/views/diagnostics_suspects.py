@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QItemSelection, QItemSelectionModel
-from PySide6.QtWidgets import QHBoxLayout, QTableView
+from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QTableView
 
 from engine.arrays import Ints
 from engine.insight.residual_checks import RowList, rows_to_review
@@ -28,6 +28,7 @@ class SuspectsPane(LivePane):
         self._mirroring = False
         self.table = TextTable("Suspect rows", "Select rows to mark them in every plot")
         self.table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.leave_out = button("Leave out", "Fit without the selected rows", self._leave_out)
         self.bring_back = button("Bring back", "Bring back the selected rows, or else all", self._bring_back)
         top = QHBoxLayout()

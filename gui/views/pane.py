@@ -39,7 +39,7 @@ class Pane(QWidget):
         column.addLayout(self.body, 1)
         column.addWidget(self.message)
         column.addLayout(self.footer)
-        for changed in (document.result_changed, document.dataset_changed, document.settings_changed):
+        for changed in (document.result_changed, document.dataset_changed, document.settings_changed, document.stopped):
             changed.connect(self.follow)
 
     def subject(self) -> Result | None:
@@ -79,7 +79,7 @@ class Pane(QWidget):
         self._asked, self._up_to_date = result, self.isVisible()
         if not keep:
             self._empty()
-            self.caption.setText("" if result else "Waiting for the fit…")
+            self.caption.setText("" if result else "There is no finished fit to show yet.")
         if result and self.isVisible() and (work := self.work(result)):
             self.lane.submit(
                 work, self._show, self._refused, shared=self._show, stopped=self._stopped, interrupt=interrupt

@@ -4,16 +4,18 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtWidgets import QBoxLayout, QFileDialog, QHBoxLayout, QVBoxLayout
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QVBoxLayout
 
 from engine.data.reading import Ambiguous
 from engine.errors import Refusal
 from engine.insight.answers import Answer, curve_on_grid, inputs_for, predict_rows
 from engine.insight.calibration import is_curve
 from engine.insight.slices import typical_row
+from engine.selection.folds import thin
 from engine.selection.intervals import interval
 from engine.selection.result import Result
 from engine.storage.csv_text import save_csv
+from gui.dialogs.asking import ask_for_path
 from gui.document import Document
 from gui.jobs import Lane
 from gui.plots.plot import Plot
@@ -29,6 +31,7 @@ from gui.widgets.text_table import Cells, TextTable
 
 MODES = {"rows": "Predict rows", "grid": "Curve and slope", "backwards": "Read backwards"}
 LEVELS = {None: "None"} | {level: f"{level:.0%}" for level in (0.5, 0.68, 0.8, 0.9, 0.95, 0.99)}
+_ROWS_FOR_EXAMPLE = 200
 
 
 class PredictView(Pane):
@@ -47,6 +50,8 @@ class PredictView(Pane):
         self._arrange()
 
         link_selection(self.plot, document)
+        self.plot.canvas.y_axis.share_width(self.slope.canvas.y_axis)
+        self.slope.follow_x(self.plot)
         for changed in (
             self.mode.edited,
             self.level.edited,
@@ -93,15 +98,17 @@ class PredictView(Pane):
             entry.setVisible(entry is shown)
         self._below.setStretchFactor(shown, 0 if sheet is None else len(sheet) if beside else 4)
         self.slope.setVisible(shown is self.grid)
+        self.body.setStretch(1, 7 if shown is self.grid else 4)
 
     def work(self, result: Result) -> Work | None:
         samples = result.fit.samples
         self.mode.set_options(MODES if is_curve(samples) else {"rows": MODES["rows"]})
         self.mode.setEnabled(is_curve(samples))
-        self.rows.typed.set_headings(samples.inputs, typical_row(samples))
+        few = samples.take(thin(len(samples), _ROWS_FOR_EXAMPLE))
+        self.rows.typed.set_headings(samples.inputs, typical_row(few))
         if is_curve(samples):
             self.grid.set_range(samples.inputs[0], samples.x.min(), samples.x.max())
-            self.measured.typed.set_headings((samples.target,), np.median(result.fit.fitted, keepdims=True))
+            self.measured.typed.set_headings((samples.target,), np.median(few.y, keepdims=True))
         self._show_entry()
         level, entry = self._possible_level(result), self._entry()
         if isinstance(entry, RowEntry):
@@ -160,19 +167,15 @@ class PredictView(Pane):
         else:
             self.message.say(refusal)
 
-    def save_to(self, path: Path) -> None:
-        if self.answer:
-            self._saving.submit(
-                partial(save_csv, path, self.answer.table.columns),
-                lambda _: self.message.say(f"Saved “{path.name}”.", calm=True),
-                self.message.say,
-                interrupt=False,
-            )
-
     def _browse(self) -> None:
-        dialog = QFileDialog(self, "Save the results", "predictions.csv", "CSV table (*.csv)")
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix("csv")
-        dialog.fileSelected.connect(lambda name: self.save_to(Path(name)))
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
+        if self.answer:
+            save = partial(self._save, self.answer)
+            ask_for_path(self, "Save the results", "CSV table (*.csv)", save, "predictions.csv")
+
+    def _save(self, answer: Answer, path: Path) -> None:
+        self._saving.submit(
+            partial(save_csv, path, answer.table.columns),
+            lambda _: self.message.say(f"Saved “{path.name}”.", calm=True),
+            self.message.say,
+            interrupt=False,
+        )

@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import cast
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QEvent, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QLineEdit, QTableView, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QAbstractItemDelegate, QHBoxLayout, QLineEdit, QTableView, QVBoxLayout, QWidget
 
 from engine.arrays import Floats
 from engine.data.edits import format_cell, parse_cell
@@ -15,6 +16,7 @@ from engine.data.reading import Ambiguous, ReadOptions, read_table
 from engine.data.table import Heading, Table
 from engine.insight.answers import typed_table
 from engine.progress import Progress
+from gui.dialogs.asking import ask_for_path
 from gui.widgets.choice import Choice
 from gui.widgets.number_field import NumberField
 from gui.widgets.text import button, plain_label
@@ -31,6 +33,7 @@ class TypedRows(TextTable):
         super().__init__("Typed values", "Type or paste values, one case in each row", numbered=True)
         self.headings: tuple[Heading, ...] = ()
         self.rows: list[list[str]] = []
+        self.horizontalHeader().setMinimumSectionSize(80)
         self.setEditTriggers(QTableView.EditTrigger.AnyKeyPressed | self.editTriggers())
 
     def set_headings(self, headings: tuple[Heading, ...], example: Floats) -> None:
@@ -50,6 +53,14 @@ class TypedRows(TextTable):
         self._show(fit_columns=False)
         self.changed.emit()
 
+    def event(self, event: QEvent) -> bool:
+        # The window would take these keys to replace its data, and to leave rows out.
+        own_keys = (QKeySequence.StandardKey.Paste, QKeySequence.StandardKey.Delete)
+        if event.type() == QEvent.Type.ShortcutOverride and any(map(cast(QKeyEvent, event).matches, own_keys)):
+            event.accept()
+            return True
+        return super().event(event)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Paste):
             self._paste(QGuiApplication.clipboard().text())
@@ -60,6 +71,12 @@ class TypedRows(TextTable):
             self.fill(0, 0, [])
         else:
             super().keyPressEvent(event)
+
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        super().closeEditor(editor, hint)
+        if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache:  # Enter, which moves down as in a spreadsheet
+            below = min(self.currentIndex().row() + 1, len(self.rows))
+            self.setCurrentIndex(self.model().index(below, max(self.currentIndex().column(), 0)))
 
     def _paste(self, text: str) -> None:
         top, left = max(self.currentIndex().row(), 0), max(self.currentIndex().column(), 0)
@@ -82,6 +99,7 @@ class TypedRows(TextTable):
             edit=lambda row, column, text: self.fill(row, column, [[text]]),
         )
         self.show_cells(cells, fit_columns)
+        self.horizontalHeader().setStretchLastSection(len(self.headings) == 1)
 
 
 class RowEntry(QWidget):
@@ -138,8 +156,7 @@ class RowEntry(QWidget):
         self.changed.emit()
 
     def _browse(self) -> None:
-        if name := QFileDialog.getOpenFileName(self, "Open rows to predict")[0]:
-            self.use_file(Path(name))
+        ask_for_path(self, "Open a table of new rows", "All files (*)", self.use_file)
 
 
 class GridEntry(QWidget):

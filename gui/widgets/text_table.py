@@ -16,6 +16,7 @@ Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 MOST_COPIED_CELLS = 20_000
 _MOST_FITTED_COLUMNS = 16
+_WIDEST = 420
 _TOP = QModelIndex()
 
 
@@ -104,7 +105,6 @@ class TextTable(QTableView):
         self.setTabKeyNavigation(False)
         self.setIconSize(QSize(10, 10))
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.horizontalHeader().setStretchLastSection(True)
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setResizeContentsPrecision(8)
         self.verticalHeader().setVisible(numbered)
@@ -117,8 +117,10 @@ class TextTable(QTableView):
 
     def show_cells(self, cells: Cells, fit_columns: bool = True) -> None:
         self._model.replace(cells)
+        self.horizontalHeader().setStretchLastSection(len(cells.headings) - 1 in cells.words)
         for column in range(min(len(cells.headings), _MOST_FITTED_COLUMNS) if fit_columns else 0):
-            self.resizeColumnToContents(column)
+            needed = max(self.sizeHintForColumn(column), self.horizontalHeader().sectionSizeHint(column))
+            self.setColumnWidth(column, min(needed, _WIDEST) + 10)
         self.viewport().update()
 
     def selected_rows(self) -> list[int]:
