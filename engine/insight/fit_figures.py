@@ -10,7 +10,8 @@ from engine.data.samples import Samples
 from engine.data.synthetic import true_function
 from engine.data.table import Heading
 from engine.errors import Refusal
-from engine.figures.figure import Axis, Band, Figure, Layer, Line, Points, Stems
+from engine.figures.figure import Axis, Band, Figure, Layer, Line, Marker, Points, Stems
+from engine.figures.palette import Tone
 from engine.insight.slices import Slice, slice_along, typical_row
 from engine.selection.intervals import interval
 from engine.selection.result import Result
@@ -39,11 +40,12 @@ class Shown:
 
 @dataclass(frozen=True, eq=False)
 class FitFigures:
-    """`curve` is a slice where there are several inputs, and only then is there an `agreement`."""
+    """`curve` is a slice where there are several inputs, and only then are there the two other plots."""
 
     curve: Figure
     residuals: Figure
     agreement: Figure | None
+    held_out: Figure | None
     slice: Slice
     notes: tuple[str, ...]
 
@@ -81,7 +83,10 @@ def fit_figures(result: Result, dataset: Dataset | None = None, shown: Shown | N
         Axis(f"Residual ({unit})" if unit else "Residual"),
         (*around, Line(cut.x, 0 * cut.x, width=1, tone="blue"), *scatter),
     )
-    return FitFigures(curve, residuals, predicted_against_measured(fit) if several else None, cut, notes)
+    agreement = predicted_against_measured(fit) if several else None
+    validation = result.validation if several else None
+    held_out = predicted_against_measured(fit, validation.held_out, "When left out of the fit") if validation else None
+    return FitFigures(curve, residuals, agreement, held_out, cut, notes)
 
 
 def predicted_against_measured(fit: Fit, predicted: Floats | None = None, title: str = "") -> Figure:
@@ -107,16 +112,15 @@ def _point_size(samples: Samples) -> float:
 def _classes(fit: Fit, x: Floats, y: Floats, by_kind: bool, handle: str = "", labelled: bool = True) -> list[Layer]:
     rows, size = fit.samples.rows, _point_size(fit.samples)
     if not by_kind:
-        return [Points(x, y, size=size, rows=rows, label="Measured" * labelled, tone="muted", handle=handle)]
+        return [Points(x, y, size=size, rows=rows, label="Rows" * labelled, tone="muted", handle=handle)]
+    kinds: tuple[tuple[Bools, str, Marker, Tone, float], ...] = (
+        (~fit.support, "Inside the tube", "circle", "muted", size - 1),
+        (fit.outside, "Support vector outside", "triangle", "orange", size),
+        (fit.on_tube, "Support vector on the edge", "diamond", "red", size + 1),
+    )
     return [
-        Points(
-            x[among], y[among], marker, size + grow, rows=rows[among], label=label * labelled, tone=tone, handle=handle
-        )
-        for among, label, marker, tone, grow in (
-            (~fit.support, "Inside the tube", "circle", "muted", -1),
-            (fit.outside, "Support vector outside", "triangle", "orange", 0),
-            (fit.on_tube, "Support vector on the edge", "diamond", "red", 1),
-        )
+        Points(x[among], y[among], marker, size, rows=rows[among], label=label * labelled, tone=tone, handle=handle)
+        for among, label, marker, tone, size in kinds
     ]
 
 

@@ -32,7 +32,8 @@ def headline(result: Result) -> str:
         count(len(fit.samples), "row"),
         count(int(fit.support.sum()), "support vector"),
         f"training RMSE {number(fit.rmse, fit.samples.target.unit)}",
-        f"solved in {duration(fit.seconds)} by {fit.solver}",
+        f"fitted in {duration(fit.seconds)}",
+        f"solver {fit.solver}",
         f"violation {fit.violation:.1g}",
     )
     return " · ".join(parts)

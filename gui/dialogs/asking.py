@@ -1,6 +1,6 @@
 """Questions and file choices. They return at once, and call back with the answer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, Qt
@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 FOLDER_KEY = "files/folder"
 
 
-def ask(parent: QWidget, question: str, answers: dict[str, Callable[[], object]], neither: str = "Cancel") -> None:
+def ask(parent: QWidget, question: str, answers: Mapping[str, Callable[[], object]], neither: str = "Cancel") -> None:
     """The first answer is the default."""
     box = QMessageBox(QMessageBox.Icon.Question, "SVR Lab", "", parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)

@@ -58,7 +58,7 @@ class FitPanel(QWidget):
         heading.addWidget(self.all_auto)
         heading.addWidget(self.stop)
         body = QWidget()
-        self._form = Form(body, "Degree")
+        self._form = Form(body)
         self._form.add(self.kernel, "Kernel")
         self._form.add(self.loss, "Loss")
         for parameter in self.numbers.values():

@@ -43,7 +43,8 @@ class FitView(QWidget):
         self._figures: FitFigures | None = None
         self._unpainted: Result | None = None
         self.curve, self.residuals = Plot("The fit"), Plot("Residuals")
-        self.agreement = Plot("Predicted against measured")
+        self.agreement, self.held_out = Plot("Predicted against measured"), Plot("Held-out against measured")
+        self._plots = (self.curve, self.residuals, self.agreement, self.held_out)
         self.message = Message()
         self.footer = plain_label(wrap=True)
         self.footer.setAccessibleName("Accuracy on unseen rows")
@@ -51,7 +52,7 @@ class FitView(QWidget):
         self.footer.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
         self._arrange(self._toolbar())
 
-        for plot in (self.curve, self.residuals, self.agreement):
+        for plot in self._plots:
             link_selection(plot, document)
         self.curve.canvas.y_axis.share_width(self.residuals.canvas.y_axis)
         self._editor = PointEditor(self.curve, document, self.edit_points.isChecked)
@@ -102,8 +103,12 @@ class FitView(QWidget):
         stacked.addWidget(self.curve)
         stacked.addWidget(self.residuals)
         stacked.setSizes([3000, 1100])
+        self._agreements = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self._agreements.addWidget(self.agreement)
+        self._agreements.addWidget(self.held_out)
+        self._agreements.setSizes([1000, 1000])
         beside = QSplitter(childrenCollapsible=False)
-        beside.addWidget(self.agreement)
+        beside.addWidget(self._agreements)
         beside.addWidget(stacked)
         beside.setSizes([1000, 1000])
         column = QVBoxLayout(self)
@@ -121,7 +126,7 @@ class FitView(QWidget):
         roles = dataset.roles
         several = len(roles.inputs) > 1
         self.along.set_options({name: name for name in roles.inputs})
-        for widget in (self.along, self._along_label, self.agreement):
+        for widget in (self.along, self._along_label, self._agreements):
             widget.setVisible(several)
         editable = not several and dataset.table.column(roles.inputs[0]).heading.kind != "category"
         self.edit_points.setVisible(editable)
@@ -166,7 +171,7 @@ class FitView(QWidget):
     def _clear(self) -> None:
         self._lane.cancel()
         self._figures = self._unpainted = None
-        for plot in (self.curve, self.residuals, self.agreement):
+        for plot in self._plots:
             plot.show_figure(None)
         self.message.clear()
         self.footer.clear()
@@ -181,6 +186,7 @@ class FitView(QWidget):
         self.curve.show_figure(figures.curve)
         self.residuals.show_figure(figures.residuals)
         self.agreement.show_figure(figures.agreement)
+        self.held_out.show_figure(figures.held_out)
         fit = result.fit
         if not fit.support.any() and result.settings.epsilon is not None and fit.notes:
             smaller = partial(self._document.change_settings, epsilon=None)

@@ -5,13 +5,15 @@ from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 from gui.widgets.parameter import Parameter
 from gui.widgets.text import plain_label
 
+LONGEST_NAME = "Function"
+
 
 class Form(QVBoxLayout):
-    def __init__(self, parent: QWidget, longest_name: str = "Function") -> None:
+    def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setContentsMargins(0, 0, 0, 0)
         self.setSpacing(4)
-        self.name_width = parent.fontMetrics().horizontalAdvance(longest_name) + 2
+        self.name_width = parent.fontMetrics().horizontalAdvance(LONGEST_NAME) + 2
         self._rows: dict[QWidget, QWidget] = {}
 
     def add(self, control: QWidget, name: str = "") -> None:

@@ -171,8 +171,11 @@ class Files(QObject):
         if not self.modified:
             then()
             return
-        answers = {"&Save": partial(self.save, then), "&Don't save": then}
-        ask(self._window, f"Save your changes to “{self.title}” first?", answers)
+        ask(
+            self._window,
+            f"Save your changes to “{self.title}” first?",
+            {"&Save": partial(self.save, then), "&Don't save": then},
+        )
 
     def _replace(
         self, project: Project, source: Source | None, from_project: bool = False, remember: bool = True, note: str = ""

@@ -37,6 +37,7 @@ from gui.window.pages import PAGES, Pages
 from gui.window.recovery import Recovery
 
 FIRST_SIZE = (1400, 860)
+PANEL_LETTERS = {"left": 53, "right": 41}
 NEWS_MS = 6000
 
 
@@ -86,7 +87,8 @@ class MainWindow(QMainWindow):
         for panel in (self.data_panel, self.fit_panel, self.explanation):
             stack.addWidget(panel)
         stack.addStretch(1)
-        self._controls = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        self._controls = QScrollArea(widgetResizable=True)
+        self._controls.setFrameShape(QFrame.Shape.NoFrame)
         self._controls.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._controls.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._controls.setWidget(panels)
@@ -96,6 +98,7 @@ class MainWindow(QMainWindow):
         for part in (self._controls, self.pages, self.theory_panel):
             self._splitter.addWidget(part)
         self._splitter.setStretchFactor(1, 1)
+        self._splitter.splitterMoved.connect(self._note_widths)
         # A wide page that is not on show must not widen the window.
         self.pages.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.pages.setMinimumSize(400, 300)
@@ -129,6 +132,7 @@ class MainWindow(QMainWindow):
         self.pages.setCurrentWidget(self.pages.view(page.title))
         self._controls.setVisible(page.with_controls)
         self.theory_panel.setVisible(page.with_theory)
+        self._apply_widths()
 
     def stop(self) -> None:
         self.document.stop()
@@ -154,8 +158,24 @@ class MainWindow(QMainWindow):
         show_about(self)
 
     def reset_layout(self) -> None:
-        controls, theory = (self.fontMetrics().averageCharWidth() * letters for letters in (53, 41))
-        self._splitter.setSizes([controls, self.width() - controls - theory, theory])
+        self._widths = {
+            side: self.fontMetrics().averageCharWidth() * letters for side, letters in PANEL_LETTERS.items()
+        }
+        self._apply_widths()
+
+    def _apply_widths(self) -> None:
+        """The panels keep their widths as they come and go with the tabs."""
+        left, right = self._widths["left"], self._widths["right"]
+        middle = self.width() - sum(
+            width + self._splitter.handleWidth()
+            for width, panel in ((left, self._controls), (right, self.theory_panel))
+            if not panel.isHidden()
+        )
+        self._splitter.setSizes([left, middle, right])
+
+    def _note_widths(self) -> None:
+        left, _, right = self._splitter.sizes()
+        self._widths = {"left": left or self._widths["left"], "right": right or self._widths["right"]}
 
     def _restore_layout(self) -> None:
         settings = QSettings()
@@ -164,8 +184,11 @@ class MainWindow(QMainWindow):
             self.resize(min(FIRST_SIZE[0], room.width()), min(FIRST_SIZE[1], room.height()))
             if room.height() < FIRST_SIZE[1] and room.width() < FIRST_SIZE[0]:
                 self.setWindowState(Qt.WindowState.WindowMaximized)
-        if not self._splitter.restoreState(cast(QByteArray, settings.value("window/panels", QByteArray()))):
-            self.reset_layout()
+        self.reset_layout()
+        self._widths = {
+            side: cast(int, settings.value(f"window/{side}", width, int)) for side, width in self._widths.items()
+        }
+        self._apply_widths()
 
     def _read_again(self) -> None:
         if self.files.source is not None:
@@ -219,8 +242,8 @@ class MainWindow(QMainWindow):
             self.files.after_writing(partial(self.files.confirm, self.close_unasked))
             return
         QSettings().setValue("window/geometry", self.saveGeometry())
-        if self.theory_panel.isVisible():
-            QSettings().setValue("window/panels", self._splitter.saveState())
+        for side, width in self._widths.items():
+            QSettings().setValue(f"window/{side}", width)
         self.document.stop()
         self.hide()
         jobs.shut_down()
