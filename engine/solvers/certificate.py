@@ -4,59 +4,56 @@
 free value, and beyond it at a bound. The violation is by how much no such b exists, as in LIBSVM.
 """
 
-from dataclasses import dataclass
+import math
 
 import numpy as np
 
 from engine.arrays import Floats
+from engine.progress import Progress
+from engine.solvers.compiled.conditions import BETA, DIAGONAL, GRADIENT, make_feasible, objectives, survey, unspent
+from engine.solvers.gram import Gram
+from engine.solvers.low_rank import Factor
 from engine.solvers.problem import DualProblem
 
-# How far Σβ may be from 0, and Σ|β| from a budget, as a share of Σ|β|.
-CONSTRAINT_SLACK = 1e-8
 
+class Candidate:
+    """A feasible β with its gradient on every row in double precision, from the kernel or from a factor of it."""
 
-@dataclass(frozen=True, eq=False)
-class Certificate:
-    offset: float
-    epsilon: Floats
-    primal: float
-    dual: float
-    violation: float
+    def __init__(self, problem: DualProblem, products: Gram | Factor, progress: Progress) -> None:
+        self.problem, self.products, self.progress = problem, products, progress
+        self.budget = math.inf if problem.budget is None else float(problem.budget)
+        zeros = np.zeros(len(problem.y))
+        epsilon = problem.epsilon if problem.budget is None else zeros
+        self.state = np.array([-problem.y, zeros, epsilon, problem.bound, problem.diagonal], float)
+        self._checked = self.state[: BETA + 1].copy()
+        self._judge()
 
+    @property
+    def beta(self) -> Floats:
+        return self.state[BETA]
 
-def certify(problem: DualProblem, beta: Floats, product: Floats, uncertainty: float = 0.0) -> Certificate:
-    """`product` is Kβ, with no entry wrong by more than `uncertainty`."""
-    residual = problem.y - product
-    target = residual - problem.diagonal * beta
-    size = np.abs(beta)
-    total = float(size.sum())
-    epsilon = problem.epsilon if problem.budget is None else np.full(len(beta), _width(problem, beta, target))
-    at_least = np.where(beta < problem.bound, target - np.where(beta < 0, -epsilon, epsilon), -np.inf)
-    at_most = np.where(beta > -problem.bound, target + np.where(beta > 0, -epsilon, epsilon), np.inf)
-    low, high = float(at_least.max()), float(at_most.min())
-    free = (size > 0) & (size < problem.bound)
-    offset = float(at_least[free].mean()) if free.any() else (low + high) / 2
+    def outcome(self) -> tuple[float, float, Floats]:
+        """The primal and dual objectives, and the fitted values."""
+        y = np.ascontiguousarray(self.problem.y, float)
+        primal, dual, fitted = objectives(self.state, y, self.level, self.widening)
+        return primal + (self.problem.budget or 0.0) * self.widening, dual, fitted
 
-    feasible = abs(beta.sum()) <= CONSTRAINT_SLACK * total and (size <= problem.bound).all()
-    feasible &= problem.budget is None or total <= problem.budget * (1 + CONSTRAINT_SLACK)
-    violation = max(low - high, 0.0) + 2 * uncertainty if feasible and np.isfinite(offset) else np.inf
+    def check(self, beta: Floats) -> None:
+        """Take up a solver's β. Its own gradient is not used: K is applied to the change since the last check."""
+        state = self.state
+        state[BETA] = beta
+        make_feasible(state, self.budget)
+        change = state[BETA] - self._checked[BETA]
+        moved = change.nonzero()[0]
+        state[GRADIENT] = self._checked[GRADIENT] + state[DIAGONAL] * change
+        if len(moved):
+            self.products.add_product(moved, change[moved], state[GRADIENT], self.progress)
+        self._checked[:] = state[: BETA + 1]
+        self._judge()
 
-    slack = np.maximum(np.abs(residual - offset) - epsilon, 0)
-    norm = float(beta @ product) / 2
-    loss = slack @ (slack / problem.diagonal) / 2 if problem.diagonal.any() else slack @ problem.bound
-    primal = norm + loss + (problem.budget or 0.0) * epsilon[0]
-    dual = problem.y @ beta - norm - (problem.diagonal * beta) @ beta / 2
-    dual -= epsilon @ size if problem.budget is None else 0.0
-    return Certificate(offset, epsilon, float(primal), float(dual), violation)
-
-
-def _width(problem: DualProblem, beta: Floats, residual: Floats) -> float:
-    """For ν-SVR, the ε that β implies. It is the budget's multiplier, and so 0 if the budget is not spent."""
-    assert problem.budget is not None
-    if np.abs(beta).sum() < problem.budget * (1 - CONSTRAINT_SLACK):
-        return 0.0
-
-    def edge(share: Floats, height: Floats) -> float:
-        return float(height[share < problem.bound].max() + height[share > 0].min(initial=height.max())) / 2
-
-    return max((edge(beta, residual) + edge(-beta, -residual)) / 2, 0.0)
+    def _judge(self) -> None:
+        self.spare = unspent(self.state, self.budget)
+        violation, self.level, self.widening, self.free = survey(self.state, self.spare)
+        if isinstance(self.products, Factor):
+            violation += 2 * self.products.uncertainty(self.state[BETA])
+        self.violation = math.inf if math.isnan(self.spare + violation) else violation

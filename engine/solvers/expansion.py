@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Floats
+from engine.progress import Progress
 from engine.solvers.kernels import Kernel
 
 
@@ -17,9 +18,12 @@ class Expansion:
     coefficients: Floats
     offset: float
 
-    def __call__(self, z: Floats) -> Floats:
-        values = np.empty(len(z))
-        step = max(1, 2**17 // max(len(self.centres), 1))
-        for first in range(0, len(z), step):
-            values[first : first + step] = self.kernel.matrix(z[first : first + step], self.centres) @ self.coefficients
+    def __call__(self, z: Floats, progress: Progress | None = None) -> Floats:
+        from engine.solvers.evaluation import add_sums
+
+        values = np.zeros(len(z))
+        if len(self.centres):
+            arrays = (np.ascontiguousarray(array, float) for array in (self.centres, self.coefficients, z))
+            centres, coefficients, targets = arrays
+            add_sums(self.kernel, centres, coefficients, targets, values, progress or Progress())
         return values + self.offset

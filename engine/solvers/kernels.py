@@ -63,6 +63,16 @@ class Kernel:
         r = np.sqrt((6 if self.name == "matern32" else 10) * self.gamma * values)
         return (1 + r if self.name == "matern32" else 1 + r + r * r / 3) * np.exp(-r)
 
+    def diagonal(self, x: Floats) -> Floats:
+        """k(xᵢ, xᵢ) for every row."""
+        if self.name == "spline":
+            pieces = (x[first : first + 128] for first in range(0, len(x), 128))
+            return np.concatenate([self.matrix(piece, piece).diagonal().copy() for piece in pieces])
+        if self.name not in ("linear", "poly"):
+            return np.ones(len(x))
+        squares = np.einsum("ij,ij->i", x, x)
+        return squares if self.name == "linear" else (self.gamma * squares + self.coef0) ** self.degree
+
     def _spline(self, x: Floats, z: Floats, low: float, high: float) -> Floats:
         if self.knots == 0:
             x, z = (x - low) / (high - low), (z - low) / (high - low)

@@ -7,6 +7,8 @@ For ν-SVR a budget Σ|βᵢ| ≤ ν ΣUᵢ takes the place of the ε term, and 
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from engine.arrays import Floats
 from engine.solvers.expansion import Expansion
 from engine.solvers.kernels import Kernel
@@ -21,6 +23,12 @@ class DualProblem:
     bound: Floats
     diagonal: Floats
     budget: float | None = None
+
+    @property
+    def spread(self) -> float:
+        """The targets' standard deviation, but no less than their rounding error, and never 0."""
+        mean = float(self.y.sum()) / len(self.y)
+        return max(float(np.sqrt(np.square(self.y - mean).sum() / len(self.y))), 1e-12 * abs(mean)) or 1.0
 
 
 @dataclass(frozen=True, eq=False)

@@ -43,7 +43,7 @@ class _Program:
         self.problem, self.gram, self.progress, self.watch = problem, gram, progress, watch
         self.n = n = len(problem.y)
         self.bounded = bool(np.isfinite(problem.bound).all())
-        self.y_unit = float(problem.y.std()) or 1.0
+        self.y_unit = problem.spread
         natural = self.y_unit / (float(np.mean(gram.diagonal() + problem.diagonal)) or 1.0)
         self.unit = min(float(problem.bound.mean()), natural)
         self.gain = self.unit / self.y_unit

@@ -1,17 +1,63 @@
-"""The one door to the solvers."""
+"""The one door to the solvers. Importing it loads no compiled code."""
 
-from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 
 from engine.arrays import Floats
 from engine.errors import Refusal
 from engine.progress import Progress
-from engine.solvers.certificate import certify
-from engine.solvers.expansion import Expansion
+from engine.solvers.kernels import Kernel
+from engine.solvers.limits import MAX_QP_ROWS
 from engine.solvers.problem import DualProblem, Solution
 
-MAX_QP_ROWS = 5_000
+# The violation allowed by default, in standard deviations of the target.
+DEFAULT_TOLERANCE = 1e-3
+
+
+class Workspace:
+    """Solves problems that share their kernel and rows, and keeps the kernel matrix or its factor between them."""
+
+    def __init__(self, kernel: Kernel, x: Floats) -> None:
+        from engine.solvers.strategy import Strategy
+
+        if kernel.name == "spline" and kernel.knots == 0 and kernel.degree != 1:
+            raise Refusal("The spline kernel with infinitely many knots must have degree 1.")
+        self._strategy = Strategy(kernel, x)
+
+    def solve(
+        self,
+        problem: DualProblem,
+        *,
+        solver: str = "auto",
+        tol: float | None = None,
+        start: Floats | None = None,
+        progress: Progress | None = None,
+    ) -> Solution:
+        """A solution whose violation is within `tol`, or a Refusal. `start` is any guess at β."""
+        progress, strategy = progress or Progress(), self._strategy
+        progress.check()
+        if solver == "qp" and len(problem.y) > MAX_QP_ROWS:
+            raise Refusal(
+                f"The table has {len(problem.y):,} rows, and the dense QP takes at most {MAX_QP_ROWS:,}: "
+                "use the solver “auto”."
+            )
+        # Overflow needs no warning of its own, since it fails the check.
+        with np.errstate(all="ignore"):
+            limit, least = tol or DEFAULT_TOLERANCE * problem.spread, np.inf
+            if solver == "qp":
+                attempts = strategy.qp(problem, progress)
+            else:
+                attempts = strategy.auto(problem, limit, tol is None, start, progress)
+            for name, candidate in attempts:
+                if candidate.violation <= limit:
+                    return strategy.solution(name, candidate, progress)
+                least = min(least, candidate.violation)
+        closest = f" (the closest missed by {least:.2g}, and {limit:.2g} is allowed)" if least < np.inf else ""
+        raise Refusal(
+            f"No solution passed the optimality check{closest}: try a smaller C, a lower degree, scaled data "
+            "or a looser tolerance."
+        )
 
 
 def solve(
@@ -21,30 +67,13 @@ def solve(
     tol: float | None = None,
     start: Floats | None = None,
     progress: Progress | None = None,
-    on_iteration: Callable[[float, float], None] | None = None,
 ) -> Solution:
-    """`on_iteration` is given the primal and dual objectives at each of the QP's iterations."""
-    from engine.solvers.qp import solve_qp
-
-    if len(problem.y) > MAX_QP_ROWS:
-        raise Refusal(f"The QP solver takes at most {MAX_QP_ROWS:,} rows, and this table has {len(problem.y):,}.")
-    kernel = problem.kernel.spanning(problem.x)
-    gram = kernel.matrix(problem.x, problem.x)
-
-    def watch(beta: Floats) -> None:
-        found = certify(problem, beta, gram @ beta)
-        if on_iteration:
-            on_iteration(found.primal, found.dual)
-
-    beta = solve_qp(problem, gram, progress or Progress(), watch if on_iteration else None)
-    product = gram @ beta
-    found = certify(problem, beta, product)
-    support = np.flatnonzero(beta)
-    function = Expansion(kernel, problem.x[support], beta[support], found.offset)
-    return Solution(
-        beta, function, product + found.offset, found.epsilon, found.primal, found.dual, "qp", found.violation
-    )
+    """Solve one problem, as `Workspace.solve` does."""
+    return Workspace(problem.kernel, problem.x).solve(problem, solver=solver, tol=tol, start=start, progress=progress)
 
 
+@cache
 def warm_up() -> None:
-    """Load all compiled code."""
+    """Load all the solvers' compiled code, or compile it if this is the first run."""
+    zeros, ones = np.zeros(2), np.ones(2)
+    solve(DualProblem(Kernel(), np.eye(2), np.arange(2.0), zeros, ones, zeros))

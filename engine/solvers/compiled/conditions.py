@@ -1,0 +1,138 @@
+"""The optimality conditions, row by row.
+
+The solvers keep a `state`: one array with a column for each row of data, and the lines named below. The
+gradient is (K + D)β − y. `spare` is the unspent part of ν's budget, and infinite where there is no budget.
+
+Raising βᵢ costs its gradient plus or minus εᵢ, by the side of zero on which it moves, and lowering it gains
+the like. β is optimal if nothing can be lowered for more than it costs to raise something else.
+"""
+
+import numpy as np
+from numba import float64, int64
+
+from engine.arrays import Floats, Ints
+from engine.solvers.compiled.jit import compiled, inlined, reads
+
+GRADIENT, BETA, EPSILON, BOUND, DIAGONAL = range(5)
+STATE = float64[:, ::1]
+# How far Σβ may be from 0, and Σ|β| from a budget, as a share of Σ|β|.
+CONSTRAINT_SLACK = 1e-9
+
+
+@inlined
+def prices(state: Floats, row: int, widening: float) -> tuple[float, float]:
+    """The cost of raising a row's β and the gain from lowering it. A bound makes them infinite."""
+    gradient, beta, bound = state[GRADIENT, row], state[BETA, row], state[BOUND, row]
+    epsilon = state[EPSILON, row] + widening
+    cost = gradient + (epsilon if beta >= 0 else -epsilon)
+    gain = gradient + (epsilon if beta > 0 else -epsilon)
+    return cost if beta < bound else np.inf, gain if beta > -bound else -np.inf
+
+
+@inlined
+def is_free(state: Floats, row: int) -> bool:
+    return (state[BETA, row] != 0) & (abs(state[BETA, row]) < state[BOUND, row])
+
+
+@inlined
+def _middle(low: float, high: float) -> float:
+    return high if low == -np.inf else low if high == np.inf else (low + high) / 2
+
+
+@inlined
+def _widening(state: Floats) -> float:
+    """The multiplier of a spent budget: half the distance between the levels of the two sides."""
+    cost = negative_cost = np.inf
+    gain = positive_gain = -np.inf
+    for row in range(state.shape[1]):
+        up, down = prices(state, row, 0.0)
+        cost, gain = min(cost, up), max(gain, down)
+        negative_cost = min(negative_cost, up if state[BETA, row] < 0 else np.inf)
+        positive_gain = max(positive_gain, down if state[BETA, row] > 0 else -np.inf)
+    half = (_middle(gain, negative_cost) - _middle(positive_gain, cost)) / 2
+    return half if 0 < half < np.inf else 0.0
+
+
+@compiled((STATE, float64))
+def survey(state: Floats, spare: float) -> tuple[float, float, float, int]:
+    """The violation, the level that prices meet at (which is −b), the ε that ν adds, and the free rows' count."""
+    widening = _widening(state) if spare == 0 else 0.0
+    cheapest, dearest, free, free_total, poison = np.inf, -np.inf, 0, 0.0, 0.0
+    for row in range(state.shape[1]):
+        cost, gain = prices(state, row, widening)
+        cheapest, dearest = min(cheapest, cost), max(dearest, gain)
+        free += is_free(state, row)
+        free_total += cost if is_free(state, row) else 0.0
+        poison += state[GRADIENT, row] * 0
+    level = free_total / free if free else _middle(dearest, cheapest)
+    return max(dearest - cheapest, 0.0) if poison == 0 else np.inf, level, widening, free
+
+
+@compiled((STATE, float64, float64))
+def urgencies(state: Floats, widening: float, level: float) -> Floats:
+    """How far each row is from wanting to rise, and in a second line to fall. Violations are negative."""
+    keys = np.empty((2, state.shape[1]))
+    for row in range(state.shape[1]):
+        cost, gain = prices(state, row, widening)
+        keys[0, row], keys[1, row] = cost - level, level - gain
+    return keys
+
+
+@compiled((STATE, reads(int64), reads(int64), int64))
+def choose_block(state: Floats, urgent: Ints, earlier: Ints, size: int) -> Ints:
+    """The urgent rows, once each, and then those of the earlier rows that are free while there is room."""
+    taken = np.zeros(state.shape[1], np.bool_)
+    block, count = np.empty(size, np.int64), 0
+    for place in range(len(urgent) + len(earlier)):
+        row = urgent[place] if place < len(urgent) else earlier[place - len(urgent)]
+        if count < size and not taken[row] and (place < len(urgent) or is_free(state, row)):
+            taken[row], block[count] = True, row
+            count += 1
+    return block[:count]
+
+
+@compiled((STATE, float64))
+def make_feasible(state: Floats, budget: float) -> None:
+    """Bring β within its bounds, and take from each side, free rows first, until Σβ = 0 within the budget."""
+    beta, bound = state[BETA], state[BOUND]
+    positive = negative = 0.0
+    for row in range(len(beta)):
+        if abs(beta[row]) > bound[row] * (1 - 1e-12):
+            beta[row] = np.copysign(bound[row], beta[row])
+        positive, negative = positive + max(beta[row], 0.0), negative - min(beta[row], 0.0)
+    keep = min(positive, negative, budget / 2)
+    for sign, excess in ((1.0, positive - keep), (-1.0, negative - keep)):
+        for any_row in (False, True):
+            for row in range(len(beta)):
+                if excess > 1e-13 * keep and sign * beta[row] > 0 and (any_row or is_free(state, row)):
+                    cut = min(excess, abs(beta[row]))
+                    beta[row] -= sign * cut
+                    excess -= cut
+
+
+@compiled((STATE, float64))
+def unspent(state: Floats, budget: float) -> float:
+    """The spare budget, or NaN if β breaks a constraint."""
+    signed = size = 0.0
+    inside = True
+    for row in range(state.shape[1]):
+        signed, size = signed + state[BETA, row], size + abs(state[BETA, row])
+        inside &= abs(state[BETA, row]) <= state[BOUND, row]
+    if not inside or abs(signed) > CONSTRAINT_SLACK * size or size > budget * (1 + CONSTRAINT_SLACK):
+        return np.nan
+    return budget - size if size < budget * (1 - CONSTRAINT_SLACK) else 0.0
+
+
+@compiled((STATE, reads(float64), float64, float64))
+def objectives(state: Floats, y: Floats, level: float, widening: float) -> tuple[float, float, Floats]:
+    """The primal objective without the budget's term, the dual objective, and the fitted values."""
+    primal = dual = 0.0
+    fitted = np.empty(len(y))
+    for row in range(len(y)):
+        beta, epsilon, diagonal = state[BETA, row], state[EPSILON, row], state[DIAGONAL, row]
+        product = state[GRADIENT, row] + y[row] - diagonal * beta
+        fitted[row] = product - level
+        slack = max(abs(y[row] - fitted[row]) - epsilon - widening, 0.0)
+        primal += beta * product / 2 + (slack * slack / (2 * diagonal) if diagonal else slack * state[BOUND, row])
+        dual += beta * (y[row] - (product + diagonal * beta) / 2) - epsilon * abs(beta)
+    return primal, dual, fitted

@@ -1,0 +1,148 @@
+"""Sequential minimal optimisation on one block of rows, with second-order choice of pairs (Fan, Chen and Lin, 2005).
+
+Prices are in single precision, measured from the level so that they are small. β stays exactly feasible.
+"""
+
+import numpy as np
+from numba import float32, float64, int64
+
+from engine.arrays import Floats, Ints
+from engine.solvers.compiled.conditions import BETA, BOUND, DIAGONAL, EPSILON, GRADIENT, STATE
+from engine.solvers.compiled.jit import compiled, helper, inlined, reads
+from engine.solvers.compiled.lanes import PADDING, best_tag, larger, load, multiply_add, store, tagged, zeros
+
+# The lines of the work array. A row's cost is PRICE + RISE, and its gain is PRICE + FALL.
+PRICE, RISE, FALL, HALF_CURVATURE = range(4)
+BARRED = 1e30
+EITHER = 0
+# Under a budget, one pairing of sides is worked for this many steps before the next is chosen.
+TURN = 24
+
+
+@inlined
+def _mark(work: Floats, block: Floats, t: int, rising_side: int, falling_side: int) -> None:
+    beta, epsilon, bound = block[BETA, t], block[EPSILON, t], block[BOUND, t]
+    rise, fall = 1 if beta >= 0 else -1, 1 if beta > 0 else -1
+    work[RISE, t] = rise * epsilon if (beta < bound) & (rise != -rising_side) else BARRED
+    work[FALL, t] = fall * epsilon if (beta > -bound) & (fall != -falling_side) else -BARRED
+
+
+@inlined
+def _update(work: Floats, gram: Floats, i: int, j: int, step: float, reference: float) -> int:
+    """Move the prices for a step from j to i, and find the row that is now cheapest to raise."""
+    size = work.shape[1]
+    best = zeros(work) - 2 * BARRED
+    for t in range(0, size, PADDING):
+        price = multiply_add(load(gram, i * size + t) - load(gram, j * size + t), step, load(work, t))
+        store(work, t, price)
+        best = larger(tagged(reference - price - load(work, RISE * size + t), t), best)
+    return best_tag(best)
+
+
+@inlined
+def _partner(work: Floats, gram: Floats, i: int, cost: float, flat: float) -> int:
+    """The row whose fall, against the rise of row i, would lower the objective most."""
+    size = work.shape[1]
+    best = zeros(work)
+    for t in range(0, size, PADDING):
+        profit = larger(load(work, t) + load(work, FALL * size + t) - cost, 0)
+        curvature = load(work, HALF_CURVATURE * size + t) + work[HALF_CURVATURE, i] - load(gram, i * size + t)
+        best = larger(tagged(profit * profit / larger(curvature, flat), t), best)
+    return best_tag(best)
+
+
+@inlined
+def _dearest(work: Floats, cost: float) -> float:
+    size = work.shape[1]
+    best = zeros(work) - 2 * BARRED
+    for t in range(0, size, PADDING):
+        best = larger(tagged(load(work, t) + load(work, FALL * size + t) - cost, t), best)
+    j = min(best_tag(best), size - 1)
+    return work[PRICE, j] + work[FALL, j]
+
+
+@helper
+def _steps(
+    work: Floats, gram: Floats, block: Floats, sides: tuple[int, int], room: float, tol: float, limit: int, flat: float
+) -> tuple[int, float]:
+    """Step until the violation is within `tol`, or β has moved by `room`. Gives the steps and the distance."""
+    for t in range(block.shape[1]):
+        _mark(work, block, t, sides[0], sides[1])
+    i, moved = _update(work, gram, 0, 0, 0.0, 0.0), 0.0
+    for count in range(limit):
+        cost = work[PRICE, i] + work[RISE, i]
+        j = _partner(work, gram, i, cost, flat)
+        profit = work[PRICE, j] + work[FALL, j] - cost
+        if not profit > 0 or moved >= room or (count % 8 == 0 and profit <= tol and _dearest(work, cost) - cost <= tol):
+            return count, moved
+        rising, falling = block[BETA, i], block[BETA, j]
+        ceiling, floor = block[BOUND, i] if rising >= 0 else 0.0, 0.0 if falling > 0 else -block[BOUND, j]
+        curvature = 2 * max(work[HALF_CURVATURE, i] + work[HALF_CURVATURE, j] - gram[i, j], flat)
+        step = min(profit / curvature, ceiling - rising, falling - floor, room - moved)
+        block[BETA, i] = ceiling if step >= (ceiling - rising) * (1 - 1e-13) else rising + step
+        block[BETA, j] = floor if step >= (falling - floor) * (1 - 1e-13) else falling - step
+        moved = room if step == room - moved else moved + step
+        _mark(work, block, i, sides[0], sides[1])
+        _mark(work, block, j, sides[0], sides[1])
+        i = _update(work, gram, i, j, step, cost)
+    return limit, moved
+
+
+@helper
+def _worst_sides(work: Floats, block: Floats, spare: float) -> tuple[int, int]:
+    """The sides of zero to raise and to lower on. Raising above while lowering below spends the budget."""
+    cost_above = cost_below = np.inf
+    gain_above = gain_below = -np.inf
+    for t in range(block.shape[1]):
+        price, beta, bound = work[PRICE, t], block[BETA, t], block[BOUND, t]
+        cost_above = min(cost_above, price if (beta >= 0) & (beta < bound) else np.inf)
+        cost_below = min(cost_below, price if beta < 0 else np.inf)
+        gain_above = max(gain_above, price if beta > 0 else -np.inf)
+        gain_below = max(gain_below, price if (beta <= 0) & (beta > -bound) else -np.inf)
+    worst, sides = gain_above - cost_above, (1, 1)
+    if gain_below - cost_below > worst:
+        worst, sides = gain_below - cost_below, (-1, -1)
+    if gain_above - cost_below > worst:
+        worst, sides = gain_above - cost_below, (-1, 1)
+    return (1, -1) if spare > 0 and gain_below - cost_above > worst else sides
+
+
+@compiled((float32[:, ::1], STATE, reads(int64), float64, float64, float64, int64))
+def improve_block(
+    gram: Floats, state: Floats, rows: Ints, level: float, spare: float, tol: float, limit: int
+) -> tuple[Ints, Floats, float, int]:
+    """Improve β on `rows`, whose padded kernel matrix is `gram`. The caller adds K times the change to the gradient.
+
+    Gives the rows that changed, their changes, the spare budget and the number of steps.
+    """
+    block = np.empty((len(state), len(rows)))
+    work = np.zeros((4, gram.shape[1]), np.float32)
+    flat = 1e-30
+    for t in range(gram.shape[1]):
+        work[RISE, t], work[FALL, t] = BARRED, -BARRED
+    for t, row in enumerate(rows):
+        for line in range(len(state)):
+            block[line, t] = state[line, row]
+        gram[t, t] += block[DIAGONAL, t]
+        work[PRICE, t], work[HALF_CURVATURE, t] = block[GRADIENT, t] - level, gram[t, t] / 2
+        flat += 2e-7 * gram[t, t] / len(rows)
+
+    steps = 0
+    while steps < limit:
+        sides = (EITHER, EITHER) if spare == np.inf else _worst_sides(work, block, spare)
+        spending = sides[0] - sides[1]
+        room = spare / 2 if spending > 0 else np.inf
+        taken, moved = _steps(work, gram, block, sides, room, tol, limit if spare == np.inf else TURN, flat)
+        steps, spare = steps + taken, spare - spending * moved
+        if taken == 0 or spare == np.inf:
+            break
+
+    changed, changes, count = np.empty(len(rows), np.int64), np.empty(len(rows)), 0
+    for t, row in enumerate(rows):
+        change = block[BETA, t] - state[BETA, row]
+        if change:
+            changed[count], changes[count] = row, change
+            state[BETA, row] = block[BETA, t]
+            state[GRADIENT, row] += block[DIAGONAL, t] * change
+            count += 1
+    return changed[:count], changes[:count], spare, steps

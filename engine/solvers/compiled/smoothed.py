@@ -1,0 +1,74 @@
+"""The row-by-row parts of Newton's method on the primal, and the pivoting that finds a low-rank factor.
+
+With a positive diagonal D, a row's loss is smooth, and its β is sign(r) · clip((|r| − ε) / D, 0, U).
+"""
+
+import numpy as np
+from numba import float64, int64
+
+from engine.arrays import Floats, Ints
+from engine.solvers.compiled.jit import FLAG, compiled, inlined, reads
+from engine.solvers.compiled.lanes import claim, load, store
+from engine.solvers.compiled.triangular import WIDTH, eliminate
+
+VECTOR = reads(float64)
+
+
+@inlined
+def _size(residual: float, epsilon: float, stiffness: float, bound: float) -> tuple[float, bool]:
+    """|β|, and whether it is free. Without a tube, a residual of exactly 0 is free too."""
+    size = (abs(residual) - epsilon) * stiffness
+    return min(max(size, 0.0), bound), ((size > 0) | (epsilon == 0)) & (size < bound)
+
+
+@compiled((VECTOR, VECTOR, float64, VECTOR, VECTOR, float64[::1]))
+def respond(
+    residual: Floats, epsilon: Floats, widening: float, stiffness: Floats, bound: Floats, beta: Floats
+) -> tuple[Ints, float, float]:
+    """Fill β for these residuals, where `stiffness` is 1/D. Gives the free rows, Σβ and Σ|β|."""
+    free, count, signed, spent = np.empty(len(beta) + 1, np.int64), 0, 0.0, 0.0
+    for row in range(len(beta)):
+        size, is_free = _size(residual[row], epsilon[row] + widening, stiffness[row], bound[row])
+        beta[row] = np.copysign(size, residual[row])
+        signed, spent = signed + beta[row], spent + size
+        free[count] = row
+        count += is_free
+    return free[:count], signed, spent
+
+
+@compiled((VECTOR, VECTOR, float64, VECTOR, VECTOR, VECTOR, float64, float64))
+def along(
+    residual: Floats,
+    epsilon: Floats,
+    widening: float,
+    stiffness: Floats,
+    bound: Floats,
+    rise: Floats,
+    widen: float,
+    length: float,
+) -> tuple[float, float]:
+    """The loss's slope and curvature, `length` along a step that raises f by `rise` and ε by `widen`."""
+    slope = curvature = 0.0
+    for row in range(len(rise)):
+        moved = residual[row] - length * rise[row]
+        size, is_free = _size(moved, epsilon[row] + widening + length * widen, stiffness[row], bound[row])
+        rate = np.copysign(1.0, moved) * rise[row] + widen
+        slope -= size * rate
+        curvature += is_free * stiffness[row] * rate * rate
+    return slope, curvature
+
+
+@compiled((reads(float64, 2), float64[:, ::1], int64[::1], FLAG))
+def substitute(lower: Floats, columns: Floats, counter: Ints, stop: Ints) -> None:
+    """columns ← lower⁻¹ columns, for a padded matrix."""
+    rank, stride = columns.shape
+    panel = np.empty((rank, WIDTH))
+    while not stop[0]:
+        first = claim(counter) * WIDTH
+        if first >= stride:
+            return
+        for k in range(rank):
+            store(panel, k * WIDTH, load(columns, k * stride + first))
+        eliminate(lower, panel, 0, rank)
+        for k in range(rank):
+            store(columns, k * stride + first, load(panel, k * WIDTH))

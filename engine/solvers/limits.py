@@ -1,0 +1,13 @@
+"""The sizes at which the solvers change, or refuse."""
+
+# Up to this many rows the kernel matrix is stored, and the solution is exact. Spline values are dear to remake.
+EXACT_ROWS = 512
+STORED_SPLINE_ROWS = 5_000
+MAX_QP_ROWS = 5_000
+# For a kernel without low rank, the work grows as the square of the rows.
+MAX_FULL_RANK_ROWS = 300_000
+# The active-set method holds two square matrices of at most this many rows, which is 0.6 GB.
+MAX_BLOCK = 6_000
+MAX_RANK = 1_200
+# A low-rank factor is stored up to this many values, which is 0.4 GB, and is remade in pieces beyond.
+MAX_STORED_FEATURES = 50_000_000

@@ -1,0 +1,108 @@
+"""Newton's method on the primal problem, through a low-rank factor. A step costs rows × rank.
+
+2-norm slack is smooth as it is. The corner of 1-norm slack is rounded off over a width, which is the same as
+a diagonal of width / U, and which is also the violation that results. The width is narrowed in stages.
+"""
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.progress import Progress
+from engine.solvers.compiled.smoothed import along, respond
+from engine.solvers.low_rank import Factor
+from engine.solvers.problem import DualProblem
+
+NARROWING = 6
+MAX_STEPS = 40
+# With this few rows in the rounded corner, the active-set method finishes sooner, and exactly.
+FEW_FREE = 60
+
+
+def newton_beta(problem: DualProblem, factor: Factor, tol: float, progress: Progress) -> Floats:
+    """A β that is within `tol`, or is close and has few free rows. It may break the constraints by rounding."""
+    primal = _Primal(problem, factor, progress)
+    if problem.diagonal.any():
+        primal.minimise(1 / problem.diagonal, 1e-6 * tol)
+        return primal.beta
+    first = width = max(float(np.abs(primal.residual).mean()), tol)
+    while True:
+        progress.report(np.log(2 * first / width) / np.log(4 * first / tol), "Solving")
+        last = width <= tol / 2
+        primal.minimise(problem.bound / width, width * (1e-6 if last else 0.05))
+        if last:
+            return primal.beta
+        if len(primal.free) <= FEW_FREE + factor.rank:
+            primal.minimise(problem.bound / width, 1e-6 * width)
+            return primal.beta
+        width = max(width / NARROWING, tol / 2)
+
+
+class _Primal:
+    """The unknowns are the weights w, the offset b and, for ν, the tube's half-width."""
+
+    def __init__(self, problem: DualProblem, factor: Factor, progress: Progress) -> None:
+        self.problem, self.factor, self.progress = problem, factor, progress
+        self.weights, self.widening = np.zeros(factor.rank), 0.0
+        self.residual = problem.y - np.median(problem.y[:: len(problem.y) // 1000 + 1])
+        self.beta = np.zeros(len(problem.y))
+        self.free: Ints = np.empty(0, np.int64)
+
+    def minimise(self, stiffness: Floats, precision: float) -> None:
+        """Step until f moves by less than `precision`."""
+        problem, rank = self.problem, self.factor.rank
+        moved = np.inf
+        for count in range(MAX_STEPS + 1):
+            rows = (self.residual, problem.epsilon, self.widening, stiffness, problem.bound)
+            free, signed, spent = respond(*rows, self.beta)
+            if moved <= precision or count == MAX_STEPS:
+                self.free = free
+                return
+            if count == 0 and len(self.free):
+                # The rows that were free at the last width mostly stay so, and aim the first step far better.
+                free = self.free
+                sizes = (np.abs(self.residual[free]) - problem.epsilon[free] - self.widening) * stiffness[free]
+                self.beta[free] = np.copysign(sizes, self.residual[free])
+                signed, spent = self.beta.sum(), np.abs(self.beta).sum()
+            descent = np.append(self.factor.weights(self.beta, self.progress) - self.weights, [signed, 0.0])
+            if problem.budget is not None:
+                descent[-1] = spent - problem.budget
+            step = self._direction(free, stiffness, descent)
+            rise = np.full(len(self.beta), step[rank])
+            self.factor.add_values(step[:rank], rise, self.progress)
+            length = self._length(rows, rise, step)
+            self.weights += length * step[:rank]
+            self.widening = max(self.widening + length * step[-1], 0.0)
+            moved = max(length, 1) * max(rise.max(), -rise.min(), abs(step[-1]))
+            rise *= length
+            self.residual -= rise
+
+    def _direction(self, free: Ints, stiffness: Floats, descent: Floats) -> Floats:
+        rank = self.factor.rank
+        hessian = np.diag(np.append(np.ones(rank), [1e-6 * stiffness[0]] * 2))
+        for rows, features in self.factor.features(free, self.progress):
+            slopes = np.vstack([features, np.ones(len(rows)), np.sign(self.residual[rows])])
+            slopes *= np.sqrt(stiffness[rows])
+            hessian += slopes @ slopes.T
+        hessian[np.diag_indices(rank + 2)] *= 1 + 1e-14
+        if self.problem.budget is not None:
+            step = np.linalg.solve(hessian, descent)
+            if self.widening > 0 or step[-1] > 0:
+                return step
+        return np.append(np.linalg.solve(hessian[:-1, :-1], descent[:-1]), 0.0)
+
+    def _length(self, rows: tuple[object, ...], rise: Floats, step: Floats) -> float:
+        """The minimum along the step, by Newton's method inside a bracket."""
+        change, widen = step[:-2], step[-1]
+        start, bend = self.weights @ change + (self.problem.budget or 0.0) * widen, change @ change
+        furthest = self.widening / -widen * (1 + 1e-12) if widen < 0 else np.inf
+        low, high, length = 0.0, np.inf, min(1.0, furthest)
+        for _ in range(MAX_STEPS):
+            self.progress.check()
+            slope, curvature = along(*rows, rise, widen, length)
+            slope, curvature = slope + start + length * bend, curvature + bend
+            low, high = (length, high) if slope < 0 else (low, length)
+            guess = length - slope / curvature if curvature > 0 else np.nan
+            if low >= furthest or abs(guess - length) <= 0.02 * length:
+                return min(guess, furthest) if guess > 0 else length
+            length = min(guess if low < guess < high else (low + high) / 2 if high < np.inf else 2 * length, furthest)
+        return low
