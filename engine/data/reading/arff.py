@@ -7,7 +7,7 @@ import numpy as np
 from engine.data.reading.columns import finish_columns, fixed_headings, headings_for, tidy
 from engine.data.reading.grid import Grid
 from engine.data.reading.limits import check_size
-from engine.data.reading.lines import Block, numbered_lines
+from engine.data.reading.lines import Block
 from engine.data.reading.options import ReadOptions
 from engine.data.reading.result import LeftOut, Reading, quoted
 from engine.data.table import Heading, Table
@@ -30,7 +30,7 @@ def read_arff(blocks: list[Block], options: ReadOptions, progress: Progress) -> 
     headings = headings_for(names, (), len(names))
     declared = {heading.name: _declared(heading.name, kind) for heading, kind in zip(headings, types, strict=True)}
     fixed = declared | fixed_headings(headings, options)
-    capacity = blocks[-1].line + blocks[-1].size - data_line
+    capacity = blocks[-1].end_line - data_line
     check_size(capacity, len(names))
     grid = Grid(capacity, [fixed[name].kind == "number" for name in declared], "point")
     # A sparse row leaves out zeros, and the first of an attribute's categories.
@@ -38,7 +38,7 @@ def read_arff(blocks: list[Block], options: ReadOptions, progress: Progress) -> 
     left_out = LeftOut()
     for index, block in enumerate(blocks):
         progress.report(0.8 * index / len(blocks))
-        for line, text in numbered_lines(block.from_line(data_line)):
+        for line, text in block.from_line(data_line).numbered_lines():
             if not text.strip() or text.lstrip().startswith("%"):
                 continue
             if row := _row(text.strip(), defaults):
@@ -62,7 +62,7 @@ def _attributes(blocks: list[Block]) -> tuple[list[str], list[str], int]:
     names: list[str] = []
     types: list[str] = []
     for block in blocks:
-        for line, text in numbered_lines(block):
+        for line, text in block.numbered_lines():
             if match := _ATTRIBUTE.fullmatch(text.strip()):
                 names.append(_unquoted(match[1]))
                 types.append(match[2])

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 
 from engine.data.reading.cells import Look
-from engine.data.reading.grid import Grid
+from engine.data.reading.grid import Grid, Scan
 from engine.data.reading.header import Header, header_cells
 from engine.data.reading.lines import Block
 from engine.data.reading.records import Record, Splitter
@@ -51,10 +51,13 @@ class Body:
                 self._accept_doubtful()
                 self._accept(record)
 
-    @property
-    def settled(self) -> bool:
-        """Whether regular rows can be added to the grid directly."""
-        return not self._doubtful and not self.ended
+    def add_scan(self, scan: Scan) -> bool:
+        """Add a block of regular rows, unless the table has ended."""
+        if not self.ended:
+            self._accept_doubtful()
+            self.grid.add_scan(scan)
+            self._after_break = False
+        return not self.ended
 
     def finish(self) -> None:
         # In a single column with gaps, empty lines at the end are gaps too.
@@ -95,7 +98,7 @@ class Body:
 
     def _doubt(self, record: Record) -> str:
         if not record.filled:
-            return "empty"
+            return "" if self.keeps_rows and record.text.strip() else "empty"
         if not self.shape.value_looks or (self.keeps_rows and len(record.cells) >= self.shape.width > 1):
             return SUMMARY if self.shape.value_looks and _is_summary(record) else ""
         if self.keeps_rows and self.shape.width == 1:

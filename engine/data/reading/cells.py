@@ -26,6 +26,8 @@ GAPS = (Look.EMPTY, Look.MISSING)
 
 
 def look_of(text: str) -> Look:
+    if text.startswith("#") and is_missing_number(text):
+        return Look.MISSING
     # With all digits alike, a column has only a few different spellings to work out.
     return Look.TEXT if len(text) > _LONGEST_VALUE else _look_of_spelling(text.translate(_SAME_DIGITS))
 

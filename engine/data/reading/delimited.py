@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Generator
+from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
@@ -9,14 +11,15 @@ import numpy as np
 from engine.data.reading.body import SUMMARY, Body
 from engine.data.reading.cells import GAPS, Look
 from engine.data.reading.columns import finish_columns, fixed_headings, headings_for
-from engine.data.reading.grid import Grid, plain_number_pattern
+from engine.data.reading.grid import Grid, Scan, plain_number_pattern
 from engine.data.reading.header import Header, find_header
 from engine.data.reading.limits import check_size
-from engine.data.reading.lines import Block, numbered_lines
+from engine.data.reading.lines import Block
 from engine.data.reading.numbers import parse_number
 from engine.data.reading.options import ReadOptions
 from engine.data.reading.records import Record
 from engine.data.reading.result import LeftOut, Reading, places
+from engine.data.reading.sample import sample_lines
 from engine.data.reading.separator import choose_splitter
 from engine.data.reading.shape import Shape, find_shape
 from engine.data.table import UNNAMED, Column, Heading, Table
@@ -24,18 +27,15 @@ from engine.errors import Refusal
 from engine.progress import Progress
 from engine.wording import count
 
-_SAMPLE_LINES = 300
-_SAMPLE_LENGTH = 30_000
-_FEWEST_SAMPLE_LINES = 12
-_LONGEST_PREAMBLE = 5_000
+_LONGEST_FOOTER = 100
 # Below this many blocks, loading the compiled scanner takes longer than it saves.
-_FEWEST_BLOCKS_TO_SCAN = 4
+_FEWEST_BLOCKS_TO_SCAN = 3
 
 
 def read_delimited(blocks: list[Block], options: ReadOptions, progress: Progress) -> Reading:
     first_line = options.first_line or 1
-    lines = _sample(blocks, first_line)
-    splitter = choose_splitter(lines, options.separator, progress)
+    lines = sample_lines(blocks, first_line)
+    splitter = choose_splitter(lines, options, progress)
     records = list(splitter.records(lines, first_line))
     check_size(0, max((record.extent for record in records), default=0))
     shape = find_shape(records, take_first=options.first_line is not None)
@@ -45,7 +45,7 @@ def read_delimited(blocks: list[Block], options: ReadOptions, progress: Progress
     width = max(shape.width, len(header.names) if splitter.keeps_places else 0)
     headings = headings_for(header.names, header.units, width)
     fixed = fixed_headings(headings, options)
-    capacity = max(blocks[-1].line + blocks[-1].size - header.data_line, 0)
+    capacity = max(blocks[-1].end_line - header.data_line, 0)
     check_size(capacity, width)
 
     rows = [row for row in shape.rows if row.line >= header.data_line]
@@ -73,21 +73,6 @@ def read_delimited(blocks: list[Block], options: ReadOptions, progress: Progress
     return Reading(table, "text", found, left_out.lines(), len(left_out))
 
 
-def _sample(blocks: list[Block], first_line: int) -> list[str]:
-    """The lines from which the layout is worked out. Those that hold few digits, as a preamble, are extra."""
-    lines: list[str] = []
-    numeric = length = 0
-    for block in blocks:
-        for line in block.from_line(first_line).lines():
-            lines.append(line)
-            if 4 * sum(map(line.count, "0123456789")) > len(line) or len(line) > 200:
-                numeric, length = numeric + 1, length + len(line)
-            enough = numeric >= _SAMPLE_LINES or (length > _SAMPLE_LENGTH and numeric >= _FEWEST_SAMPLE_LINES)
-            if enough or len(lines) >= _LONGEST_PREAMBLE or length > 30 * _SAMPLE_LENGTH:
-                return lines
-    return lines
-
-
 def _proven_decimal(rows: list[Record], shape: Shape) -> str | None:
     numeric = [column for column, look in shape.value_looks.items() if look is not Look.DATE]
     numbers = map(parse_number, {row.cells[column] for row in rows for column in numeric})
@@ -109,24 +94,27 @@ def _preamble(blocks: list[Block], header: Header) -> LeftOut:
     left_out = LeftOut()
     used = {record.line for record in header.records}
     for block in blocks:
-        for line, text in numbered_lines(block) if block.line < header.data_line else ():
+        for line, text in block.numbered_lines() if block.line < header.data_line else ():
             if line < header.data_line and line not in used:
                 left_out.add(line, "above the table", text)
     return left_out
 
 
 def _read_body(body: Body, blocks: list[Block], progress: Progress) -> None:
-    scans = len(blocks) >= _FEWEST_BLOCKS_TO_SCAN and not body.splitter.cuts
-    if scans := scans and any(column.plain for column in body.grid.columns):
-        from engine.data.reading.scanner import add_block
-    for index, whole in enumerate(blocks):
-        progress.report(index / len(blocks))
-        block = whole.from_line(body.header.data_line)
-        # Only the end can hold a footer that looks like a row.
-        for part in block.split_off(_SAMPLE_LINES) if whole is blocks[-1] else (block,):
-            is_end = part.line + part.size == blocks[-1].line + blocks[-1].size
-            if is_end or not (scans and body.settled and add_block(body.grid, part, body.splitter.separator)):
+    *whole, last = (block.from_line(body.header.data_line) for block in blocks)
+    # Only the end can hold a footer that looks like rows, so it is never scanned.
+    *parts, end = *whole, *last.split_off(_LONGEST_FOOTER)
+    scans: Generator[Scan | None] = (None for _ in parts)
+    if len(blocks) >= _FEWEST_BLOCKS_TO_SCAN and not body.splitter.cuts and any(c.plain for c in body.grid.columns):
+        from engine.data.reading.scanning import scan_blocks
+
+        scans = scan_blocks(body.grid, parts, body.splitter.separator)
+    with closing(scans):
+        for index, (part, scan) in enumerate(zip(parts, scans, strict=True)):
+            progress.report(index / len(parts))
+            if not (scan and body.add_scan(scan)):
                 body.add_lines(part)
+    body.add_lines(end)
     body.finish()
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,6 +40,17 @@ class RawColumn:
         return np.concatenate([none, *self._rows]), np.concatenate([none, *self._codes])
 
 
+class Scan(NamedTuple):
+    """`size` rows whose numbers already lie in a grid from row `start` on.
+
+    `texts` has the other cells by column, with their rows counted from `start`.
+    """
+
+    start: int
+    size: int
+    texts: dict[int, tuple[Ints, list[str]]]
+
+
 def plain_number_pattern(decimal: str | None) -> re.Pattern[str]:
     """Digits with a sign and an exponent, and a decimal mark only once that is known."""
     if decimal is None:
@@ -63,9 +75,17 @@ class Grid:
         self._waiting.append(cells)
         self.size += 1
         if len(self._waiting) * len(cells) >= _CELLS_AT_A_TIME:
-            self.flush()
+            self._flush()
 
-    def flush(self) -> None:
+    def add_scan(self, scan: Scan) -> None:
+        self._flush()
+        if scan.start > self.size:  # lines were left out before it
+            self.numbers[:, self.size : self.size + scan.size] = self.numbers[:, scan.start : scan.start + scan.size]
+        for column, (rows, cells) in scan.texts.items():
+            self.columns[column].add_texts(self.size + rows, cells)
+        self.size += scan.size
+
+    def _flush(self) -> None:
         """Sort the rows added so far into their columns."""
         start = self.size - len(self._waiting)
         for column, cells in zip(self.columns, zip(*self._waiting, strict=True), strict=False):
@@ -76,7 +96,7 @@ class Grid:
         self._waiting.clear()
 
     def finished_columns(self) -> list[RawColumn]:
-        self.flush()
+        self._flush()
         for column in self.columns:
             column.numbers = column.numbers[: self.size]
         return self.columns

@@ -16,6 +16,8 @@ from engine.errors import Refusal
 
 _MOST_HEADER_ROWS = 4
 _FEWEST_ROWS_ABOVE_A_REMARK = 3
+# Between separators, “% fat” and “# of cells” are names.
+_HEADER_MARK = re.compile(r"^(?:#+(?! of )|//)\s*")
 _WORD_WITH_UNIT = re.compile(r"\S+(?:\s+(?:\([^()]*\)|\[[^\[\]]*\]|/\s+\S+))?")
 
 
@@ -32,7 +34,12 @@ class Header:
 def header_cells(record: Record, shape: Shape, splitter: Splitter) -> list[str] | None:
     """One name for each column, if this row has names over the table's values."""
     cells = _aligned_cells(record, shape, splitter)
-    if Look.TEXT not in record.looks or cells[0].endswith(":") or (record.commented and len(cells) != shape.width):
+    is_setting = cells[0].endswith(":") and not cells[-1].endswith(":")
+    if (
+        not {Look.TEXT, Look.QUANTITY} & set(record.looks)
+        or is_setting
+        or (record.commented and len(cells) != shape.width)
+    ):
         return None
     if not splitter.keeps_places and (len(cells) != shape.width or any(cell.endswith(":") for cell in cells)):
         return None
@@ -42,20 +49,25 @@ def header_cells(record: Record, shape: Shape, splitter: Splitter) -> list[str] 
     return cells if enough and not shape.values_in(row) and (shape.misfits(row) or not shape.value_looks) else None
 
 
+def known_names_in(record: Record, known: set[str]) -> int:
+    """How many of a model's column names the row holds. One name beside a value is only a setting."""
+    found = len(known.intersection(record.cells))
+    return found if found > 1 or (found and not record.values) else 0
+
+
 def find_header(records: list[Record], shape: Shape, splitter: Splitter, options: ReadOptions) -> Header:
     finder = _Finder(records, shape, splitter)
     known = {heading.name for heading in options.known}
-    named = [index for index, record in enumerate(records) if known and known <= set(record.cells)]
-    if named and options.header is not False and options.first_line is None:
-        return finder.headed_by(named[0])
+    matches = [known_names_in(record, known) * (record.extent >= shape.used[-1]) for record in records]
+    if any(matches) and options.header is not False and options.first_line is None:
+        return finder.headed_by(matches.index(max(matches)))
     if options.first_line is not None or not shape.value_looks:
         first = records.index(shape.rows[0]) if options.first_line is None else 0
         headed = options.header if options.header is not None else not shape.fits(records[first])
         return finder.headed_by(first) if headed else Header(records[first].line)
     start, lowest = finder.climb()
     if options.header is False:
-        # What looks like a header is then a row of data.
-        return Header(records[start if lowest is None else lowest].line)
+        return Header(records[start - 1 if start and finder.names_with_numbers(start - 1) else start].line)
     if lowest is not None:
         return finder.from_rows_up_to(lowest)
     if start and finder.names_with_numbers(start - 1):
@@ -120,7 +132,7 @@ class _Finder:
         last_line = self.records[lowest].line
         for below, above in pairwise(stack):
             over_units = is_units_row(self.records[below]) and self.names(above)
-            if over_units and self.records[above].filled >= self.records[below].filled:
+            if over_units and self._distinct_names(above) >= len(set(self.records[below].cells) - {""}):
                 return self.headed_by(above, last_line)
         full = [index for index in stack if self.names(index)]
         best = max(full, key=lambda index: (not self.records[index].commented, self._distinct_names(index)))
@@ -165,7 +177,11 @@ class _Finder:
 
     def refuse_narrow_header(self, start: int) -> None:
         first = self.records[0]
-        all_names = len(first.cells) > 1 and all(look is Look.TEXT for look in first.looks) and not first.commented
+        all_names = (
+            1 < len(first.cells) < self.shape.width
+            and all(look is Look.TEXT for look in first.looks)
+            and not first.commented
+        )
         if start == 1 and all_names and self.splitter.separator == "comma" and ", " not in first.text:
             raise Refusal(
                 f"Line {first.line} names {len(first.cells)} columns but the rows have {self.shape.width} cells; "
@@ -180,12 +196,8 @@ def _is_blank_or_rule(record: Record) -> bool:
 
 def _aligned_cells(record: Record, shape: Shape, splitter: Splitter) -> list[str]:
     """The row's cells over their columns, without a comment mark or a word that only introduces them."""
-    if len(record.cells) == shape.width and not comment_mark(record.cells[0]).endswith(" "):
-        plain = record.cells[0] != "#" or splitter.keeps_places
-        if plain and not (record.cells[0].endswith(":") and splitter.cuts):
-            return [record.cells[0].lstrip("#") or record.cells[0], *record.cells[1:]]
-    if splitter.separator != "space":
-        cells = [record.cells[0].removeprefix(comment_mark(record.cells[0])), *record.cells[1:]]
+    if splitter.separator != "space" or (splitter.cuts and all(record.cells)):
+        cells = [_HEADER_MARK.sub("", record.cells[0]) or record.cells[0], *record.cells[1:]]
     else:
         text = record.text.strip()
         text = text.removeprefix(comment_mark(text))
@@ -195,7 +207,9 @@ def _aligned_cells(record: Record, shape: Shape, splitter: Splitter) -> list[str
             _WORD_WITH_UNIT.findall(text),
             re.sub(r"^\S+:\s", "", text).split(),
         )
-        cells = next((split for split in splits if len(split) == shape.width), splits[0])
+        cells = next(
+            (split for split in splits if len(split) == shape.width), record.cells if splitter.cuts else splits[0]
+        )
     # R leaves the column of row names out of its header.
     over_row_names = len(cells) == shape.width - 1 and (splitter.separator != "comma" or record.text.startswith('"'))
     return ["", *cells] if over_row_names and _starts_with_row_names(shape) else cells
@@ -213,7 +227,8 @@ def _names_are_numbers(first: Record, shape: Shape) -> bool:
     columns = [column for column in shape.value_looks if first.looks[column] is Look.NUMBER]
     below = [row for row in shape.rows if row.line > first.line][:50]
     scale = [_number(first.cells[column]) for column in columns]
-    if len(scale) < 3 or len(below) < 3 or len(set(scale)) < len(scale):
+    fewest = 3 if len(shape.used) == len(shape.value_looks) else 2
+    if len(scale) < fewest or len(below) < 3 or len(set(scale)) < len(scale):
         return False
     if scale not in (sorted(scale), sorted(scale, reverse=True)):
         return False

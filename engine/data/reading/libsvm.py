@@ -6,14 +6,14 @@ from array import array
 import numpy as np
 
 from engine.data.reading.limits import check_size
-from engine.data.reading.lines import Block, numbered_lines
+from engine.data.reading.lines import Block
 from engine.data.reading.options import ReadOptions
 from engine.data.reading.result import LeftOut, Reading
 from engine.data.table import Table
 from engine.progress import Progress
 
 _NUMBER = r"[-+]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|inf|nan)"
-_ROW = re.compile(rf"\s*({_NUMBER})(?:\s+qid:[0-9]+)?((?:\s+[0-9]{{1,9}}:{_NUMBER})*+)\s*(?:#.*)?")
+_ROW = re.compile(rf"\s*({_NUMBER})(?:\s+qid:[0-9]+)?((?:\s+[0-9]{{1,15}}:{_NUMBER})*+)\s*(?:#.*)?")
 _CLOCK_TIME = re.compile(r"\s+[0-2]?[0-9]:[0-5][0-9]")
 _FEATURE_NAME = re.compile(r"x([0-9]{1,4})")
 _LINES_TO_RECOGNISE = 50
@@ -35,10 +35,10 @@ def read_libsvm(blocks: list[Block], options: ReadOptions, progress: Progress) -
     left_out = LeftOut()
     # A file to predict from may never mention the model's last features.
     highest = max((int(match[1]) for h in options.known if (match := _FEATURE_NAME.fullmatch(h.name))), default=0)
-    check_size(blocks[-1].line + blocks[-1].size - 1, 1)
+    check_size(blocks[-1].end_line - 1, 1)
     for position, block in enumerate(blocks):
         progress.report(position / len(blocks))
-        for line, text in numbered_lines(block):
+        for line, text in block.numbered_lines():
             if match := _ROW.fullmatch(text):
                 numbers = list(map(float, match[2].replace(":", " ").split()))
                 labels.append(float(match[1]))

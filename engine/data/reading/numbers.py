@@ -17,7 +17,7 @@ _NUMBER = re.compile(
     (?:(?:[eEdD]|\ ?[×x*]\ ?10\^)(?P<exponent>[-+]?[0-9]+))?
     (?P<minus>-?)
     \ ?(?P<unit>{_CURRENCY}|[%‰]|°?[^\W\d_]{{1,5}}[23]?(?:/[^\W\d_]{{1,4}}\^?[23]?)?|°)?
-    (?:\s+\#.*)?""",
+    (?:\ +\#\ .*)?""",
     re.VERBOSE,
 )
 _INFINITY = re.compile(r"([-+]?)(?:inf|infinity|∞)", re.IGNORECASE)
@@ -79,6 +79,8 @@ def parse_number(text: str) -> Number | None:
             return Number(float(f"{infinite[1]}inf"), float(f"{infinite[1]}inf"))
         seconds = parse_clock(text)
         return None if seconds is None else Number(seconds, seconds, CLOCK_UNIT)
+    if match["digits"].endswith((",", ".") if match["unit"] else ","):
+        return None
     sign = match["sign"] + match["late_sign"] + match["minus"] + "-" * bracketed
     point, comma = (_value(pattern, sign, match) for pattern in (_WITH_POINT, _WITH_COMMA))
     if point is None and comma is None:

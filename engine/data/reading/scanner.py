@@ -6,18 +6,16 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from engine.arrays import Bools, Floats, Ints
-from engine.data.reading.cells import Look, look_of
-from engine.data.reading.grid import Grid
-from engine.data.reading.lines import Block
-from engine.data.reading.options import DECIMAL_MARKS, SEPARATORS
+from engine.arrays import Bools, Floats
+from engine.data.reading.lines import Bytes
 
-Bytes = NDArray[np.uint8]
+Spans = NDArray[np.int32]
 
-_NEWLINE, _SPACE, _TAB, _QUOTE, _PLUS, _MINUS, _ZERO, _NINE, _SMALL_E, _CAPITAL_E = b'\n \t"+-09eE'
+NO_BYTE = -1
+_NEWLINE, _RETURN, _SPACE, _TAB, _QUOTE, _PLUS, _MINUS, _ZERO, _NINE, _SMALL_E, _CAPITAL_E = b'\n\r \t"+-09eE'
 _COMMENT_OPENERS = tuple(b"#%/!")
-_NO_BYTE = -1
 _MOST_DIGITS = 19
+_MOST_EXPONENT_DIGITS = 4
 _EXACT_INTEGERS = 2**53
 _EXACT_POWERS = 22
 _LARGEST_POWER = 250
@@ -27,36 +25,6 @@ _HALF_PRECISION = 2.0**27 + 1
 _POWERS = [Fraction(10) ** power for power in range(-_LARGEST_POWER, _LARGEST_POWER + 1)]
 _POWER_HEADS = np.array([float(power) for power in _POWERS])
 _POWER_TAILS = np.array([float(power - Fraction(float(power))) for power in _POWERS])
-
-
-def add_block(grid: Grid, block: Block, separator: str | None) -> bool:
-    """Add the block's rows, unless one of them needs a closer look."""
-    grid.flush()
-    data = block.text.encode(errors="replace")
-    plain = np.array([column.plain for column in grid.columns])
-    spans = np.empty((block.size * len(plain), 4), np.int64)
-    mark = ord(DECIMAL_MARKS[grid.decimal]) if grid.decimal else _NO_BYTE
-    between = ord(SEPARATORS[separator]) if separator else _NO_BYTE
-    found = _scan(np.frombuffer(data, np.uint8), between, mark, plain, grid.numbers, grid.size, spans)
-    if found < 0:
-        return False
-    spans = spans[:found]
-    waiting = []
-    for index in np.unique(spans[:, 1]):
-        own = spans[spans[:, 1] == index]
-        cells = [data[start:end].decode().strip() for start, end in zip(*own[:, 2:].T.tolist(), strict=True)]
-        if plain[index] and any(look_of(cell) is Look.TEXT for cell in set(cells)):
-            return False
-        waiting.append((grid.columns[index], own[:, 0], cells))
-    for column, rows, cells in waiting:
-        column.add_texts(rows, cells)
-    grid.size += block.size
-    return True
-
-
-def warm_up() -> None:
-    """Load or compile the scanner."""
-    add_block(Grid(2, [True, True], "point"), Block("1,2\n", 1, 1), "comma")
 
 
 @njit(cache=True, nogil=True)
@@ -86,95 +54,105 @@ def _scaled(digits: np.uint64, power: int) -> float:
     return value if value == product + rest * (1 - 1e-9) else np.nan
 
 
-@njit(cache=True, nogil=True, inline="always")
+@njit(cache=True, nogil=True, forceinline=True)
+def _byte(data: Bytes, at: int) -> int:
+    # An unsigned index spares the test for counting from the end.
+    return data[np.uint64(at)]
+
+
+@njit(cache=True, nogil=True, forceinline=True)
+def _digits(data: Bytes, at: int, digits: np.uint64) -> tuple[np.uint64, int]:
+    """`digits` followed by the run of digits that starts here, and the position after it."""
+    while _ZERO <= _byte(data, at) <= _NINE:
+        digits = digits * np.uint64(10) + np.uint64(_byte(data, at) - _ZERO)
+        at += 1
+    return digits, at
+
+
+@njit(cache=True, nogil=True, forceinline=True)
 def _number(data: Bytes, at: int, mark: int) -> tuple[float, int]:
     """The plain number that starts here, or NaN, and the position after it."""
-    negative = data[at] == _MINUS
-    at += negative or data[at] == _PLUS
-    digits, seen, significant, power, in_fraction = np.uint64(0), 0, 0, 0, False
-    while True:
-        byte = data[at]
-        if _ZERO <= byte <= _NINE:
-            digits = digits * np.uint64(10) + np.uint64(byte - _ZERO)
-            seen += 1
-            significant += significant > 0 or byte != _ZERO
-            power -= in_fraction
-        elif byte == mark and not in_fraction:
-            in_fraction = True
-        else:
-            break
-        at += 1
-    if seen == 0 or significant > _MOST_DIGITS:
+    negative = _byte(data, at) == _MINUS
+    first = at + (negative | (_byte(data, at) == _PLUS))
+    digits, at = _digits(data, first, np.uint64(0))
+    seen, power = at - first, 0
+    if _byte(data, at) == mark:
+        digits, end = _digits(data, at + 1, digits)
+        power, at = at + 1 - end, end
+        seen -= power
+    while seen > _MOST_DIGITS and (_byte(data, first) == _ZERO or _byte(data, first) == mark):
+        seen -= _byte(data, first) == _ZERO
+        first += 1
+    if seen == 0 or seen > _MOST_DIGITS:
         return np.nan, at
-    if data[at] == _SMALL_E or data[at] == _CAPITAL_E:
-        downwards = data[at + 1] == _MINUS
-        at += 1 + (downwards or data[at + 1] == _PLUS)
-        exponent, first = 0, at
-        while _ZERO <= data[at] <= _NINE and at - first < 4:
-            exponent = exponent * 10 + (data[at] - _ZERO)
-            at += 1
-        if at == first:
+    if _byte(data, at) == _SMALL_E or _byte(data, at) == _CAPITAL_E:
+        downwards = _byte(data, at + 1) == _MINUS
+        first = at + 1 + (downwards | (_byte(data, at + 1) == _PLUS))
+        exponent, at = _digits(data, first, np.uint64(0))
+        if not 0 < at - first <= _MOST_EXPONENT_DIGITS:
             return np.nan, at
-        power += -exponent if downwards else exponent
-    value = _scaled(digits, power)
-    return -value if negative else value, at
+        power += int(np.int64(exponent)) * (1 - 2 * downwards)
+    return _scaled(digits, power) * (1 - 2 * negative), at
 
 
-@njit(cache=True, nogil=True, inline="always")
+@njit(cache=True, nogil=True, forceinline=True)
 def _after_blanks(data: Bytes, at: int, between: int) -> int:
-    while data[at] == _SPACE or (data[at] == _TAB and between != _TAB):
+    while True:
+        byte = _byte(data, at)
+        if byte > _SPACE or byte == _NEWLINE or (byte == between and byte != _SPACE):
+            return at
         at += 1
-    return at
+
+
+@njit(cache=True, nogil=True, forceinline=True)
+def _ends_cell(byte: int, between: int) -> bool:
+    return (byte == between) | (byte == _NEWLINE) | ((byte == _TAB) & (between == _SPACE))
 
 
 @njit(cache=True, nogil=True)
-def _scan(data: Bytes, between: int, mark: int, plain: Bools, numbers: Floats, row: int, spans: Ints) -> int:
-    """Fill `numbers` from `row` on, and list the other cells in `spans` as (row, column, start, end).
+def scan(data: Bytes, between: int, mark: int, plain: Bools, numbers: Floats, first_row: int, spans: Spans) -> int:
+    """Fill `numbers` from `first_row` on, and list the other cells in `spans` as (line, column, start, end).
 
     Returns how many are listed, or -1 at a line that is not a regular row. `data` ends with a line feed.
     """
-    at, listed = 0, 0
-    also_between = _TAB if between == _SPACE else between
+    at, line, listed = 0, 0, 0
     while at < len(data):
         at = _after_blanks(data, at, between)
-        if data[at] in _COMMENT_OPENERS:
+        if _byte(data, at) in _COMMENT_OPENERS:
             return -1
         has_number = False
         for column in range(len(plain)):
             if column:
-                if data[at] == _NEWLINE:
+                if _byte(data, at) == _NEWLINE:
                     return -1
                 at = _after_blanks(data, at + (between != _SPACE), between)
-            in_quotes = data[at] == _QUOTE
+            in_quotes = _byte(data, at) == _QUOTE
             start = at = at + in_quotes
             value = np.nan
             if plain[column]:
-                value, at = _number(data, at, mark)
-                if mark == between and mark != _NO_BYTE and not in_quotes:
-                    value, at = np.nan, start
-            while (
-                data[at] != _NEWLINE
-                and data[at] != _QUOTE
-                and (in_quotes or (data[at] != between and data[at] != also_between))
-            ):
-                if data[at] != _SPACE:
+                value, at = _number(data, at, mark if in_quotes or mark != between else NO_BYTE)
+            byte = _byte(data, at)
+            while byte != _QUOTE and not _ends_cell(byte, NO_BYTE if in_quotes else between):
+                if byte != _SPACE and byte != _RETURN:
                     value = np.nan
                 at += 1
+                byte = _byte(data, at)
             end = at
-            if in_quotes != (data[at] == _QUOTE):
+            if in_quotes != (byte == _QUOTE):
                 return -1
-            at += in_quotes
-            if in_quotes and data[at] != _NEWLINE and data[at] != between and data[at] != also_between:
-                return -1
+            if in_quotes:
+                at += 1 + (_byte(data, at + 1) == _RETURN)
+                if not _ends_cell(_byte(data, at), between):
+                    return -1
             if between == _SPACE:
                 at = _after_blanks(data, at, between)
-            numbers[column, row] = value
+            numbers[column, first_row + line] = value
             if not np.isnan(value):
                 has_number = True
             elif end > start:
-                spans[listed, 0], spans[listed, 1], spans[listed, 2], spans[listed, 3] = row, column, start, end
+                spans[listed, 0], spans[listed, 1], spans[listed, 2], spans[listed, 3] = line, column, start, end
                 listed += 1
-        if data[at] != _NEWLINE or not has_number:
+        if _byte(data, at) != _NEWLINE or not has_number:
             return -1
-        at, row = at + 1, row + 1
+        at, line = at + 1, line + 1
     return listed

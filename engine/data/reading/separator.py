@@ -1,33 +1,45 @@
 """Choosing how lines are split: the way that gives the most regular rows of values."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
 import numpy as np
 
-from engine.data.reading.cells import VALUES
-from engine.data.reading.header import header_cells
+from engine.data.reading.cells import VALUES, Look
+from engine.data.reading.header import header_cells, known_names_in
 from engine.data.reading.limits import MAX_COLUMNS
-from engine.data.reading.options import SEPARATORS
-from engine.data.reading.records import WORD, Splitter
-from engine.data.reading.shape import find_shape
+from engine.data.reading.options import SEPARATORS, ReadOptions
+from engine.data.reading.records import WORD, Record, Splitter
+from engine.data.reading.shape import Shape, find_shape
 from engine.progress import Progress
 
 # Commas and spaces also occur inside cells, so they need more evidence than the others.
 _PREFERENCE = {"tab": 0.3, "semicolon": 0.25, "bar": 0.2, "comma": 0.1, "space": 0.06, None: 0.05}
 _HEADER_BONUS = 0.5
+_LAST_RESORT = 1e-6
 _ALIGNED_PENALTY = 0.02
+# Spaces cut any sentence into words, so values among words count for less.
+_WORDS_DISCOUNT = 0.4
+_SEPARATOR_IN_NAME = re.compile(r"[\t;|]|,\S")
 _DECLARED = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 
 
-def choose_splitter(lines: list[str], separator: str | None, progress: Progress) -> Splitter:
+def choose_splitter(lines: list[str], options: ReadOptions, progress: Progress) -> Splitter:
+    separator = options.separator
     if separator is None and lines and (declared := _DECLARED.fullmatch(lines[0])):
         separator = next((name for name, mark in SEPARATORS.items() if mark == declared[1]), None)
+    known = {heading.name for heading in options.known}
+
+    def merit(splitter: Splitter) -> tuple[int, float]:
+        progress.check()
+        records = list(splitter.records(lines, 1))
+        names = max((known_names_in(record, known) for record in records), default=0)
+        return names, _score(splitter, records)
+
     candidates = list(_candidates(lines, separator))
-    if len(candidates) == 1:
-        return candidates[0]
-    return max(candidates, key=lambda splitter: _score(splitter, lines, progress))
+    return candidates[0] if len(candidates) == 1 else max(candidates, key=merit)
 
 
 def _candidates(lines: list[str], separator: str | None) -> Iterator[Splitter]:
@@ -38,26 +50,41 @@ def _candidates(lines: list[str], separator: str | None) -> Iterator[Splitter]:
             yield Splitter(name, cuts)
 
 
-def _score(splitter: Splitter, lines: list[str], progress: Progress) -> float:
-    progress.check()
-    records = list(splitter.records(lines, 1))
+def _score(splitter: Splitter, records: list[Record]) -> float:
     shape = find_shape(records)
     if shape is None or (splitter.separator and shape.width == 1):
         return -1.0
     score = _PREFERENCE[splitter.separator] - _ALIGNED_PENALTY * bool(splitter.cuts)
+    spaced = splitter.separator == "space"
     if not shape.value_looks:
-        return 0.0 if splitter.separator == "space" else score * len(shape.rows) / len(records) / len(records)
+        # Any splitting that finds values is to come before those that find none.
+        return 0.0 if spaced else _LAST_RESORT * score * len(shape.rows) / len(records)
     rows = [record for record in records if len(record.cells) == shape.width and shape.values_in(record)]
-    sizes = [(len(cell), look in VALUES) for row in rows for cell, look in zip(row.cells, row.looks, strict=True)]
-    score += sum(size for size, is_value in sizes if is_value) / sum(size for size, _ in sizes)
+    score += _share_of_values(rows) * (_WORDS_DISCOUNT if spaced and len(shape.used) > len(shape.value_looks) else 1)
     above = [record for record in records if record.line < shape.rows[0].line and record.filled][-3:]
-    if any(header_cells(record, shape, splitter) for record in above):
-        score += _HEADER_BONUS
-    # Rows that only lack their last cells are no evidence against a separator.
-    short = sum(
-        1 < len(row.cells) < shape.width and row.line > rows[0].line and not shape.misfits(row) for row in records
-    )
-    return score * (len(rows) + 0.5 * short * splitter.keeps_places) / len(records)
+    headed = any(_is_header(record, shape, splitter) for record in (*above, shape.rows[0]))
+    if splitter.separator is None and not headed and any("," in row.text for row in rows):
+        return _LAST_RESORT  # “1,5” with nothing to say that it is one number
+    score += _HEADER_BONUS * headed
+    # Rows that only lack their last cells are little evidence against a separator.
+    later = (record for record in records if record.line > rows[0].line and splitter.keeps_places)
+    short = sum(1 < len(record.cells) < shape.width and not shape.misfits(record) for record in later)
+    return score * (len(rows) + 0.5 * short) / len(records)
+
+
+def _share_of_values(rows: list[Record]) -> float:
+    """The share of the rows' characters that are in numbers and dates."""
+    sizes: Counter[Look] = Counter()
+    for row in rows:
+        for cell, look in zip(row.cells, row.looks, strict=True):
+            sizes[look] += len(cell)
+    in_values = sum(sizes[look] for look in VALUES)
+    return in_values / (in_values + sizes[Look.TEXT])
+
+
+def _is_header(record: Record, shape: Shape, splitter: Splitter) -> bool:
+    unsplit = splitter.separator is None and _SEPARATOR_IN_NAME.search(record.text)
+    return not unsplit and header_cells(record, shape, splitter) is not None
 
 
 def _gutters(lines: list[str]) -> tuple[float, ...]:

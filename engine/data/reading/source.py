@@ -4,12 +4,15 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from engine.data.reading import npy, workbook
 from engine.data.reading.arff import is_arff, read_arff
+from engine.data.reading.decoding import UNICODE, decode
 from engine.data.reading.delimited import read_delimited
 from engine.data.reading.libsvm import is_libsvm, read_libsvm
 from engine.data.reading.limits import MAX_FILE_BYTES, check_bytes
-from engine.data.reading.lines import blocks_of
+from engine.data.reading.lines import Block, as_bytes, blocks_of
 from engine.data.reading.options import ReadOptions
 from engine.data.reading.result import Reading
 from engine.data.table import Table
@@ -18,8 +21,6 @@ from engine.progress import Progress
 
 PASTED = "Pasted data"
 _NO_OPTIONS = ReadOptions()
-_SELF_EVIDENT = ("utf_8", "utf_16", "utf_32")
-_WESTERN = ("cp1252", "latin_1")
 _CONTROL_CHARACTER = re.compile("[\x01-\x08\x0e-\x1f]")
 _MOST_CONTROL_CHARACTERS = 0.05
 
@@ -37,9 +38,10 @@ def read_source(source: Path | str, options: ReadOptions = _NO_OPTIONS, progress
     name = source.name if isinstance(source, Path) else PASTED
     progress = (progress or Progress()).part(0.0, 1.0, f"Reading {name}")
     try:
-        reading = (
-            _read_file(source, options, progress) if isinstance(source, Path) else _read(source, options, progress)
-        )
+        if isinstance(source, Path):
+            reading = _read_file(source, options, progress)
+        else:
+            reading = _read(blocks_of(as_bytes(source)), "The pasted text", options, progress)
     except OSError as error:
         raise Refusal(f"“{source}” can't be read: {(error.strerror or str(error)).lower()}.") from error
     except MemoryError as error:
@@ -57,40 +59,22 @@ def _read_file(path: Path, options: ReadOptions, progress: Progress) -> Reading:
             return npy.read_npy(path)
         if start.startswith(workbook.SIGNATURES):
             return workbook.read_workbook(path, start.startswith(workbook.ZIP_SIGNATURE), options, progress)
-        # A pipe states no size.
-        data = file.read(size or MAX_FILE_BYTES + 1)
+        # A pipe states no size. Memory is only taken up by the part that is filled.
+        room = np.empty(size or MAX_FILE_BYTES + 1, np.uint8)
+        data = room[: file.readinto(room.data)]
     check_bytes(len(data), MAX_FILE_BYTES, f"“{path.name}” is at least")
-    text, encoding = _decode(data, path.name, options.encoding)
-    del data
-    reading = _read(text, options, progress, f"“{path.name}”")
+    blocks, encoding = decode(data, path.name, options.encoding)
+    reading = _read(blocks, f"“{path.name}”", options, progress)
     notes = reading.table.notes
-    if not options.encoding and encoding not in _SELF_EVIDENT:
+    if not options.encoding and encoding not in UNICODE:
         notes += (f"The text was decoded as {encoding}; if letters look wrong, choose another encoding.",)
     return replace(reading, table=replace(reading.table, notes=notes), found=reading.found | {"encoding": encoding})
 
 
-def _decode(data: bytes, name: str, encoding: str | None) -> tuple[str, str]:
-    if encoding:
-        try:
-            return data.decode(encoding), encoding
-        except LookupError as error:
-            raise Refusal(f"There is no text encoding named “{encoding}”.") from error
-        except ValueError as error:
-            raise Refusal(f"“{name}” is not text in the encoding {encoding}.") from error
-    from charset_normalizer import from_bytes
-
-    # Statistics on a table's few letters often reject good UTF-8, so they are given next to nothing to judge.
-    match = from_bytes(data, steps=1, chunk_size=1, cp_isolation=[*_SELF_EVIDENT, *_WESTERN]).best()
-    if match is None:
-        raise Refusal(f"“{name}” is not text in a usual encoding; name its --encoding.")
-    return str(match), match.encoding
-
-
-def _read(text: str, options: ReadOptions, progress: Progress, subject: str = "The pasted text") -> Reading:
+def _read(blocks: list[Block], subject: str, options: ReadOptions, progress: Progress) -> Reading:
     if options.sheet:
         raise Refusal(f"{subject} is not a workbook, so it has no sheet to choose.")
-    blocks = list(blocks_of(text))
-    if not any(block.text and not block.text.isspace() for block in blocks):
+    if not any(block.text.strip() for block in blocks):
         raise Refusal(f"{subject} is empty.")
     start = blocks[0].text[:10_000]
     if len(_CONTROL_CHARACTER.findall(start)) > _MOST_CONTROL_CHARACTERS * len(start):

@@ -8,6 +8,8 @@ import zipfile
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from engine.data import sheet_text
 from engine.data.reading.delimited import read_delimited
 from engine.data.reading.limits import (
@@ -17,7 +19,7 @@ from engine.data.reading.limits import (
     check_bytes,
     check_size,
 )
-from engine.data.reading.lines import blocks_of
+from engine.data.reading.lines import Block, blocks_of
 from engine.data.reading.options import ReadOptions
 from engine.data.reading.result import Reading, quoted
 from engine.errors import Refusal
@@ -42,11 +44,11 @@ class SheetRefusal(Refusal):
 def read_workbook(path: Path, zipped: bool, options: ReadOptions, progress: Progress) -> Reading:
     if zipped:
         _check_unpacked_size(path)
-    text, sheet, sheets = _sheet_as_text(path, options.sheet or "", progress.part(0.0, 0.6))
-    if not text or text.isspace():
+    blocks, sheet, sheets = _sheet_as_text(path, options.sheet or "", progress.part(0.0, 0.6))
+    if not any(block.text.strip() for block in blocks):
         raise SheetRefusal(f"Sheet {quoted(sheet)} of “{path.name}” is empty.", sheets)
     try:
-        reading = read_delimited(list(blocks_of(text)), replace(options, separator="tab"), progress.part(0.6, 1.0))
+        reading = read_delimited(blocks, replace(options, separator="tab"), progress.part(0.6, 1.0))
     except Refusal as refusal:
         if type(refusal) is not Refusal:
             raise
@@ -67,7 +69,7 @@ def _check_unpacked_size(path: Path) -> None:
     check_bytes(unpacked, MAX_UNPACKED_BYTES, f"“{path.name}” unpacks to")
 
 
-def _sheet_as_text(path: Path, wanted: str, progress: Progress) -> tuple[str, str, tuple[str, ...]]:
+def _sheet_as_text(path: Path, wanted: str, progress: Progress) -> tuple[list[Block], str, tuple[str, ...]]:
     """The text of the sheet, its name, and the names of all sheets."""
     with tempfile.TemporaryDirectory(prefix="svr-lab-") as folder:
         if not _run_converter([str(path), folder, str(MAX_SHEET_CELLS), wanted], path.stat().st_size, progress):
@@ -81,7 +83,7 @@ def _sheet_as_text(path: Path, wanted: str, progress: Progress) -> tuple[str, st
         check_size(answer["rows"], answer["columns"], MAX_SHEET_CELLS)
         text_path = Path(folder) / sheet_text.TEXT_FILE
         check_bytes(text_path.stat().st_size, MAX_FILE_BYTES, f"“{path.name}” unpacks to")
-        return text_path.read_text("utf-8"), answer["sheet"], sheets
+        return blocks_of(np.fromfile(text_path, np.uint8)), answer["sheet"], sheets
 
 
 def _run_converter(arguments: list[str], file_size: int, progress: Progress) -> bool:

@@ -1,0 +1,58 @@
+import pytest
+
+from engine.data.reading import read_text
+from engine.data.roles import Roles, describe_roles, guess_roles, role_names, with_role
+from engine.errors import Refusal
+
+WIDE = read_text("id,a,site,b,c,fixed,rare,remark\n1,5,n,2,7,1,,ok\n2,3,s,4,9,1,,no\n3,4,n,8,6,1,2,ok\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "target", "inputs"),
+    [
+        ("x,z,y\n1,5,2\n2,3,4\n3,4,8\n", "y", ("x", "z")),
+        (",x,y\n0,5,2\n1,3,4\n2,4,8\n", "y", ("x",)),
+        ("x,y,SampleID\n5,2,1\n3,4,2\n4,8,5\n", "y", ("x",)),
+        ("grid,x,y\n1,5,2\n2,3,4\n3,4,8\n", "y", ("grid", "x")),
+        ("id,x,y\n7,5,2\n2,3,4\n7,4,8\n", "y", ("id", "x")),
+        ("id,y\n1,2\n2,4\n3,9\n", "y", ("id",)),
+        ("1,2\n2,4\n3,9\n", "Column 2", ("Column 1",)),
+        ("1,5\n2,5\n3,5\n", "Column 2", ("Column 1",)),
+        ("x,y\n1,5\n2,5\n3,5\n", "y", ("x",)),
+        ("x,y,gain\n1,2,5\n2,4,5\n3,9,5\n", "y", ("x",)),
+        ("y,day\n1,2021-03-04\n4,2021-03-05\n", "y", ("day",)),
+    ],
+)
+def test_the_guess(text, target, inputs):
+    assert guess_roles(read_text(text)) == Roles(target, inputs)
+
+
+def test_passed_over_columns_are_named_with_the_reason():
+    assert describe_roles(WIDE, guess_roles(WIDE)) == (
+        "Target: c. Inputs: a, site, b, remark. Passed over: id (row labels), fixed (constant), rare (mostly empty)."
+    )
+
+
+def test_given_roles_are_kept_and_the_rest_completed():
+    assert guess_roles(WIDE, weights="c", group="site") == Roles("b", ("a", "remark"), weights="c", group="site")
+    assert guess_roles(WIDE, inputs=["c", "id"]) == Roles("b", ("c", "id"))
+    assert guess_roles(WIDE, target="a").inputs == ("site", "b", "c", "remark")
+
+
+def test_unknown_names_and_tables_of_text_are_refused():
+    with pytest.raises(Refusal, match="no column named “z”"):
+        guess_roles(WIDE, target="z")
+    with pytest.raises(Refusal, match="no numeric column"):
+        guess_roles(read_text("a,b\nred,big\nblue,small\n"))
+
+
+def test_changing_roles():
+    roles = Roles("c", ("a",))
+    assert with_role(WIDE, roles, ["b", "c", "id"], "inputs") == Roles("c", ("id", "a", "b"))
+    assert with_role(WIDE, roles, ["a"], "target") == Roles("a", ("c",))
+    assert with_role(WIDE, roles, ["c"], "weights") == Roles("", ("a",), weights="c")
+    timed = with_role(WIDE, roles, ["a"], "time")
+    assert role_names(timed) == {"a": "Input, time", "c": "Target"}
+    assert with_role(WIDE, timed, ["a"], None) == Roles("c", ())
+    with pytest.raises(Refusal, match="Only one column"):
+        with_role(WIDE, roles, ["a", "b"], "target")
