@@ -14,23 +14,27 @@ from engine.svr.transform import Transform
 
 # The gap inside anything that would end the comment, open another, or start a trigraph.
 COMMENT_HAZARD = re.compile(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?)")
+PLAIN_NUMBER = re.compile(r"[+-]?\d{1,15}(\.\d+)?")
 
 PREDICT = """double svr_predict(const double *x)
 {
     double z[FEATURES], sum = 0.0, value;
-    for (int i = 0; i < INPUTS; i++) {
-        if (!isfinite(x[i]) || (levels[i] > 0 && (x[i] < 0 || x[i] >= levels[i] || x[i] != floor(x[i]))))
-            return NAN;
-    }
+    int understood = 0;
     for (int j = 0; j < FEATURES; j++) {
         const struct scaling *s = &features[j].scaling;
         value = x[features[j].input];
-        if (features[j].level >= 0)
+        if (features[j].marks_level) {
+            understood += value == features[j].level;
             value = value == features[j].level ? 1.0 : 0.0;
+        } else {
+            understood += isfinite(value) != 0;
+        }
         if (s->knee != 0.0)
             value = asinh((value - s->origin) / s->knee);
         z[j] = (value - s->centre) * s->gain;
     }
+    if (understood != INPUTS)
+        return NAN;
     for (long i = 0; i < VECTORS; i++)
         sum += vectors[i][0] * kernel(z, &vectors[i][1]);
     value = (sum + offset) / target.gain + target.centre;
@@ -42,9 +46,9 @@ PREDICT = """double svr_predict(const double *x)
 def c_source(model: Model) -> str:
     function = expansion_of(model)
     inputs = "".join(f" *   x[{index}]  {_described(heading)}\n" for index, heading in enumerate(model.inputs))
-    levels = ", ".join(str(len(each.levels) if each.kind == "category" else 0) for each in model.inputs)
+    codes = [_codes(heading) for heading in model.inputs]
     scalings = "".join(
-        f"    {{{column}, {-1 if level is None else level}, {_scaling(transform)}}},\n"
+        f"    {{{column}, {'0, 0' if level is None else f'1, {codes[column][level]}'}, {_scaling(transform)}}},\n"
         for (column, level), transform in zip(features(model.inputs), model.plan.inputs, strict=True)
     )
     vectors = "".join(
@@ -68,11 +72,8 @@ enum {{ INPUTS = {len(model.inputs)}, FEATURES = {len(model.plan.inputs)}, VECTO
 /* A knee of 0 means that the value is not warped. */
 struct scaling {{ double centre, gain, origin, knee; }};
 
-/* How many levels each input has, or 0 if it is not a category. */
-static const int levels[INPUTS] = {{{levels}}};
-
-/* A feature is an input itself (level -1), or marks one level of a category with 1. */
-static const struct {{ int input, level; struct scaling scaling; }} features[FEATURES] = {{
+/* A feature is an input itself, or is 1 for one level of a category and 0 for the others. */
+static const struct {{ int input, marks_level; double level; struct scaling scaling; }} features[FEATURES] = {{
 {scalings}}};
 
 static const struct scaling target = {_scaling(model.plan.target)};
@@ -95,9 +96,17 @@ def _quoted(text: str) -> str:
     return '"' + COMMENT_HAZARD.sub(" ", one_line(text)) + '"'
 
 
+def _codes(heading: Heading) -> list[str]:
+    """The number to pass for each level. Levels such as "1", "3", "2" stand for themselves, or 2 would mean "3"."""
+    numbers = {float(level): None for level in heading.levels if PLAIN_NUMBER.fullmatch(level)}
+    codes = numbers if len(numbers) == len(heading.levels) else range(len(heading.levels))
+    return [literal(code).removesuffix(".0") for code in codes]
+
+
 def _described(heading: Heading) -> str:
     if heading.kind == "category":
-        levels = "".join(f"\n *           {index} = {_quoted(level)}" for index, level in enumerate(heading.levels))
+        pairs = zip(_codes(heading), heading.levels, strict=True)
+        levels = "".join(f"\n *           {code} = {_quoted(level)}" for code, level in pairs)
         return f"{_quoted(heading.label)}, a category:{levels}"
     return _quoted(heading.label) + (", a date in seconds since 1970" if heading.kind == "date" else "")
 

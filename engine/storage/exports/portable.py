@@ -5,10 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from engine.solvers.expansion import Expansion
+from engine.svr.fit import Fit
 from engine.svr.model import Model
+from engine.wording import number
 
 # A Matérn kernel is a function of r = √(this · γ · squared distance).
 MATERN_FACTORS = {"matern32": 6, "matern52": 10}
+# The share of the target's standard deviation to which an exported model is expected to match the application.
+AGREEMENT = 1e-8
 
 
 def expansion_of(model: Model) -> Expansion:
@@ -17,6 +21,22 @@ def expansion_of(model: Model) -> Expansion:
     if len(function.centres):
         return function
     return replace(function, centres=np.zeros((1, len(model.plan.inputs))), coefficients=np.zeros(1))
+
+
+def rounding_remark(fit: Fit) -> str | None:
+    """A very large C gives terms far larger than their sum, and then no two programs round that sum alike."""
+    model, samples = fit.model, fit.samples
+    function = expansion_of(model)
+    rows = model.scaled(samples.x[np.linspace(0, len(samples) - 1, 20).astype(int)])
+    terms = function.kernel.matrix(rows, function.centres) * function.coefficients
+    # Each term is off by a few roundings, and those errors add like a random walk.
+    error = 8 * np.finfo(float).eps * float(np.linalg.norm(terms, axis=1).max()) * model.plan.target.step
+    if error <= AGREEMENT * samples.y.std():
+        return None
+    return (
+        "This model's terms nearly cancel, so rounding may move a prediction by about "
+        f"{number(error, samples.target.unit, 1)} from one program to another; a smaller C lessens that."
+    )
 
 
 def literal(value: float | None) -> str:

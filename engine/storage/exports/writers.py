@@ -10,6 +10,7 @@ from engine.storage.atomic import write_bytes, write_text
 from engine.storage.csv_text import save_csv
 from engine.storage.exports import fit_tables
 from engine.storage.exports.c_code import c_source
+from engine.storage.exports.portable import rounding_remark
 from engine.storage.exports.python_code import python_source
 from engine.storage.project import Project
 
@@ -28,19 +29,22 @@ class Job:
         return self.project.result
 
 
-def python_file(job: Job) -> None:
+def python_file(job: Job) -> str | None:
     write_text(job.path, python_source(job.result.fit.model))
+    return rounding_remark(job.result.fit)
 
 
-def c_file(job: Job) -> None:
+def c_file(job: Job) -> str | None:
     write_text(job.path, c_source(job.result.fit.model))
+    return rounding_remark(job.result.fit)
 
 
-def workbook(job: Job) -> None:
+def workbook(job: Job) -> str | None:
     from engine.storage.exports.workbook import workbook_bytes
 
     fit = job.result.fit
     write_bytes(job.path, workbook_bytes(fit.model, fit.samples.x[:3], job.progress))
+    return rounding_remark(fit)
 
 
 def predictions(job: Job) -> None:

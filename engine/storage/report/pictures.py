@@ -14,7 +14,7 @@ from engine.selection.result import Result
 from engine.storage.report.blocks import Picture
 from engine.theory.figures import efficiency_figure
 
-TUBE_CAVEAT = "The shaded tube is where errors cost nothing; it is not an interval."
+TUBE_CAVEAT = "The ε-tube is where errors cost nothing; it is not an interval."
 
 
 def pictures(result: Result, dataset: Dataset, progress: Progress) -> list[Picture]:
@@ -25,9 +25,10 @@ def pictures(result: Result, dataset: Dataset, progress: Progress) -> list[Pictu
     figures, name = fit_figures(result, dataset, Shown(along, interval=True)), fit.samples.inputs[along].name
 
     if importance and figures.agreement:
+        bars = importance_figure(fit, importance)
         made = [
             Picture(figures.agreement, "The model's predictions for the rows that it was fitted to.", 90),
-            Picture(importance_figure(fit, importance), "How far each input moves the prediction."),
+            Picture(bars, f"{bars.title}. A bar shows how far that input moves the prediction."),
             Picture(figures.curve, f"The fit along {name}, the other inputs at typical values. {TUBE_CAVEAT}", 80),
         ]
     else:

@@ -12,6 +12,7 @@ from engine.errors import Refusal
 from engine.progress import Progress
 from engine.solvers.expansion import Expansion
 from engine.solvers.kernels import KERNEL_NAMES, Kernel
+from engine.storage.exports.portable import rounding_remark
 from engine.storage.exports.workbook import workbook_bytes
 from engine.storage.project_file import open_project, save_project
 from engine.svr.settings import Settings
@@ -110,6 +111,16 @@ def test_c_gives_nan_for_inputs_that_make_no_sense(cases, tmp_path):
     assert np.isnan([predict(row) for row in ([np.nan, 1.7e9, 0], [1, 1.7e9, 6], [1, 1.7e9, 0.5])]).all()
 
 
+@needs_gcc
+def test_categories_that_are_numbers_stand_for_themselves(cases, tmp_path):
+    model, x, expected, _ = cases["rbf"]
+    levels = ("8", "4", "1", "0", "-2", "2.5")
+    model = replace(model, inputs=(*model.inputs[:2], Heading("cylinders", "category", levels=levels)))
+    raw = np.array(by_name(model, x), float)
+    assert list(map(c_function(model, tmp_path), raw)) == pytest.approx(expected)
+    assert python_module(model, tmp_path)["predict"](raw) == pytest.approx(expected)
+
+
 @pytest.fixture(scope="module")
 def recalculated(cases, tmp_path_factory):
     folder = tmp_path_factory.mktemp("workbooks")
@@ -136,6 +147,18 @@ def test_the_workbook_keeps_text_as_text_and_withholds_doubtful_answers(recalcul
     assert header[:4] == [f"{FORMULA_NAME} (µm)", "when", "@kind", f"Predicted {MARKUP_NAME} (°C)"]
     assert {"=2+2", "<r><t>x</t></r>"} <= {row[2] for row in rows}
     assert [row[3] == "check the inputs" for row in rows[:3]] == [True, True, False]
+
+
+def test_the_user_is_told_when_a_models_terms_cancel():
+    fit = planned_project(KERNELS["rbf"]).result.fit
+    function = fit.model.function
+    # The same function, with its first term added and taken away a billion times over.
+    centres, coefficients = function.centres[[0, 0]], [1e9, -1e9]
+    padded = replace(
+        function, centres=np.r_[function.centres, centres], coefficients=np.r_[function.coefficients, coefficients]
+    )
+    assert rounding_remark(fit) is None
+    assert "nearly cancel" in rounding_remark(replace(fit, model=replace(fit.model, function=padded)))
 
 
 def test_a_model_too_large_for_a_workbook_is_refused(cases):
