@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from engine.selection import given
-from engine.selection.loss_choice import loss_curvature, tube_ratio
+from engine.selection.loss_choice import NOISELESS_COST, loss_curvature, tube_ratio
 from engine.solvers.kernels import Kernel
 from engine.svr.encoding import encode
 from engine.svr.fit import Fit
@@ -22,11 +22,13 @@ def adjusted_plan(fit: Fit, settings: Settings) -> Plan:
     kept_ratio = given.may_vary_tube(settings) and inputs == old.inputs
     noise = NoiseLevel(old.noise.sigma, settings.noise or old.noise.spec, old.noise.log_ratio if kept_ratio else None)
 
-    slack = settings.slack or (1 if settings.nu is not None or given.is_textbook(settings) else old.slack)
+    slack = settings.slack or (old.slack if given.may_choose_slack(settings) else 1)
     tau = tube_ratio(noise.spec, slack, noise.sigma, settings)
     epsilon = tau * noise.sigma if settings.epsilon is None else settings.epsilon
     cost = old.C
-    if noise.sigma > 0 and (slack != old.slack or target != old.target):
+    if noise.sigma == 0:
+        cost = cost if slack == old.slack else NOISELESS_COST
+    elif slack != old.slack or target != old.target:
         # Keep the ridge, 1/(C Q), as it was.
         before = loss_curvature(old.noise.spec, old.slack, old.epsilon / noise.sigma, noise.sigma / old.target.step)
         cost *= before / loss_curvature(noise.spec, slack, tau, noise.sigma / target.step)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from engine.arrays import Floats
 from engine.data.samples import Samples
 from engine.progress import Progress
-from engine.selection import block_evidence, given
+from engine.selection import evidence, given
 from engine.selection.adjusting import adjusted_plan
 from engine.selection.folds import thin
 from engine.selection.noise_shape import noise_shape, robust_size
@@ -45,7 +45,7 @@ def auto_fit(
     name = given.open_kernels(settings)[0]
     warm_up()
     if not given.leaves_nothing_open(settings):
-        block_evidence.warm_up()
+        evidence.warm_up()
     began, progress = time.perf_counter(), progress or Progress()
     features = encode(samples.inputs, samples.x)
     kernel, notes = given.plain_kernel(features, name, settings), constant_notes(samples)

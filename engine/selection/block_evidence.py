@@ -7,15 +7,17 @@ Inputs come as one row per feature, and distances are for γ = ½ (Laplacian: γ
 import math
 
 import numpy as np
+from numba import float64, int64
 
 from engine.arrays import Floats, Ints
-from engine.selection.symmetric import SINGULAR, compiled, invert, padded, times
+from engine.selection.symmetric import SINGULAR, dot, invert, padded, times, vectorised
+from engine.solvers.compiled.jit import compiled, reads
 
 RBF, MATERN32, MATERN52, LAPLACIAN = range(4)
 KINDS = {"rbf": RBF, "matern32": MATERN32, "matern52": MATERN52, "laplacian": LAPLACIAN}
 
 
-@compiled
+@vectorised
 def _decay(x: float) -> float:
     """exp(−x) to within 1e-14, as a short series squared six times. Unlike the library's, it vectorises."""
     t = min(x, 60.0) / -64
@@ -27,7 +29,7 @@ def _decay(x: float) -> float:
     return value
 
 
-@compiled
+@vectorised
 def _kernel(kind: int, z: Floats) -> tuple[Floats, Floats, Floats]:
     """The lower triangles of K, of its slope G and of the distances S, such that dK = G dS (squared: G dS / 2)."""
     rows = z.shape[1]
@@ -61,13 +63,13 @@ def _kernel(kind: int, z: Floats) -> tuple[Floats, Floats, Floats]:
     return values, slopes, distances
 
 
-@compiled
+@vectorised
 def _project(matrix: Floats, rows: int) -> float:
     """Turn A into P in place, and return the restricted log-determinant."""
     log_determinant = invert(matrix, rows)
-    sums, total = times(matrix, np.ones(rows)), 0.0
-    for i in range(rows):
-        total += sums[i]
+    ones = np.ones(rows)
+    sums = times(matrix, ones)
+    total = dot(sums, ones)
     if log_determinant == SINGULAR or total <= 0:
         return SINGULAR
     for i in range(rows):
@@ -77,28 +79,16 @@ def _project(matrix: Floats, rows: int) -> float:
     return log_determinant + math.log(total)
 
 
-@compiled
-def block_terms(
-    kind: int, z: Floats, y: Floats, ridge: Floats, features: Ints, moves: Floats
-) -> tuple[float, Floats, Floats, Floats, Floats]:
-    """The log-determinant, α and P; then tr(P dA) and dA α for each direction.
-
-    The directions are log ridge, the log of the scale that all inputs share, and then one for each row of
-    `moves`, which is the rate at which that direction moves its entry of `features`.
-    """
-    rows, directions = len(y), 2 + len(features)
-    p, slopes, distances = _kernel(kind, z)
-    for i in range(rows):
-        p[i, i] += ridge[i]
-    log_determinant = _project(p, rows)
-    alpha = times(p, y)
-
+@vectorised
+def _derivatives(
+    kind: int, z: Floats, features: Ints, moves: Floats, slopes: Floats, distances: Floats, p: Floats, alpha: Floats
+) -> tuple[Floats, Floats]:
+    """tr(P dA) and dA α for every direction but the first."""
+    rows, directions = len(alpha), 2 + len(features)
     traces, pushes = np.zeros(directions), np.zeros((directions, rows))
     change = np.empty(rows)
     for i in range(rows):
         p_row, slope, distance, own_alpha = p[i], slopes[i], distances[i], alpha[i]
-        traces[0] += p_row[i] * ridge[i]
-        pushes[0, i] = own_alpha * ridge[i]
         for direction in range(1, directions):
             if direction == 1:
                 for j in range(i):
@@ -119,13 +109,39 @@ def block_terms(
                 push[j] += change[j] * own_alpha
             traces[direction] += 2 * trace
             push[i] += total
+    return traces, pushes
 
+
+@vectorised
+def _products(p: Floats, pushes: Floats, alpha: Floats) -> tuple[Floats, Floats]:
+    fits, products = np.empty(len(pushes)), np.empty((len(pushes), len(pushes)))
+    for first in range(len(pushes)):
+        fits[first], pulled = dot(pushes[first], alpha), times(p, pushes[first])
+        for second in range(first + 1):
+            products[first, second] = products[second, first] = dot(pulled, pushes[second])
+    return fits, products
+
+
+@compiled((int64, reads(float64, 2), reads(float64), reads(float64), reads(int64), reads(float64, 2)))
+def block_terms(
+    kind: int, z: Floats, y: Floats, ridge: Floats, features: Ints, moves: Floats
+) -> tuple[float, Floats, Floats, Floats, Floats, Floats]:
+    """The log-determinant, α and diag P; then for the directions tr(P dA), αᵀ dA α and (dA α)ᵀ P (dA α).
+
+    The directions are log ridge, the log of the scale that all inputs share, and then one for each row of
+    `moves`, which is the rate at which that direction moves its entry of `features`.
+    """
+    rows = len(y)
+    p, slopes, distances = _kernel(kind, z)
     for i in range(rows):
-        for j in range(i):
-            p[j, i] = p[i, j]
-    return log_determinant, alpha, p[:rows, :rows], traces, pushes
-
-
-def warm_up() -> None:
-    """Load the compiled code."""
-    block_terms(RBF, np.zeros((1, 2)), np.zeros(2), np.ones(2), np.zeros(0, np.int64), np.zeros((0, 2)))
+        p[i, i] += ridge[i]
+    log_determinant = _project(p, rows)
+    alpha = times(p, y)
+    traces, pushes = _derivatives(kind, z, features, moves, slopes, distances, p, alpha)
+    precision = np.empty(rows)
+    for i in range(rows):
+        precision[i] = p[i, i]
+        traces[0] += p[i, i] * ridge[i]
+        pushes[0, i] = alpha[i] * ridge[i]
+    fits, products = _products(p, pushes, alpha)
+    return log_determinant, alpha, precision, traces, fits, products

@@ -11,7 +11,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.progress import Progress
 from engine.selection import given
-from engine.selection.evidence import Evidence, Rows, climb, evaluate
+from engine.selection.evidence import LEAST_RIDGE, Evidence, Rows, climb, evaluate
 from engine.selection.geometry import RIDGE, SCALES, SHARED, Geometry
 from engine.selection.proposal import Proposal
 from engine.selection.study import Study
@@ -41,7 +41,16 @@ class DistanceKernel(Proposal):
     def of(study: Study, target: Transform, found: Evidence) -> DistanceKernel:
         ridge, variances = found.geometry.ridge, found.rows.variances
         return DistanceKernel(
-            study, target, variances, ridge, found.sigma, found.residuals, found.deviations, found.tuned, found
+            study,
+            target,
+            variances,
+            ridge,
+            found.sigma,
+            found.residuals,
+            found.deviations,
+            found.tuned,
+            ridge < 3 * LEAST_RIDGE,
+            found,
         )
 
     @property
@@ -51,18 +60,16 @@ class DistanceKernel(Proposal):
     def kernel_and_inputs(self) -> tuple[Kernel, tuple[Transform, ...]]:
         """The inputs keep their relative scales, with a mean square of 1, and γ takes the shared one."""
         study, geometry = self.study, self.geometry
-        unit = math.sqrt(np.mean(np.exp(2 * geometry.run(SCALES))))
-        shared = unit * math.exp(geometry.values[SHARED])
-        inputs = list(study.inputs)
+        shared, inputs = geometry.typical_scale, list(study.inputs)
         if given.may_shape_inputs(study.settings):
-            shaped = geometry.transforms(self.evidence.rows.columns, [inputs[i] for i in study.varying], shared)
+            shaped = geometry.transforms(self.evidence.rows.columns, [inputs[i] for i in study.varying])
             for feature, transform in zip(study.varying, shaped, strict=True):
                 inputs[feature] = transform
         gamma = study.settings.gamma or (shared if geometry.kernel == "laplacian" else shared**2 / 2)
         return Kernel(geometry.kernel, gamma), tuple(inputs)
 
     def climbed(self, geometry: Geometry, progress: Progress, steps: int, rows: Rows | None = None) -> DistanceKernel:
-        found = climb(evaluate(geometry, rows or self.evidence.rows), progress, steps)
+        found = climb(evaluate(geometry, rows or self.evidence.rows, progress), progress, steps)
         return DistanceKernel.of(self.study, self.target, found)
 
     def reweighted(self, variances: Floats, progress: Progress) -> DistanceKernel:
@@ -127,11 +134,11 @@ def _shared_scale(study: Study, variances: Floats, name: KernelName, progress: P
     usual = 1 / math.sqrt(columns.var(axis=1).sum())
     if study.settings.gamma is not None:
         geometry = _at_gamma(Geometry.shared(name, features, usual, FIRST_RIDGE, usual), study.settings.gamma)
-        return DistanceKernel.of(study, study.target, climb(evaluate(geometry, rows), progress))
+        return DistanceKernel.of(study, study.target, climb(evaluate(geometry, rows, progress), progress))
 
     finest = max(count ** (1 / features) / 4, 2.0)
     scales = usual * np.geomspace(0.4, finest, max(2, round(math.log(finest / 0.4, 3.5)) + 1))
-    starts = [evaluate(Geometry.shared(name, features, scale, FIRST_RIDGE, usual), rows) for scale in scales]
+    starts = [evaluate(Geometry.shared(name, features, scale, FIRST_RIDGE, usual), rows, progress) for scale in scales]
     best = climb(min(starts, key=lambda start: start.cost), progress)
     if len(scales) > 2 and best.geometry.scales[0] < scales[-1] / 8:
         fine = climb(starts[-1], progress, 3)

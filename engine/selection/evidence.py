@@ -13,9 +13,8 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.progress import Progress
-from engine.selection.block_evidence import KINDS, block_terms
 from engine.selection.geometry import RIDGE, Geometry
-from engine.selection.symmetric import SINGULAR
+from engine.solvers.threads import WORTH_SHARING, share
 
 # Below this the kernel matrix is too near singular for double precision.
 LEAST_RIDGE = 1e-9
@@ -59,18 +58,30 @@ class Evidence:
         return float(np.trace(np.linalg.solve(self.information + prior, self.information)))
 
 
-def evaluate(geometry: Geometry, rows: Rows) -> Evidence:
+def warm_up() -> None:
+    """Load the compiled code, or compile it if this is the first run."""
+    import engine.selection.block_evidence  # noqa: F401
+
+
+def evaluate(geometry: Geometry, rows: Rows, progress: Progress) -> Evidence:
+    from engine.selection.block_evidence import KINDS, SINGULAR, block_terms
+
     z, features, moves = geometry.apply(rows.columns)
     kind, ridge = KINDS[geometry.kernel], geometry.ridge * rows.variances
     alpha, precision = np.empty((2, len(rows.y)))
-    sums = []
-    for block in rows.blocks:
-        determinant, own_alpha, p, traces, pushes = block_terms(
-            kind, z.take(block, axis=1), rows.y[block], ridge[block], features, moves.take(block, axis=1)
-        )
-        alpha[block], precision[block] = own_alpha, p.diagonal()
-        sums.append((determinant, traces, pushes @ own_alpha, pushes @ p @ pushes.T))
-    log_determinant, traces, fits, products = (sum(parts[1:], parts[0]) for parts in zip(*sums, strict=True))
+    waiting, terms = enumerate(rows.blocks), {}
+
+    def work(*_: object) -> None:
+        for place, block in waiting:
+            determinant, alpha[block], precision[block], *rest = block_terms(
+                kind, z.take(block, axis=1), rows.y[block], ridge[block], features, moves.take(block, axis=1)
+            )
+            terms[place] = (determinant, *rest)
+
+    share(work, nanoseconds=(len(rows.blocks) - 1) * WORTH_SHARING, progress=progress)
+    # Summed in a fixed order, so that the result doesn't depend on which thread finished first.
+    in_order = (terms[place] for place in range(len(terms)))
+    log_determinant, traces, fits, products = (sum(parts[1:], parts[0]) for parts in zip(*in_order, strict=True))
 
     freedom, free = len(rows.y) - len(rows.blocks), geometry.free
     variance = float(alpha @ rows.y) / freedom
@@ -97,14 +108,13 @@ def climb(best: Evidence, progress: Progress, steps: int = 12, enough: float = 0
     """Damped Newton steps, until the next one promises less than `enough` in log evidence."""
     damping = 0.0
     for _ in range(steps):
-        progress.check()
         geometry = best.geometry
         step, promised = _step(best, damping)
         if promised < enough:
             break
         values = geometry.values.copy()
         values[geometry.free] += step
-        trial = evaluate(replace(geometry, values=values), best.rows)
+        trial = evaluate(replace(geometry, values=values), best.rows, progress)
         gained = best.cost - trial.cost
         damping = damping / 4 if gained > promised / 4 else max(4 * damping, promised / float(step @ step))
         if gained > 0:

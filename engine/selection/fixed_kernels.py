@@ -44,7 +44,16 @@ def propose_fixed(study: Study, kernel: Kernel, variances: Floats) -> FixedKerne
         spectrum = Spectrum.of_matrix(matrix, 1 / variances)
     ridge = spectrum.best_ridge(study.target.forward(study.samples.y))
     return FixedKernel(
-        study, study.target, variances, ridge.strength, ridge.sigma, ridge.residuals, ridge.deviations, 1.0, kernel
+        study,
+        study.target,
+        variances,
+        ridge.strength,
+        ridge.sigma,
+        ridge.residuals,
+        ridge.deviations,
+        1.0,
+        ridge.is_weakest,
+        kernel,
     )
 
 

@@ -52,6 +52,10 @@ class Geometry:
     def scales(self) -> Floats:
         return np.exp(self.values[SHARED] + self.run(SCALES))
 
+    @property
+    def typical_scale(self) -> float:
+        return math.sqrt(np.mean(self.scales**2))
+
     def with_value(self, index: int, value: float, free: bool = True) -> Geometry:
         values, frees = self.values.copy(), self.free.copy()
         values[index], frees[index] = value, free
@@ -63,7 +67,7 @@ class Geometry:
     def freeing(self, which: int, features: Ints, start: Floats | float, spread: float) -> Geometry:
         """With this run opened for some features, under a prior centred on `start`. A spread of 0 only sets them."""
         places = 2 + which * len(self.run(which)) + features
-        values, free, mean, precision = (part.copy() for part in (self.values, self.free, self.mean, self.precision))
+        values, free, mean, precision = self.values.copy(), self.free.copy(), self.mean.copy(), self.precision.copy()
         values[places] = mean[places] = start
         if spread:
             free[places], precision[places] = True, 1 / spread**2
@@ -87,9 +91,10 @@ class Geometry:
                 warp_moves.append((move - bent * np.mean(bent * move, axis=1, keepdims=True))[used[warped]])
         return z, np.nonzero(free)[1].copy(), np.concatenate([z[free[SCALES]], *warp_moves])
 
-    def transforms(self, columns: Floats, standard: list[Transform], unit: float) -> list[Transform]:
-        """What `apply` does, divided by `unit`, as transforms of the raw features that `standard` made into columns."""
-        gains = (self.scales / unit).tolist()
+    def transforms(self, columns: Floats, standard: list[Transform]) -> list[Transform]:
+        """What `apply` does, over `typical_scale`, for the raw features that `standard` made into these columns."""
+        own = np.exp(self.run(SCALES))
+        gains = (own / math.sqrt(np.mean(own**2))).tolist()
         made = [replace(plain, gain=plain.gain * gain) for plain, gain in zip(standard, gains, strict=True)]
         stretched, knees = self._stretch(columns)
         for feature, bent, knee in zip(self.warped, np.arcsinh(stretched), knees[:, 0], strict=True):

@@ -60,6 +60,11 @@ def may_warp_target(settings: Settings) -> bool:
     return settings.scale and settings.epsilon is None and settings.C is None
 
 
+def may_choose_slack(settings: Settings) -> bool:
+    """A given C, ε or ν would mean something else under each norm, so it is read as for the usual 1-norm."""
+    return settings.scale and (settings.slack, settings.C, settings.epsilon, settings.nu) == (None,) * 4
+
+
 def may_vary_tube(settings: Settings) -> bool:
     return settings.nu is None and not is_textbook(settings)
 

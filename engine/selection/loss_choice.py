@@ -10,6 +10,8 @@ from engine.theory.noise_spec import NoiseSpec
 
 # A tube far wider than the noise has almost no curvature, which would call for an absurd C.
 LEAST_CURVATURE = 0.1
+# Without noise, Q is unbounded and the theory is silent. This C leaves no slack worth the name.
+NOISELESS_COST = 1e4
 
 
 def tube_ratio(spec: NoiseSpec, slack: int, sigma: float, settings: Settings) -> float:

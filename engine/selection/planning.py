@@ -3,12 +3,10 @@
 import math
 from dataclasses import replace
 
-import numpy as np
-
 from engine.progress import Progress
 from engine.selection import given
 from engine.selection.folds import cross_validated_error, split, thin
-from engine.selection.loss_choice import loss_curvature, tube_ratio
+from engine.selection.loss_choice import NOISELESS_COST, loss_curvature, tube_ratio
 from engine.selection.search import Findings
 from engine.svr.noise_level import NoiseLevel
 from engine.svr.plan import Plan
@@ -20,12 +18,14 @@ ERROR_BAR_TOLERANCE = 1.5
 # 1-norm slack resists outliers and needs fewer support vectors, so 2-norm slack must win by this share of the error.
 SLACK_MARGIN = 0.03
 SLACK_TRIAL_ROWS = 400
+# Residuals far smaller than the evidence expects mean that the function is hard in places, and there it needs its C.
+LEAST_SIZE = 0.7
 
 
 def plan_for(findings: Findings, slack: int, progress: Progress) -> Plan:
     proposal = findings.proposal
     study, settings, target = proposal.study, proposal.study.settings, proposal.target
-    scaled_sigma = max(proposal.sigma * findings.shape.size, 1e-12)
+    scaled_sigma = max(proposal.sigma * max(findings.shape.size, LEAST_SIZE), 1e-12)
     noise = NoiseLevel(_noise_size(findings), settings.noise or findings.shape.spec, findings.log_ratio)
     tau = tube_ratio(noise.spec, slack, noise.sigma, settings)
     ridge_times_cost = 1 / (loss_curvature(noise.spec, slack, tau, scaled_sigma) * study.typical_weight)
@@ -34,7 +34,7 @@ def plan_for(findings: Findings, slack: int, progress: Progress) -> Plan:
     kernel, inputs = proposal.kernel_and_inputs()
     return Plan(
         kernel,
-        settings.C or ridge_times_cost / proposal.ridge,
+        settings.C or max(ridge_times_cost / proposal.ridge, NOISELESS_COST if noise.sigma == 0 else 0),
         tau * noise.sigma if settings.epsilon is None else settings.epsilon,
         inputs,
         target,
@@ -47,12 +47,16 @@ def plan_for(findings: Findings, slack: int, progress: Progress) -> Plan:
 
 
 def best_plan(findings: Findings, progress: Progress) -> Plan:
-    settings = findings.proposal.study.settings
-    plan = plan_for(findings, settings.slack or 1, progress)
-    if settings.slack or not _squared_slack_may_win(findings):
+    proposal, settings = findings.proposal, findings.proposal.study.settings
+    if not given.may_choose_slack(settings):
+        return plan_for(findings, settings.slack or 1, progress)
+    if proposal.is_exact and not proposal.has_outliers:
+        return plan_for(findings, 2, progress)
+    plan = plan_for(findings, 1, progress)
+    if not _squared_slack_may_win(findings):
         return plan
     rival = plan_for(findings, 2, progress)
-    samples = findings.proposal.study.samples
+    samples = proposal.study.samples
     samples = samples.take(thin(len(samples), SLACK_TRIAL_ROWS, settings.seed))
     folds = split(replace(samples, groups=None, times=None), 4, settings.seed)
     own, rivals = (
@@ -64,17 +68,14 @@ def best_plan(findings: Findings, progress: Progress) -> Plan:
 
 def _squared_slack_may_win(findings: Findings) -> bool:
     """Whether the theory expects enough of 2-norm slack to try it. Only the model's share of the error can shrink."""
-    proposal, study = findings.proposal, findings.proposal.study
-    settings = study.settings
-    # A given C means something else under each norm, so it is read as the usual 1-norm's.
-    if settings.nu is not None or settings.C is not None or given.is_textbook(settings):
+    proposal = findings.proposal
+    if len(proposal.study.wild_targets):
         return False
-    if len(study.wild_targets) or (proposal.variances is not study.variances and findings.shape.outliers.any()):
-        return False
-    noise = noise_model(settings.noise or findings.shape.spec)
+    if proposal.is_exact:
+        return True  # without noise, an outlier may be a corner of the function
+    noise = noise_model(proposal.study.settings.noise or findings.shape.spec)
     saving = 1 - fit_optimum(noise, 2).variance / fit_optimum(noise, 1).variance
-    model_share = 1 - float(np.mean(proposal.sigma**2 * proposal.variances / proposal.deviations**2))
-    return saving * model_share > SLACK_MARGIN
+    return saving * (1 - proposal.noise_share) > SLACK_MARGIN and not proposal.has_outliers
 
 
 def _noise_size(findings: Findings) -> float:

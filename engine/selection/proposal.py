@@ -21,7 +21,11 @@ from engine.svr.transform import Transform
 
 # Errors beyond this quantile count in proportion rather than squared, so that a few rows can't decide.
 SQUARED_SHARE = 0.98
-EXACT = 1e-5
+# An outlier's variance is multiplied by this. It then has no pull, but still has a residual.
+SET_ASIDE = 1e12
+# Shares of the target's spread below which σ counts as nothing: always, and where the ridge can go no lower.
+EXACT = 1e-6
+EXACT_AT_LEAST_RIDGE = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +43,7 @@ class Proposal(ABC):
     residuals: Floats
     deviations: Floats
     tuned: float
+    at_least_ridge: bool
 
     @abstractmethod
     def kernel_and_inputs(self) -> tuple[Kernel, tuple[Transform, ...]]: ...
@@ -69,7 +74,19 @@ class Proposal(ABC):
         own_loss, other_loss = (capped * (2 * sizes - capped)).sum(axis=1) + 1e-300
         return rows / 2 * (math.log(other_loss) - math.log(own_loss)) - (self.tuned - other.tuned)
 
-    @property
+    @cached_property
     def is_exact(self) -> bool:
         """Whether the noise is too small for the arithmetic to measure."""
-        return self.sigma <= EXACT * float(self.target.forward(self.study.samples.y).std())
+        spread = float(self.target.forward(self.study.samples.y).std())
+        # With more inputs than rows, even noise can be fitted exactly, but it can't be predicted.
+        predicted = np.median(np.abs(self.residuals)) < 0.02 * spread
+        return bool(predicted and self.sigma <= spread * (EXACT_AT_LEAST_RIDGE if self.at_least_ridge else EXACT))
+
+    @property
+    def noise_share(self) -> float:
+        """The share of a typical left-out error's variance that is noise, and not doubt about the function."""
+        return float(np.mean(self.sigma**2 * self.variances / self.deviations**2))
+
+    @property
+    def has_outliers(self) -> bool:
+        return bool(len(self.study.wild_targets) or (self.variances > SET_ASIDE / 1e4 * self.study.variances).any())

@@ -1,10 +1,11 @@
 """Why a plan is as it is, in a few plain lines."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Ints
 from engine.data.samples import Samples
 from engine.selection import given
 from engine.selection.folds import root_mean_square
@@ -24,12 +25,15 @@ KERNEL_WORDS = {
 # An input whose scale is below this share of the largest is said to count for little.
 FAINT = 0.12
 MOST_NAMED = 5
+# Below this share of the left-out error, σ rests more on the kernel's assumptions than on the rows.
+LEAST_NOISE_SHARE = 0.5
 
 
 def reasons(findings: Findings, plan: Plan, samples: Samples) -> tuple[str, ...]:
     study = findings.proposal.study
     lines = (
         _noise(study, plan),
+        _sparse_rows(findings, plan),
         _varying_noise(study, plan),
         _outliers(findings, plan),
         _kernel(findings, plan),
@@ -38,7 +42,8 @@ def reasons(findings: Findings, plan: Plan, samples: Samples) -> tuple[str, ...]
         _cost(study, plan),
     )
     sampled = f"Settings were tuned on {count(len(study.samples), 'row')} of {len(samples):,}."
-    return tuple(filter(None, (*lines, sampled if len(study.samples) < 0.75 * len(samples) else "")))
+    said = filter(None, (*lines, sampled if len(study.samples) < 0.75 * len(samples) else ""))
+    return tuple(re.sub(" ([=≈]) ", "\N{NO-BREAK SPACE}\\1\N{NO-BREAK SPACE}", line) for line in said)
 
 
 def constant_notes(samples: Samples) -> tuple[str, ...]:
@@ -77,6 +82,16 @@ def _noise(study: Study, plan: Plan) -> str:
     return f"{seen}, so ε = {plan.epsilon / sigma:.2f}σ = {number(plan.epsilon, unit, 2)}."
 
 
+def _sparse_rows(findings: Findings, plan: Plan) -> str:
+    proposal = findings.proposal
+    if plan.noise.sigma == 0 or proposal.noise_share > LEAST_NOISE_SHARE:
+        return ""
+    return (
+        "The rows are too far apart to tell noise from fine detail with confidence, so σ may be too low. "
+        "The validated error is the one to quote."
+    )
+
+
 def _varying_noise(study: Study, plan: Plan) -> str:
     samples = study.samples
     if study.typical_error:
@@ -88,7 +103,8 @@ def _varying_noise(study: Study, plan: Plan) -> str:
     if plan.noise.log_ratio is None:
         return ""
     low, high = np.quantile(plan.noise.ratio(encode(samples.inputs, samples.x, plan.inputs)), (0.02, 0.98))
-    return f"The noise varies with the inputs by a factor of {number(high / low, digits=2)}, and the tube follows it."
+    follower = "the tube follows it" if plan.epsilon else "noisier rows count for less"
+    return f"The noise varies with the inputs by a factor of {number(high / low, digits=2)}, and {follower}."
 
 
 def _outliers(findings: Findings, plan: Plan) -> str:
@@ -116,12 +132,14 @@ def _scales(study: Study, plan: Plan) -> str:
     samples = study.samples
     if not given.may_shape_inputs(study.settings) or plan.kernel.name not in KERNEL_WORDS or len(samples.inputs) < 2:
         return ""
-    if plan.inputs == study.inputs:
-        return ""
     sources = [index for index, _ in features(samples.inputs)]
     variances = encode(samples.inputs, samples.x, plan.inputs).var(axis=0)
+    if variances.max() < 2 * variances[study.varying].min():
+        return ""
     scales = np.sqrt(np.bincount(sources, variances, len(samples.inputs)))
-    faint = _inputs_where(samples, (scales > 0) & (scales < FAINT * scales.max()))
+    faint = [
+        heading.name for heading, scale in zip(samples.inputs, scales, strict=True) if 0 < scale < FAINT * scales.max()
+    ]
     fastest = f"Each input has its own scale: the fit bends most along “{samples.inputs[scales.argmax()].name}”"
     return f"{fastest}, and hardly along {_names(faint)}." if faint else f"{fastest}."
 
@@ -138,12 +156,10 @@ def _cost(study: Study, plan: Plan) -> str:
     chosen_slack = plan.slack == 2 and study.settings.slack is None
     slack = " 2-norm slack cross-validated better than 1-norm." if chosen_slack else ""
     if study.settings.C is not None:
-        return slack.strip()
+        return ""
+    if plan.noise.sigma == 0:
+        return "C is large, so that the fit passes through the data."
     return f"C = {number(plan.C, digits=2)} follows from the size of the signal against the noise.{slack}"
-
-
-def _inputs_where(samples: Samples, marked: Floats) -> list[str]:
-    return [samples.inputs[index].name for index in np.flatnonzero(marked)]
 
 
 def _names(names: Sequence[str]) -> str:

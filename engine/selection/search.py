@@ -11,7 +11,7 @@ from engine.selection import given
 from engine.selection.distance_kernels import improvements
 from engine.selection.fixed_kernels import best_fixed
 from engine.selection.noise_shape import FEWEST_ROWS, NoiseShape, noise_shape, robust_size
-from engine.selection.proposal import Proposal
+from engine.selection.proposal import SET_ASIDE, Proposal
 from engine.selection.spread import fit_spread
 from engine.selection.study import Study
 from engine.solvers.expansion import Expansion
@@ -27,8 +27,6 @@ OUTLIERS_SHARE_OF_ERROR = 0.3
 MISLED = 0.6
 # A difference in log-likelihood that is too small to count.
 TIE = 2.0
-# A curve is the best of many tries and extrapolates worse, so it must beat a line by this much.
-LINE_MARGIN = 3.0
 # The log-likelihood that a varying noise must win before the tube follows it.
 SPREAD_GAIN = 5.0
 
@@ -65,7 +63,8 @@ def search(study: Study, plain: Kernel, progress: Progress, on_better: Callable[
     # A line has no bound on how far one wild input can tilt it.
     if line and not len(study.wild_inputs):
         share = 0.98 if line.variances is robust.variances else 0.75
-        if line.advantage(robust, share) > -LINE_MARGIN:
+        # A curve is the best of many tries and extrapolates worse, so it pays twice for each tuned parameter.
+        if line.advantage(robust, share) > -1 - robust.tuned:
             return _with_noise(line, None, progress)
     return _with_noise(robust, line, progress)
 
@@ -84,7 +83,7 @@ def _standard_residuals(proposal: Proposal, variances: Floats) -> Floats:
 
 
 def _without_outliers(proposal: Proposal, progress: Progress) -> Proposal:
-    """Where a few rows hold much of the error, count each as so noisy that its residual is an ordinary one."""
+    """Where a few rows hold much of the error, set them aside. Each round judges every row afresh."""
     stated = proposal.study.variances
     current, marked = proposal, proposal.variances > stated
     for _ in range(4 if len(stated) >= FEWEST_ROWS / 2 else 0):
@@ -94,8 +93,7 @@ def _without_outliers(proposal: Proposal, progress: Progress) -> Proposal:
         excess = np.sum(residuals[far] ** 2) / np.sum(residuals**2) if size else 0.0
         if np.array_equal(far, marked) or excess < OUTLIERS_SHARE_OF_ERROR:
             break
-        variances = np.where(far, np.maximum((current.residuals / (size * current.sigma)) ** 2, stated), stated)
-        current, marked = current.reweighted(variances, progress), far
+        current, marked = current.reweighted(np.where(far, SET_ASIDE * stated, stated), progress), far
     return current if current is not proposal and current.advantage(proposal, 0.5) > 0 else proposal
 
 
@@ -107,10 +105,9 @@ def _with_noise(proposal: Proposal, line: Proposal | None, progress: Progress) -
         if spread := fit_spread(scaled, residuals, SPREAD_GAIN):
             variances = study.variances * np.exp(2 * spread.held_out)
             # An outlier stays one unless its neighbourhood is as noisy.
-            varied = proposal.reweighted(
-                np.where(proposal.variances > study.variances, np.maximum(variances, proposal.variances), variances),
-                progress,
-            )
-            if varied.advantage(proposal) > -TIE:
+            local = _standard_residuals(proposal, variances)
+            far = (proposal.variances > study.variances) & (np.abs(local) > OUTLIER_DISTANCE * robust_size(local))
+            varied = proposal.reweighted(np.where(far, SET_ASIDE * variances, variances), progress)
+            if varied.advantage(proposal) > -TIE and not varied.is_exact:
                 return Findings(varied, noise_shape(_standard_residuals(varied, variances)), spread.log_ratio, line)
     return Findings(proposal, noise_shape(residuals), None, line)

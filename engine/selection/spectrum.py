@@ -23,6 +23,7 @@ class Ridge:
     residuals: Floats
     deviations: Floats
     dual: Floats
+    is_weakest: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,4 +78,5 @@ class Spectrum:
             residuals / unexplained / self.root_weights,
             np.sqrt(variances[best] / unexplained / weights),
             self.vectors @ (left[best] * along) * self.root_weights / strengths[best],
+            best == 0,
         )

@@ -60,7 +60,7 @@ class Study:
         far_x &= far_x.mean() <= 0.25
         if far_x.any() and given.may_shape_inputs(settings) and name != "spline":
             tame = given.standardising(features[chosen[~far_x]])
-            changed = wild_cells.any(axis=0)
+            changed = wild_cells.sum(axis=0)
             inputs = tuple(new if wild else old for new, old, wild in zip(tame, inputs, changed, strict=True))
         z = encode(samples.inputs, samples.x[chosen], inputs)
         far_y = wild_targets(z, samples.y[chosen])

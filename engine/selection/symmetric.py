@@ -10,19 +10,28 @@ from numba import njit
 
 from engine.arrays import Floats
 
-compiled = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+# A helper of compiled code whose sums may be reordered, which lets its loops vectorise.
+vectorised = njit(fastmath=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 PANEL = 8
-# Stands for the log-determinant of a matrix that is not positive definite.
+# Stands for the log-determinant of a matrix that is not positive definite, since this code may not meet infinities.
 SINGULAR = 1e300
 
 
-@compiled
+@vectorised
 def padded(rows: int) -> int:
     return -(-rows // PANEL) * PANEL
 
 
-@compiled
+@vectorised
+def dot(a: Floats, b: Floats) -> float:
+    total = 0.0
+    for i in range(len(a)):
+        total += a[i] * b[i]
+    return total
+
+
+@vectorised
 def times(lower: Floats, vector: Floats) -> Floats:
     product = np.zeros(len(vector))
     for i in range(len(vector)):
@@ -35,7 +44,7 @@ def times(lower: Floats, vector: Floats) -> Floats:
     return product
 
 
-@compiled
+@vectorised
 def invert(lower: Floats, rows: int) -> float:
     """Invert the first `rows` rows in place and return their log-determinant. The rest must be zero, up to `padded`.
 
@@ -77,7 +86,7 @@ def invert(lower: Floats, rows: int) -> float:
     return log_determinant
 
 
-@compiled
+@vectorised
 def _rescale(lower: Floats, scales: Floats, sign: float) -> None:
     for i in range(len(lower)):
         row, own = lower[i], sign * scales[i]
@@ -85,7 +94,7 @@ def _rescale(lower: Floats, scales: Floats, sign: float) -> None:
             row[j] *= own * scales[j]
 
 
-@compiled
+@vectorised
 def _subtract_panel(lower: Floats, panel: Floats) -> None:
     """Rows run on to a whole number of panels, into the unused triangle, which spares the vector loop its tail."""
     a, b, c, d, e, f, g, h = panel[0], panel[1], panel[2], panel[3], panel[4], panel[5], panel[6], panel[7]

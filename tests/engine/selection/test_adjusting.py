@@ -40,7 +40,7 @@ def test_any_change_gives_a_usable_plan(fit, given):
     plan = adjusted_plan(fit, Settings(**given))
     found = {"gamma": plan.kernel.gamma, "kernel": plan.kernel.name, "noise": plan.noise.spec, "scale": False}
     assert {name: found[name] if name in found else getattr(plan, name) for name in given} == given
-    assert miss(fit_plan(fit.samples, plan), curve) < 0.5
+    assert miss(fit_plan(fit.samples, plan), curve) < fit.samples.y.std() / 3
 
 
 @pytest.mark.parametrize("scale", [True, False])

@@ -94,7 +94,7 @@ def test_gaussian_noise_gets_the_theory_s_tube_and_a_reason():
     plan = auto_fit(noisy(rows=300, sigma=0.2), Settings()).model.plan
     assert plan.noise.sigma == pytest.approx(0.2, rel=0.12)
     assert plan.epsilon / plan.noise.sigma == pytest.approx(0.612, abs=1e-3)
-    assert plan.reasons[0].startswith("Noise looks Gaussian, σ ≈ 0.")
+    assert " ".join(plan.reasons[0].split()).startswith("Noise looks Gaussian, σ ≈ 0.")
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,8 @@ import pytest
 from sklearn.linear_model import Ridge
 
 from engine.progress import Progress
-from engine.selection.evidence import Rows, climb, evaluate
+from engine.selection import evidence
+from engine.selection.evidence import Rows, climb
 from engine.selection.geometry import KNEES, ORIGINS, SCALES, Geometry
 from engine.selection.given import DISTANCE_KERNELS
 from engine.selection.spectrum import Spectrum
@@ -16,6 +17,10 @@ from tests.engine.selection.made import noisy
 SAMPLES = noisy(rows=60, columns=3)
 VARIANCES = np.linspace(0.5, 2, 60)
 ROWS = Rows(SAMPLES.x.T.copy(), SAMPLES.y, VARIANCES, (np.arange(60),))
+
+
+def evaluate(geometry, rows):
+    return evidence.evaluate(geometry, rows, Progress())
 
 
 def shaped(kernel):
@@ -36,8 +41,9 @@ def test_the_gradient_matches_differences(kernel):
 @pytest.mark.parametrize("kernel", DISTANCE_KERNELS)
 def test_left_out_residuals_match_refits_with_the_model_s_own_kernel_and_transforms(kernel):
     geometry = shaped(kernel)
-    transforms = geometry.transforms(ROWS.columns, [Transform()] * 3, 1.0)
+    transforms = geometry.transforms(ROWS.columns, [Transform()] * 3)
     z = np.column_stack([transform.forward(values) for transform, values in zip(transforms, ROWS.columns, strict=True)])
+    z *= geometry.typical_scale
     matrix = Kernel(kernel, 1.0 if kernel == "laplacian" else 0.5).matrix(z, z) + np.diag(0.05 * VARIANCES)
     bordered = np.block([[matrix, np.ones((60, 1))], [np.ones(60), 0]])
     residuals = evaluate(geometry, ROWS).residuals

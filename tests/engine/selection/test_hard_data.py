@@ -132,4 +132,5 @@ def test_pure_noise_is_not_fitted(seed):
     def nothing(x):
         return np.zeros(len(x))
 
-    assert miss(auto_fit(noisy(nothing, 100, 5, 1.0, seed), Settings()), nothing) < 0.4
+    fits = [auto_fit(noisy(nothing, 100, 5, 1.0, 8 * seed + table), Settings()) for table in range(8)]
+    assert np.mean([miss(fit, nothing) for fit in fits]) < 0.3
