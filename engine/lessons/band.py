@@ -3,8 +3,8 @@
 import numpy as np
 
 from engine.arrays import Floats
-from engine.figures.figure import Axis, Band, Figure, Line, Points, Stems
-from engine.lessons.common import SIGNS, cost_slider, draggable, epsilon_slider, mark, settled
+from engine.figures.figure import Axis, Band, Figure, Line, Points
+from engine.lessons.common import SIGNS, cost_slider, draggable, epsilon_slider, mark, settled, strokes
 from engine.lessons.lesson import Lesson, Scene, State
 from engine.lessons.small_fits import line_without_signs, linear_svr
 from engine.theory.efficiency import loss
@@ -61,8 +61,8 @@ def _fit_figure(x: Floats, y: Floats, slope: float, intercept: float, epsilon: f
     layers = (
         Band(ends, line - epsilon, line + epsilon, tone="blue", label="ε-band"),
         Line(ends, line, tone="blue", label="f(x)"),
-        Stems(x[above], fitted[above] + epsilon, y[above], tone="red", label="ξ"),
-        Stems(x[below], fitted[below] - epsilon, y[below], tone="green", label="ξ*"),
+        strokes(x[above], fitted[above] + epsilon, y[above], tone="red", label="ξ"),
+        strokes(x[below], fitted[below] - epsilon, y[below], tone="green", label="ξ*"),
         mark((x[held], y[held]), "", "orange", ring=True),
         draggable(x, y),
     )
@@ -75,7 +75,7 @@ def _loss_figure(residuals: Floats, epsilon: float, held: int) -> Figure:
     losses = loss(residuals, epsilon, 1)
     grid = np.linspace(-reach, reach, 121)
     layers = (
-        Line(grid, grid**2, "dotted", 1.5, tone="muted", label="squared"),
+        Line(grid, grid**2, "dotted", 1.5, tone="purple", label="squared"),
         Line(grid, np.abs(grid), "dashed", 1, tone="muted", label="absolute"),
         Line(corners, loss(corners, epsilon, 1), tone="blue", label="ε-insensitive"),
         Points(residuals, losses),

@@ -32,6 +32,12 @@ def mark(place: Iterable[float], label: str, tone: Tone, marker: Marker = "circl
     return Points(np.array([x]), np.array([y]), marker, 18 if ring else 11, ring, label=label, tone=tone)
 
 
+def strokes(x: Floats, start: Floats, end: Floats, tone: Tone, label: str = "") -> Line:
+    """Upright strokes, bolder than the stems that suit a crowded plot."""
+    heights = np.column_stack([start, end, np.full(len(x), np.nan)]).ravel()
+    return Line(np.repeat(x, 3), heights, width=2.5, tone=tone, label=label)
+
+
 def level_curves(
     surface: Surface, span: Span, levels: Iterable[float], tone: Tone = "muted", width: float = 1
 ) -> list[Line]:

@@ -125,7 +125,7 @@ def _slope_figure(gradient: Floats, angle: float) -> Figure:
         Line(angles, gradient @ _unit(angles), tone="green"),
         mark((angle, float(gradient @ _unit(angle))), "", "green"),
     )
-    return Figure(Axis("direction of u (°)", limits=(0, 360)), Axis("∇E · u"), layers, "Slope at the start")
+    return Figure(Axis("direction of u (°)"), Axis("∇E · u"), layers, "Slope at the start")
 
 
 LESSON = Lesson(

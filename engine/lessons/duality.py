@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Floats
-from engine.figures.figure import Axis, Band, Figure, Line, Points, Rule, Stems
-from engine.lessons.common import cost_slider, draggable, epsilon_slider, mark, settled
+from engine.figures.figure import Axis, Band, Figure, Line, Points, Rule
+from engine.lessons.common import cost_slider, draggable, epsilon_slider, mark, settled, strokes
 from engine.lessons.lesson import Lesson, Menu, Scene, Slider, State
 from engine.lessons.small_fits import dual_problem
 from engine.progress import Progress
@@ -36,7 +36,8 @@ class Iterate:
         residuals, epsilon, half_norm = problem.y - gram @ beta, problem.epsilon, beta @ gram @ beta / 2
         offset = float(np.median([residuals - epsilon, residuals + epsilon]))  # the median has the least slack
         primal = half_norm + problem.bound @ np.maximum(np.abs(residuals - offset) - epsilon, 0)
-        return Iterate(beta, offset, primal, problem.y @ beta - epsilon @ np.abs(beta) - half_norm)
+        dual = problem.y @ beta - epsilon @ np.abs(beta) - half_norm
+        return Iterate(beta, offset, float(primal), float(dual))
 
 
 def iterated(state: State) -> tuple[DualProblem, list[Iterate]]:
@@ -92,7 +93,7 @@ def _beta_figure(x: Floats, beta: Floats, C: float) -> Figure:
     layers = (
         Rule(C, vertical=False, tone="muted"),
         Rule(-C, vertical=False, tone="muted"),
-        Stems(x, np.zeros(len(x)), beta, tone="orange"),
+        strokes(x, np.zeros(len(x)), beta, tone="orange"),
         Points(x, beta, size=6),
     )
     return Figure(Axis("x", limits=X_SPAN), Axis("β", limits=(-1.15 * C, 1.15 * C)), layers, "Each β, between −C and C")

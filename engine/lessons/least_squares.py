@@ -39,4 +39,4 @@ class LeastSquares:
 
     def closed_form(self, penalty: float = 0.0) -> Floats:
         """The minimum of the error plus penalty · ‖w‖²."""
-        return np.linalg.solve(self.gram + penalty * np.eye(len(self.gram)), self.moments)
+        return np.linalg.solve(self.gram + penalty * np.eye(len(self.gram)), self.moments).astype(float)

@@ -15,7 +15,7 @@ SIGMA = 0.25
 NOISE = SIGMA * np.array([0.6, -1.2, 1.1, 0.3, -1.5, 0.9, -0.4, 1.4, -0.8, -1.1, 1.3, -0.6])
 X = np.linspace(-1, 1, len(NOISE))
 GRID = np.linspace(-1, 1, 301)
-DEGREES = np.arange(1, len(X))
+DEGREES = range(1, len(X))
 
 
 def truth(x: Floats) -> Floats:
@@ -56,7 +56,7 @@ def scene(state: State) -> Scene:
         Line(GRID, truth(GRID), "dotted", tone="muted", label="truth"),
         Line(GRID, plain, width=1.5, tone="purple", label="least squares"),
         Line(GRID, ridge, width=4, tone="orange", label="ridge"),
-        Line(GRID, svr, "dashed", tone="blue", label="SVR"),
+        Line(GRID, svr, "dashed", 1.5, label="SVR"),
         draggable(x, y),
     )
     distance = settled(np.abs(svr - ridge).max())
@@ -81,7 +81,7 @@ def _error_figure(x: Floats, y: Floats, degree: int, penalty: float) -> Figure:
     def errors(amount: float, at: Floats, wanted: Floats) -> Floats:
         return np.array([_rms(ridge_curve(x, y, each, amount, at) - wanted) for each in DEGREES])
 
-    degrees = DEGREES.astype(float)
+    degrees = np.array(DEGREES, float)
     layers: tuple[Layer, ...] = (
         Rule(degree, tone="muted"),
         Line(degrees, errors(0, x, y), "dotted", tone="purple", label="least squares at the points"),
@@ -95,7 +95,7 @@ LESSON = Lesson(
     "ridge",
     "From least squares",
     (
-        Slider("degree", "Degree", "The polynomial's highest power", 9, 1, int(DEGREES[-1]), whole=True),
+        Slider("degree", "Degree", "The polynomial's highest power", 9, 1, DEGREES[-1], whole=True),
         Slider("lambda", "λ", "The price of large weights; SVR gets C = 1/(2λ)", 0.01, 1e-4, 100, log=True),
         epsilon_slider(0, 1),
         Menu("norm", "Slack", "How SVR charges for slack", ("2-norm", "1-norm")),

@@ -1,24 +1,22 @@
 """1-norm against 2-norm slack under an outlier."""
 
-from functools import lru_cache
-
 import numpy as np
 
 from engine.arrays import Floats
-from engine.figures.figure import Axis, Band, Figure, Layer, Line
+from engine.figures.figure import Axis, Band, Dash, Figure, Layer, Line
 from engine.figures.palette import Tone
 from engine.lessons.common import SIGNS, cost_slider, draggable, epsilon_slider, mark, settled
 from engine.lessons.lesson import Lesson, Scene, Slider, State
 from engine.lessons.small_fits import line_without_signs, linear_svr
 from engine.wording import number
 
-X_SPAN, Y_SPAN = (-3.2, 3.2), (-6.0, 10.0)
+X_SPAN, Y_SPAN = (-3.2, 3.2), (-5.0, 11.0)
 TRUE_SLOPE = 0.5
 SCATTER = np.array([0.2, -0.3, 0.1, 0.4, -0.2, -0.4, 0.3, 0.0, -0.1, 0.35, -0.25, 0.0])
 X = np.linspace(-2.75, 2.75, len(SCATTER))
 OUTLIER = len(X) - 1
 HEIGHTS = np.linspace(*Y_SPAN, 33)
-TONES: dict[int, Tone] = {1: "blue", 2: "orange"}
+LOOKS: dict[int, tuple[Tone, Dash]] = {1: ("blue", "solid"), 2: ("orange", "dashed")}
 
 
 def scene(state: State) -> Scene:
@@ -27,12 +25,11 @@ def scene(state: State) -> Scene:
     ends = np.array(X_SPAN)
     lines: list[Layer] = [Line(ends, TRUE_SLOPE * ends, "dotted", tone="muted", label="truth")]
     sweeps: list[Layer] = []
-    readouts = {}
-    for slack, tone in TONES.items():
+    readouts: dict[str, float] = {}
+    for slack, (tone, dash) in LOOKS.items():
         slope, intercept, pull = _fit(x, y, epsilon, C, slack, signless)
         line, name = slope * ends + intercept, f"{slack}-norm"
-        slopes = _slopes(tuple(x), tuple(y[:OUTLIER]), epsilon, C, slack, signless)
-        dash = "solid" if slack == 1 else "dashed"
+        slopes = np.array([_fit(x, np.append(y[:OUTLIER], top), epsilon, C, slack, signless)[0] for top in HEIGHTS])
         lines += [Band(ends, line - epsilon, line + epsilon, tone=tone), Line(ends, line, dash, tone=tone, label=name)]
         sweeps += [Line(HEIGHTS, slopes, dash, tone=tone, label=name), mark((y[OUTLIER], slope), "", tone)]
         readouts |= {f"{name} slope": settled(slope), f"{name} pull β": settled(pull)}
@@ -44,7 +41,7 @@ def scene(state: State) -> Scene:
     if signless:
         remark = "Without the sign constraints the 1-norm line ignores the data, and the 2-norm line is unmoved."
     else:
-        pulls = [number(abs(readouts[f"{slack}-norm pull β"])) for slack in TONES]
+        pulls = [number(abs(readouts[f"{slack}-norm pull β"])) for slack in LOOKS]
         remark = (
             f"The outlier pulls the 1-norm line with {pulls[0]}, never above C, and the 2-norm line with {pulls[1]}."
         )
@@ -60,14 +57,6 @@ def _fit(x: Floats, y: Floats, epsilon: float, C: float, slack: int, signless: b
         return slope, intercept, upper - lower
     (slope,), solution = linear_svr(x, y, epsilon, C, slack)
     return slope, solution.function.offset, solution.beta[OUTLIER]
-
-
-@lru_cache(maxsize=8)
-def _slopes(
-    x: tuple[float, ...], others: tuple[float, ...], epsilon: float, C: float, slack: int, signless: bool
-) -> Floats:
-    """The slope for each height of the outlier, which moving the outlier up and down doesn't change."""
-    return np.array([_fit(np.array(x), np.array([*others, top]), epsilon, C, slack, signless)[0] for top in HEIGHTS])
 
 
 LESSON = Lesson(

@@ -12,9 +12,7 @@ from engine.lessons.text import linked_state
 from engine.wording import number
 
 TEXTS = Path(__file__).parents[3] / "resources" / "lessons"
-ITEM = re.compile(
-    r"^\d+\. \*\*(?P<action>.+?)\*\*(?P<outcome>.+)\[Show&nbsp;me\]\((?P<link>try:(?P<name>\w+).*)\)$", re.M
-)
+ITEM = re.compile(r"^\d+\. \*\*(?P<action>.+?)\*\*(?P<outcome>.+)\[Show me\]\((?P<link>try:(?P<name>\w+).*)\)$", re.M)
 NUMBER = re.compile(r"−?\d+(?:[,.]\d+)*(?!-norm)")
 TRIES = {
     (lesson.name, item["name"]): (lesson, item)
