@@ -1,5 +1,6 @@
 """Start SVR Lab: a subcommand goes to the command line, anything else to the window."""
 
+import gc
 import sys
 from pathlib import Path
 
@@ -20,6 +21,7 @@ def main() -> int:
     if is_for_command_line(argv):
         from engine.cli.app import main as start
     else:
+        gc.disable()  # it would only slow the imports; the window collects for itself, on its own thread
         from gui.app import main as start
     return start(argv)
 
