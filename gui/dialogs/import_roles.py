@@ -28,7 +28,6 @@ class RolePicker(QWidget):
         self._roles = Roles("", ())
         self.list = TextTable("Columns", "Select columns, with Shift for a range, then give their role", numbered=True)
         self.list.setSelectionBehavior(TextTable.SelectionBehavior.SelectRows)
-        self.list.horizontalHeader().setStretchLastSection(False)
         self.find_field = QLineEdit(placeholderText="Select by number (2-401, 405) or by name")
         self.find_field.setAccessibleName("Select columns")
         self.find_field.setToolTip("Type column numbers or ranges, or a part of the columns' names")
@@ -74,6 +73,7 @@ class RolePicker(QWidget):
         cells = Cells(("Column", "Kind", "Role"), len(rows), lambda row, column: rows[row][column], words=range(3))
         self.list.show_cells(cells, fit_columns=False)
         header = self.list.horizontalHeader()
+        header.setStretchLastSection(False)
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         for column, longest in ((1, "Category"), (2, "Input, time")):
             header.resizeSection(column, self.fontMetrics().horizontalAdvance(longest) + 14)

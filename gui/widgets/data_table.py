@@ -49,8 +49,8 @@ class DataTable(TextTable):
         self.left_out: Container[int] = ()
         self._edit = edit
         self.setItemDelegate(_RowMarks(self))
-        self.horizontalHeader().setStretchLastSection(False)
-        self.horizontalHeader().setResizeContentsPrecision(0)
+        # A header that knows the selection asks about every cell of a selected column whenever it is painted.
+        self.horizontalHeader().setSelectionModel(QItemSelectionModel(self.model(), self))
 
     def show_table(self, table: Table, roles: Roles, left_out: Container[int] = ()) -> None:
         columns, numbers, role_of = table.columns, table.row_numbers, role_names(roles)

@@ -21,20 +21,23 @@ _EXACT_POWERS = 22
 _LARGEST_POWER = 250
 _HALF_PRECISION = 2.0**27 + 1
 
+# Nothing here allocates, and counting references to the arrays would take a quarter of the time.
+_compiled = njit(cache=True, nogil=True, forceinline=True, _nrt=False)
+
 # Each power of ten as the sum of two floats.
 _POWERS = [Fraction(10) ** power for power in range(-_LARGEST_POWER, _LARGEST_POWER + 1)]
 _POWER_HEADS = np.array([float(power) for power in _POWERS])
 _POWER_TAILS = np.array([float(power - Fraction(float(power))) for power in _POWERS])
 
 
-@njit(cache=True, nogil=True)
+@_compiled
 def _halves(value: float) -> tuple[float, float]:
     spread = value * _HALF_PRECISION
     high = spread - (spread - value)
     return high, value - high
 
 
-@njit(cache=True, nogil=True)
+@_compiled
 def _scaled(digits: np.uint64, power: int) -> float:
     """digits × 10^power, correctly rounded, or NaN in the rare case that twice the precision can't tell."""
     head = float(digits)
@@ -54,13 +57,13 @@ def _scaled(digits: np.uint64, power: int) -> float:
     return value if value == product + rest * (1 - 1e-9) else np.nan
 
 
-@njit(cache=True, nogil=True, forceinline=True)
+@_compiled
 def _byte(data: Bytes, at: int) -> int:
     # An unsigned index spares the test for counting from the end.
     return data[np.uint64(at)]
 
 
-@njit(cache=True, nogil=True, forceinline=True)
+@_compiled
 def _digits(data: Bytes, at: int, digits: np.uint64) -> tuple[np.uint64, int]:
     """`digits` followed by the run of digits that starts here, and the position after it."""
     while _ZERO <= _byte(data, at) <= _NINE:
@@ -69,7 +72,7 @@ def _digits(data: Bytes, at: int, digits: np.uint64) -> tuple[np.uint64, int]:
     return digits, at
 
 
-@njit(cache=True, nogil=True, forceinline=True)
+@_compiled
 def _number(data: Bytes, at: int, mark: int) -> tuple[float, int]:
     """The plain number that starts here, or NaN, and the position after it."""
     negative = _byte(data, at) == _MINUS
@@ -95,7 +98,7 @@ def _number(data: Bytes, at: int, mark: int) -> tuple[float, int]:
     return _scaled(digits, power) * (1 - 2 * negative), at
 
 
-@njit(cache=True, nogil=True, forceinline=True)
+@_compiled
 def _after_blanks(data: Bytes, at: int, between: int) -> int:
     while True:
         byte = _byte(data, at)
@@ -104,12 +107,12 @@ def _after_blanks(data: Bytes, at: int, between: int) -> int:
         at += 1
 
 
-@njit(cache=True, nogil=True, forceinline=True)
+@_compiled
 def _ends_cell(byte: int, between: int) -> bool:
     return (byte == between) | (byte == _NEWLINE) | ((byte == _TAB) & (between == _SPACE))
 
 
-@njit(cache=True, nogil=True)
+@_compiled
 def scan(data: Bytes, between: int, mark: int, plain: Bools, numbers: Floats, first_row: int, spans: Spans) -> int:
     """Fill `numbers` from `first_row` on, and list the other cells in `spans` as (line, column, start, end).
 

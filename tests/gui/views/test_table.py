@@ -1,0 +1,89 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QStyleOptionViewItem
+
+from engine.data.dataset import Dataset
+from engine.data.edits import remove_rows
+from engine.data.reading import read_text
+from engine.data.roles import Roles
+from engine.storage.project import Project
+from engine.svr.settings import Settings
+from gui import jobs
+from gui.document import Document
+from gui.views.table import TableView
+
+
+@pytest.fixture
+def document(qtbot):
+    table = remove_rows(read_text("x,y\n" + "".join(f"{x},{x * x}\n" for x in range(1, 9))), [1])
+    made = Document(Project(Dataset(table, Roles("y", ("x",))), Settings(kernel="linear", C=1.0, epsilon=0.1)))
+    yield made
+    made.stop()
+    qtbot.waitUntil(jobs.idle, timeout=60_000)
+
+
+@pytest.fixture
+def view(qtbot, document):
+    made = TableView(document)
+    qtbot.addWidget(made)
+    made.show()
+    return made
+
+
+def type_into(qtbot, view, row, column, text):
+    index = view.grid.model().index(row, column)
+    view.grid.edit(index)
+    editor = view.grid.indexWidget(index)
+    editor.setText(text)
+    qtbot.keyClick(editor, Qt.Key.Key_Return)
+    qtbot.waitUntil(lambda: view.grid.indexWidget(index) is None)
+
+
+def style_of(view, row):
+    option = QStyleOptionViewItem()
+    view.grid.itemDelegate().initStyleOption(option, view.grid.model().index(row, 1))
+    return option.font.strikeOut(), option.backgroundBrush.style() != Qt.BrushStyle.NoBrush
+
+
+def test_an_edit_goes_through_the_document_and_can_be_undone(qtbot, view, document):
+    type_into(qtbot, view, 0, 2, "0,5")
+    assert document.dataset.table.column("y").values[0] == 0.5
+    assert [view.grid.cells.text(0, column) for column in range(3)] == ["2", "2", "0.5"]
+    document.undo()
+    assert view.grid.cells.text(0, 2) == "4"
+
+
+def test_text_in_a_numeric_cell_is_refused(qtbot, view, document):
+    before = document.dataset
+    type_into(qtbot, view, 0, 2, "<b>abc")
+    assert document.dataset is before
+    assert "“<b>abc”" in view.message.text()
+
+
+def test_the_selection_is_linked_both_ways_by_row_number(qtbot, view, document):
+    view.grid.selectRow(1)
+    qtbot.waitUntil(lambda: document.selection.tolist() == [3])
+    document.select(np.array([6]))
+    qtbot.wait(60)
+    assert document.selection.tolist() == [6]
+    assert [row for row in range(7) if style_of(view, row)[1]] == [4]
+
+
+def test_rows_are_left_out_and_brought_back(view, document):
+    document.select(np.array([3]))
+    view.leave_out_button.click()
+    assert [row for row in range(7) if style_of(view, row)[0]] == [1]
+    assert "1 left out" in view.summary.text()
+    view.bring_back_button.click()
+    assert not document.dataset.left_out
+
+
+def test_a_new_row_does_not_inherit_a_removed_rows_mark(view, document):
+    document.leave_out(np.array([8]))
+    document.select(np.array([3, 8]))
+    view.remove_button.click()
+    view.add_button.click()
+    assert document.dataset.table.row_numbers.tolist() == [2, 4, 5, 6, 7, 8]
+    assert not document.dataset.left_out
+    assert view.grid.currentIndex().row() == 5
