@@ -7,7 +7,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.figures.figure import Axis, Bars, Figure
 from engine.progress import Progress
-from engine.selection.folds import thin
+from engine.selection.folds import root_mean_square, thin
 from engine.svr.encoding import features
 from engine.svr.fit import Fit
 
@@ -19,10 +19,9 @@ _FEWEST_ROWS, _MOST_ROWS = 60, 2_000
 
 @dataclass(frozen=True, eq=False)
 class Importance:
-    """For each input, the RMS change of the prediction, in the target's units, that is due to that input."""
+    """An effect for each input, in the target's units."""
 
     effects: Floats
-    pairs: int
 
     def ranking(self) -> list[int]:
         """The inputs' indices, the most important first."""
@@ -30,27 +29,28 @@ class Importance:
 
 
 def input_importance(fit: Fit, seed: int = 0, progress: Progress | None = None) -> Importance:
-    """Swap one input for its value in another row, and see how far the prediction moves.
+    """How far the prediction moves when one input takes another row's value.
 
-    Half the mean square of that move is Jansen's estimate of the input's total Sobol effect, so for f = Σ aᵢxᵢ
-    the effect is |aᵢ| times the standard deviation of xᵢ. The measured y plays no part, so overfitting can't
-    flatter it as it would a loss of accuracy on the fitted rows.
+    Half the mean square of that move estimates the variance due to the input, its interactions included. The
+    effect is the root of that, so for f = Σ aᵢxᵢ it is |aᵢ| times the standard deviation of xᵢ.
     """
     samples, model, progress = fit.samples, fit.model, progress or Progress()
-    sources = zip(features(samples.inputs), model.plan.inputs, strict=True)
-    used = sorted({index for (index, _), transform in sources if transform.gain})
-    cost_of_a_row = max(len(used), 1) * (len(model.function.centres) + 1) * (1 + len(model.plan.inputs) / 30)
+    owners = np.array([index for index, _ in features(samples.inputs)])
+    used = np.unique(owners[[transform.gain != 0 for transform in model.plan.inputs]])
+    cost_of_a_row = max(len(used), 1) * ((len(model.function.centres) + 1) * (1 + len(owners) / 30) + len(owners))
     pairs = int(np.clip(_BUDGET / cost_of_a_row, _FEWEST_ROWS, _MOST_ROWS))
     # A small table is gone through several times, with other partners each time.
-    x = samples.x[np.resize(thin(len(samples), pairs, seed), pairs)]
-    partners = np.random.default_rng(seed).permutation(x)
-    before, effects = model.predict(x), np.zeros(len(samples.inputs))
+    scaled = model.scaled(samples.x[np.resize(thin(len(samples), pairs, seed), pairs)])
+    partners = np.random.default_rng(seed).permutation(scaled)
+
+    def predict(rows: Floats) -> Floats:
+        return model.plan.target.backward(model.function(rows))
+
+    before, effects = predict(scaled), np.zeros(len(samples.inputs))
     for done, index in enumerate(used):
         progress.report(done / len(used), "Weighing the inputs")
-        swapped = x.copy()
-        swapped[:, index] = partners[:, index]
-        effects[index] = np.sqrt(np.mean((model.predict(swapped) - before) ** 2) / 2)
-    return Importance(effects, pairs)
+        effects[index] = root_mean_square(predict(np.where(owners == index, partners, scaled)) - before) / np.sqrt(2)
+    return Importance(effects)
 
 
 def importance_figure(fit: Fit, importance: Importance) -> Figure:

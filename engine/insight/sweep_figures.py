@@ -7,7 +7,7 @@ from engine.figures.figure import Axis, Figure, Heatmap, Layer, Line, Points, Ru
 from engine.insight.sweeps import EpsilonSweep, SettingsMap, width_of
 from engine.wording import number
 
-# Errors above this multiple of the least share one colour, which leaves the rest to tell the good cells apart.
+# Bad cells above this multiple of the least error share one colour, which leaves the rest for the good ones.
 _COLOUR_REACH = 2.0
 
 
@@ -34,7 +34,9 @@ def map_figure(found: SettingsMap) -> Figure:
         return Figure(Axis("C", log=True), error_axis, curve, "Error along C")
 
     widths, known = width_of(found.gammas), np.isfinite(errors).any()
-    shown = np.minimum(errors, _COLOUR_REACH * np.nanmin(errors)) if known else errors
+    shown = (
+        np.minimum(errors, max(_COLOUR_REACH * np.nanmin(errors), np.nanquantile(errors, 0.25))) if known else errors
+    )
     layers: list[Layer] = [Heatmap(costs, widths[::-1], shown[::-1], label=error_axis.label)]
     if not found.reshaped:
         layers.append(Points(costs[[middle]], widths[[middle]], size=15, hollow=True, label="This fit", tone="orange"))

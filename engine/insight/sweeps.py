@@ -86,7 +86,7 @@ def sweep_epsilon(
     judge = _Judge(result, EPSILON_ROWS, 5, progress)
     sigma = plan.noise.sigma
     theory = fit_optimum(noise_model(plan.noise.spec), plan.slack).tau * sigma
-    reach = max(2 * sigma, 1.2 * plan.epsilon, 1e-3 * float(judge.samples.y.std())) or 1.0
+    reach = max(2 * sigma, 1.2 * plan.epsilon, 1e-4 * float(np.ptp(judge.samples.y))) or 1.0
     epsilons = np.linspace(0, reach, _EPSILON_STEPS)
     sweep = EpsilonSweep(
         result.fit.samples.target, epsilons, np.full(len(epsilons), np.nan), plan.epsilon, theory, judge.basis

@@ -33,18 +33,20 @@ class TypedRows(TextTable):
         super().__init__("Typed values", "Type or paste values, one case in each row", numbered=True)
         self.headings: tuple[Heading, ...] = ()
         self.rows: list[list[str]] = []
+        self._touched = False
         self.horizontalHeader().setMinimumSectionSize(80)
         self.setEditTriggers(QTableView.EditTrigger.AnyKeyPressed | self.editTriggers())
 
     def set_headings(self, headings: tuple[Heading, ...], example: Floats) -> None:
-        """What was typed stays for as long as the columns do."""
-        if headings != self.headings:
-            self.headings = headings
+        """What was typed stays for as long as the columns do. Until then the sheet holds the example."""
+        if headings != self.headings or not self._touched:
+            self.headings, self._touched = headings, False
             rounded = [value if abs(value) >= 1e6 else float(f"{value:.6g}") for value in example]
             self.rows = [list(map(format_cell, headings, rounded))]
             self._show(fit_columns=True)
 
     def fill(self, top: int, left: int, block: Sequence[Sequence[str]]) -> None:
+        self._touched = True
         self.rows += [[""] * len(self.headings) for _ in range(top + len(block) - len(self.rows))]
         for row, cells in zip(self.rows[top:], block, strict=False):
             row[left : left + len(cells)] = cells
