@@ -60,7 +60,7 @@ def auto_fit(
             previews.show(findings.proposal, due=True)
         progress.report(0.6, "Choosing the loss")
         plan = best_plan(findings, progress)
-        plan = replace(plan, reasons=reasons(findings, plan, samples))
+        plan = replace(plan, reasons=reasons(findings, plan))
         fit = fit_plan(samples, plan, None, progress.part(0.7, 1, "Fitting"))
         notes += wild_notes(study)
 
@@ -111,7 +111,7 @@ class _Previews:
         part = self._samples.take(thin(len(self._samples), PREVIEW_ROWS))
         findings = Findings.so_far(proposal)
         plan = plan_for(findings, proposal.study.settings.slack or 1, self._progress)
-        plan = replace(plan, solver="auto", reasons=reasons(findings, plan, self._samples))
+        plan = replace(plan, solver="auto", reasons=reasons(findings, plan))
         fit = fit_plan(part, plan, None, self._progress)
         rows = f", to {count(len(part), 'row')} of {len(self._samples):,}" if len(part) < len(self._samples) else ""
         self._on_fit(replace(fit, notes=(f"This is an early fit{rows}, from before the search had ended.", *fit.notes)))

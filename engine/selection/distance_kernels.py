@@ -14,7 +14,7 @@ from engine.selection import given
 from engine.selection.evidence import LEAST_RIDGE, Evidence, Rows, climb, evaluate
 from engine.selection.geometry import RIDGE, SCALES, SHARED, Geometry
 from engine.selection.proposal import Proposal
-from engine.selection.study import Study
+from engine.selection.study import Study, has_low_rank
 from engine.selection.warps import target_warp, with_input_warps
 from engine.solvers.kernels import Kernel, KernelName
 from engine.svr.transform import Transform
@@ -25,6 +25,9 @@ MOST_SCALED_INPUTS = 150
 MOST_WARPED_INPUTS = 40
 SCALE_SPREAD = 1.0
 FIRST_RIDGE = 0.03
+# On a tall table with few inputs only the RBF kernel is quick to solve: it is favoured, and at last the only choice.
+LOW_RANK_BONUS = 5.0
+MOST_ROWS_AT_FULL_RANK = 100_000
 # The log-likelihood that a warp must win to be worth the less plain model.
 WARP_MARGIN = 2.0
 # However strong the evidence, it can't outvote more left-out error than this.
@@ -102,6 +105,9 @@ def improvements(study: Study, variances: Floats, progress: Progress) -> Iterato
     """The best proposal after each stage. Every stage makes the model richer only where that predicts better."""
     settings, features = study.settings, len(study.varying)
     names = [name for name in given.open_kernels(settings) if name in given.DISTANCE_KERNELS]
+    cheap_rbf = "rbf" in names and has_low_rank("rbf", features)
+    if cheap_rbf and study.table_rows > MOST_ROWS_AT_FULL_RANK:
+        names = ["rbf"]
     progress.report(0.0, "Choosing the width")
     yield (best := _shared_scale(study, variances, names[0], progress))
 
@@ -116,8 +122,8 @@ def improvements(study: Study, variances: Floats, progress: Progress) -> Iterato
     progress.report(0.6, "Choosing the kernel")
     if len(names) > 1:
         # From the middling Matérn 5/2, go smoother; failing that, rougher for as long as it helps.
-        middling = best
-        best = best.or_better(_with_kernel(best, "rbf", progress))
+        middling, tall = best, study.table_rows > 2 * len(study.z)
+        best = best.or_better(_with_kernel(best, "rbf", progress), -LOW_RANK_BONUS if tall and cheap_rbf else 0)
         if best is middling:
             best = best.or_better(_with_kernel(best, "matern32", progress))
         if best.geometry.kernel == "matern32":

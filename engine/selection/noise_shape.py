@@ -20,6 +20,8 @@ SHAPES = (
 # The log-likelihood by which another shape must beat the Gaussian.
 MARGIN = 3.0
 FEWEST_ROWS = 20
+# Where most rows are predicted exactly, as on a plateau, the others are not thereby outliers.
+LEAST_SIZE = 0.1
 SIZES = np.geomspace(0.7, 1.9, 13)
 MEDIAN_OF_ABSOLUTE_GAUSSIAN = 0.6745
 
@@ -39,9 +41,12 @@ def robust_size(residuals: Floats) -> float:
 
 
 def noise_shape(residuals: Floats) -> NoiseShape:
-    """By maximum likelihood, where each row comes from the shape or, if that is likelier, from a thin even spread."""
-    size = robust_size(residuals)
-    if len(residuals) < FEWEST_ROWS or size == 0:
+    """For residuals in units of their expected size.
+
+    By maximum likelihood, where each row comes from the shape or, if that is likelier, from a thin even spread.
+    """
+    size = max(robust_size(residuals), LEAST_SIZE)
+    if len(residuals) < FEWEST_ROWS:
         return NoiseShape(SHAPES[0], 1.0, np.zeros(len(residuals), bool))
     relative = np.abs(residuals) / size
     share = max(int((relative > 4).sum()), 0.1) / len(relative)
@@ -53,4 +58,4 @@ def noise_shape(residuals: Floats) -> NoiseShape:
     shape, best = np.unravel_index(likelihoods.argmax(), likelihoods.shape)
     outliers = densities[shape, best] < floor
     found = size * SIZES[best] if shape else math.sqrt(np.mean(residuals[~outliers] ** 2))
-    return NoiseShape(SHAPES[shape], float(found), outliers)
+    return NoiseShape(SHAPES[shape], max(float(found), LEAST_SIZE), outliers)

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from engine.progress import Progress
 from engine.selection import given
-from engine.selection.folds import cross_validated_error, split, thin
+from engine.selection.folds import cross_validated_error, root_mean_square, split, thin
 from engine.selection.loss_choice import NOISELESS_COST, loss_curvature, tube_ratio
 from engine.selection.search import Findings
+from engine.selection.study import has_low_rank
 from engine.svr.noise_level import NoiseLevel
 from engine.svr.plan import Plan
 from engine.theory.efficiency import fit_optimum
@@ -18,6 +19,10 @@ ERROR_BAR_TOLERANCE = 1.5
 # 1-norm slack resists outliers and needs fewer support vectors, so 2-norm slack must win by this share of the error.
 SLACK_MARGIN = 0.03
 SLACK_TRIAL_ROWS = 400
+# Up to this many rows it is affordable to have every one a support vector.
+MOST_DENSE_ROWS = 2000
+# Beyond that, a kernel of full rank needs a tube of at least this share of the target's spread.
+THINNEST_TUBE = 1e-3
 # Residuals far smaller than the evidence expects mean that the function is hard in places, and there it needs its C.
 LEAST_SIZE = 0.7
 
@@ -50,6 +55,8 @@ def best_plan(findings: Findings, progress: Progress) -> Plan:
     proposal, settings = findings.proposal, findings.proposal.study.settings
     if not given.may_choose_slack(settings):
         return plan_for(findings, settings.slack or 1, progress)
+    if proposal.study.table_rows > MOST_DENSE_ROWS:
+        return _plan_for_many_rows(findings, progress)
     if proposal.is_exact and not proposal.has_outliers:
         return plan_for(findings, 2, progress)
     plan = plan_for(findings, 1, progress)
@@ -64,6 +71,17 @@ def best_plan(findings: Findings, progress: Progress) -> Plan:
         for tried in (plan, rival)
     )
     return rival if rivals < math.sqrt(1 - SLACK_MARGIN) * own else plan
+
+
+def _plan_for_many_rows(findings: Findings, progress: Progress) -> Plan:
+    """With many rows the norms predict alike. With little noise too, the choice decides whether a solver can finish."""
+    proposal, plan = findings.proposal, plan_for(findings, 1, progress)
+    thinnest = THINNEST_TUBE * plan.target.step
+    if plan.noise.sigma > thinnest:
+        return plan
+    if has_low_rank(plan.kernel.name, len(proposal.study.varying)):
+        return plan if proposal.has_outliers else plan_for(findings, 2, progress)
+    return replace(plan, epsilon=max(thinnest, min(root_mean_square(proposal.errors), 10 * thinnest)))
 
 
 def _squared_slack_may_win(findings: Findings) -> bool:

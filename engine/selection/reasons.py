@@ -9,6 +9,8 @@ from engine.arrays import Ints
 from engine.data.samples import Samples
 from engine.selection import given
 from engine.selection.folds import root_mean_square
+from engine.selection.loss_choice import tube_ratio
+from engine.selection.planning import MOST_DENSE_ROWS
 from engine.selection.search import Findings
 from engine.selection.study import Study
 from engine.svr.encoding import encode, features
@@ -29,7 +31,7 @@ MOST_NAMED = 5
 LEAST_NOISE_SHARE = 0.5
 
 
-def reasons(findings: Findings, plan: Plan, samples: Samples) -> tuple[str, ...]:
+def reasons(findings: Findings, plan: Plan) -> tuple[str, ...]:
     study = findings.proposal.study
     lines = (
         _noise(study, plan),
@@ -41,8 +43,8 @@ def reasons(findings: Findings, plan: Plan, samples: Samples) -> tuple[str, ...]
         _warps(study, plan),
         _cost(study, plan),
     )
-    sampled = f"Settings were tuned on {count(len(study.samples), 'row')} of {len(samples):,}."
-    said = filter(None, (*lines, sampled if len(study.samples) < 0.75 * len(samples) else ""))
+    sampled = f"Settings were tuned on {count(len(study.samples), 'row')} of {study.table_rows:,}."
+    said = filter(None, (*lines, sampled if len(study.samples) < 0.75 * study.table_rows else ""))
     return tuple(re.sub(" ([=≈]) ", "\N{NO-BREAK SPACE}\\1\N{NO-BREAK SPACE}", line) for line in said)
 
 
@@ -69,6 +71,8 @@ def wild_notes(study: Study) -> tuple[str, ...]:
 def _noise(study: Study, plan: Plan) -> str:
     settings, unit, sigma = study.settings, study.samples.target.unit, plan.noise.sigma
     open_tube = settings.epsilon is None and settings.nu is None
+    if sigma == 0 and open_tube and plan.epsilon:
+        return f"The data shows no noise; with this many rows, ε = {number(plan.epsilon, unit, 2)} keeps the fit quick."
     if sigma == 0:
         return "The data shows no noise" + (", so there is no tube: ε = 0." if open_tube else ".")
     label = noise_model(plan.noise.spec).label
@@ -77,6 +81,8 @@ def _noise(study: Study, plan: Plan) -> str:
         return f"{seen}; your ν sets ε."
     if not open_tube:
         return f"{seen}; your ε is {number(plan.epsilon / sigma, digits=2)}σ."
+    if plan.epsilon > 1.001 * sigma * tube_ratio(plan.noise.spec, plan.slack, sigma, settings):
+        return f"{seen}; with this many rows, the wider ε = {number(plan.epsilon, unit, 2)} keeps the fit quick."
     if plan.epsilon == 0:
         return f"{seen}, for which {plan.slack}-norm slack is most efficient with no tube: ε = 0."
     return f"{seen}, so ε = {plan.epsilon / sigma:.2f}σ = {number(plan.epsilon, unit, 2)}."
@@ -153,7 +159,7 @@ def _warps(study: Study, plan: Plan) -> str:
 
 
 def _cost(study: Study, plan: Plan) -> str:
-    chosen_slack = plan.slack == 2 and study.settings.slack is None
+    chosen_slack = plan.slack == 2 and study.settings.slack is None and study.table_rows <= MOST_DENSE_ROWS
     slack = " 2-norm slack cross-validated better than 1-norm." if chosen_slack else ""
     if study.settings.C is not None:
         return ""

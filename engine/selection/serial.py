@@ -39,21 +39,22 @@ def follow_each_other(errors: Floats) -> bool:
 def wanders(times: Floats, y: Floats) -> bool:
     """Whether the series has correlated noise, which a flexible fit would follow and so hide from its errors.
 
-    Take each value's distance from the line through its neighbours h rows away. The mean square of that is the
-    same at every h for white noise, grows as h⁴ for a smooth curve, and at most as h for correlated noise.
+    The roughness at lag h is the same at every h for white noise, grows as h⁴ for a smooth curve, and at most as h
+    for correlated noise.
     """
     times, first = np.unique(times, return_index=True)
     times, y = times[:MOST_ROWS], y[first[:MOST_ROWS]]
     if len(y) < FEWEST_ROWS:
         return False
-    near, middle, far = (_roughness(times, y, lag) for lag in (1, 2, 4))
+    near, middle, far = (roughness(times, y, lag) for lag in (1, 2, 4))
     if near <= (1e-9 * np.ptp(y)) ** 2 or far > 3.2 * middle:
         return False
     rise = (middle - near - max(far - middle, 0) / 16) / near
     return rise > max(0.25, SIGNIFICANCE * 1.6 / math.sqrt(len(y)))
 
 
-def _roughness(times: Floats, y: Floats, lag: int) -> float:
+def roughness(times: Floats, y: Floats, lag: int) -> float:
+    """The mean square distance of each value from the line through its neighbours `lag` rows away."""
     before, at, after = slice(None, -2 * lag), slice(lag, -lag), slice(2 * lag, None)
     share = (times[at] - times[before]) / (times[after] - times[before])
     off_line = (y[at] - (1 - share) * y[before] - share * y[after]) / np.sqrt(1 + share**2 + (1 - share) ** 2)

@@ -10,13 +10,16 @@ from engine.arrays import Floats, Ints
 from engine.data.samples import Samples
 from engine.selection import given
 from engine.selection.folds import copy_labels, thin
+from engine.selection.serial import roughness
 from engine.selection.wild_values import wild_inputs, wild_targets
+from engine.solvers.kernels import KernelName
 from engine.svr.encoding import encode
 from engine.svr.settings import Settings
 from engine.svr.transform import Transform
 
 MOST_ROWS = 2000
 MOST_CELLS = 400_000
+MOST_ROWS_OF_A_CURVE = 32_000
 # The polynomial and spline kernels are tuned through the eigenvalues of their whole matrix.
 MOST_FOR_A_MATRIX = 400
 
@@ -30,6 +33,7 @@ class Study:
     """
 
     samples: Samples
+    table_rows: int
     settings: Settings
     inputs: tuple[Transform, ...]
     target: Transform
@@ -47,7 +51,7 @@ class Study:
 
     @staticmethod
     def of(samples: Samples, features: Floats, settings: Settings) -> Study:
-        chosen = thin(len(samples), max(min(MOST_ROWS, MOST_CELLS // features.shape[1]), 200), settings.seed)
+        chosen = _enough_rows(features, samples.y, settings.seed)
         # A copied row would pass for a replicate with no noise at all.
         chosen = chosen[np.unique(copy_labels(features[chosen], samples.y[chosen]), return_index=True)[1]]
         name = given.open_kernels(settings)[0]
@@ -78,6 +82,7 @@ class Study:
         rows = samples.rows[chosen]
         return Study(
             part,
+            len(samples),
             settings,
             inputs,
             target,
@@ -89,3 +94,27 @@ class Study:
             rows[far_y],
             rows[far_x],
         )
+
+
+def has_low_rank(name: KernelName, features: int) -> bool:
+    """Whether the solver can expect to factor the kernel, and so take time only in step with the rows."""
+    return name in ("linear", "poly") or (name == "rbf" and features <= 2)
+
+
+def _enough_rows(features: Floats, y: Floats, seed: int) -> Ints:
+    """A random sample. For a single input it grows while it is too sparse to show the detail that all rows show."""
+    limit = max(min(MOST_ROWS, MOST_CELLS // features.shape[1]), 200)
+    chosen = thin(len(y), limit, seed)
+    if features.shape[1] > 1 or len(y) <= limit:
+        return chosen
+    densest = _scatter(features, y, thin(len(y), 4 * MOST_ROWS_OF_A_CURVE, seed))
+    # Scatter that is tiny beside the target's spread is no sign of missed detail.
+    while limit < min(len(y), MOST_ROWS_OF_A_CURVE) and _scatter(features, y, chosen) > 1.3 * densest + 1e-6:
+        chosen = thin(len(y), limit := 4 * limit, seed)
+    return chosen
+
+
+def _scatter(features: Floats, y: Floats, rows: Ints) -> float:
+    x, first = np.unique(features[rows, 0], return_index=True)
+    spread = float(np.ptp(np.quantile(y[rows], (0.1, 0.9))))
+    return roughness(x, y[rows[first]] / spread, 1) if len(x) > 2 and spread else 0.0
