@@ -16,7 +16,7 @@ from engine.errors import Refusal
 from engine.theory.noise import noise_model
 
 MAX_OUTLIER_SHARE = 0.5
-MAX_SIGMA = 1e100
+MAX_SIGMA = 1e50
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.arrays import Floats
-from engine.experiments.error_grid import COSTS, ErrorGrid, remark_on_costs
+from engine.experiments.error_grid import ErrorGrid
 from engine.experiments.estimates import Estimate, bootstrap, lowest_point, mean_of, smoothed
 from engine.experiments.outcome import Outcome, band_of, columns_of, facts_of, in_words
 from engine.experiments.setup import Setup
@@ -17,20 +17,21 @@ from engine.wording import number
 
 
 def figure1(setup: Setup, runner: Runner[Outcome]) -> Outcome:
-    grid = ErrorGrid(setup)
+    grid = ErrorGrid(setup, runner.progress)
     return runner.run(
         lambda trial, progress: grid.least_errors(setup.recipe.sigma, (trial,), progress)[None],
         setup.trials,
-        lambda errors, seconds: _outcome(setup, grid.taus, errors, seconds),
+        lambda errors, seconds: _outcome(grid, errors, seconds),
     )
 
 
-def _outcome(setup: Setup, taus: Floats, errors: Floats, seconds: float) -> Outcome:
+def _outcome(grid: ErrorGrid, errors: Floats, seconds: float) -> Outcome:
+    setup, taus = grid.setup, grid.taus
     sigma, seed = setup.recipe.sigma, setup.recipe.seed
     epsilons, theory = taus * sigma, setup.best_tau * sigma
     l1, l2 = mean_of(errors[:, 0]), mean_of(errors[:, 1])
     best, best_l2 = (bootstrap(errors[:, norm], lambda mean: lowest_point(epsilons, mean), seed) for norm in (0, 1))
-    fits = len(errors) * len(taus) * len(COSTS)
+    fits = len(errors) * len(taus) * len(grid.costs)
     printed = f", and the paper reports {PRINTED_BEST_EPSILON}" if setup.is_papers else ""
     return Outcome(
         setup,
@@ -44,11 +45,11 @@ def _outcome(setup: Setup, taus: Floats, errors: Floats, seconds: float) -> Outc
         {"epsilon": epsilons} | columns_of("l1", l1) | columns_of("l2", l2),
         facts_of("best_epsilon", best)
         | facts_of("best_epsilon_l2", best_l2)
-        | {"theory_epsilon": theory, "fits": fits},
+        | {"theory_epsilon": theory, "fits": fits, "C": grid.costs},
         (
             f"The L¹ error is least at ε = {in_words(best)}.",
             f"The theory gives {number(theory)}{printed}.",
-            *remark_on_costs(errors[:, 2]),
+            *grid.remarks(best.value / sigma, errors[:, 2]),
         ),
     )
 

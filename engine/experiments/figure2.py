@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.arrays import Floats
-from engine.experiments.error_grid import COSTS, ErrorGrid, remark_on_costs
+from engine.experiments.error_grid import ErrorGrid
 from engine.experiments.estimates import Estimate, bootstrap, lowest_point
 from engine.experiments.outcome import Outcome, band_of, columns_of, facts_of, in_words
 from engine.experiments.setup import Setup
@@ -17,19 +17,19 @@ LEVELS = np.arange(1, 11) / 4
 
 
 def figure2(setup: Setup, runner: Runner[Outcome]) -> Outcome:
-    grid, sigmas = ErrorGrid(setup), LEVELS * setup.recipe.sigma
+    grid, sigmas = ErrorGrid(setup, runner.progress), LEVELS * setup.recipe.sigma
 
     def trial(index: int, progress: Progress) -> Floats:
         return np.array([[grid.least_errors(sigma, (index, level), progress) for level, sigma in enumerate(sigmas)]])
 
-    return runner.run(trial, setup.trials, lambda errors, seconds: _outcome(setup, sigmas, grid.taus, errors, seconds))
+    return runner.run(trial, setup.trials, lambda errors, seconds: _outcome(grid, sigmas, errors, seconds))
 
 
-def _outcome(setup: Setup, sigmas: Floats, taus: Floats, errors: Floats, seconds: float) -> Outcome:
+def _outcome(grid: ErrorGrid, sigmas: Floats, errors: Floats, seconds: float) -> Outcome:
     def best_epsilons(mean_errors: Floats) -> Floats:
-        return lowest_point(taus, mean_errors) * sigmas
+        return lowest_point(grid.taus, mean_errors) * sigmas
 
-    l1, seed = errors[:, :, 0], setup.recipe.seed
+    setup, l1, seed = grid.setup, errors[:, :, 0], grid.setup.recipe.seed
     best = bootstrap(l1, best_epsilons, seed)
     slope = bootstrap(l1, lambda mean: best_epsilons(mean) @ sigmas / (sigmas @ sigmas), seed)
     printed = f" (printed in the paper as {PRINTED_TAU})" if setup.has_papers_loss else ""
@@ -39,11 +39,11 @@ def _outcome(setup: Setup, sigmas: Floats, taus: Floats, errors: Floats, seconds
         seconds,
         (_figure(setup, sigmas, best, slope),),
         {"sigma": sigmas} | columns_of("best_epsilon", best) | {"theory_epsilon": setup.best_tau * sigmas},
-        facts_of("slope", slope) | {"theory_slope": setup.best_tau, "fits": l1.size * len(COSTS)},
+        facts_of("slope", slope) | {"theory_slope": setup.best_tau, "fits": l1.size * len(grid.costs), "C": grid.costs},
         (
             f"The best ε grows with σ at a slope of {in_words(slope)}.",
             f"The theory gives {setup.best_tau:.4f}{printed}.",
-            *remark_on_costs(errors[:, :, 2]),
+            *grid.remarks(best.value / sigmas, errors[:, :, 2]),
         ),
     )
 

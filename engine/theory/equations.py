@@ -16,8 +16,8 @@ class Equation:
 _G = {1: r"G = P(|\xi| > \tau)", 2: r"G = 4\,\langle (|\xi| - \tau)_+^2 \rangle"}
 _Q = {1: r"Q = 2\,\varphi(\tau)", 2: r"Q = 2\,P(|\xi| > \tau)"}
 IMPLIED = {
-    1: r"\Phi(\xi) = \frac{e^{-|\xi|_\varepsilon}}{2(1 + \varepsilon)}",
-    2: r"\Phi(\xi) = \frac{e^{-|\xi|_\varepsilon^2}}{2\varepsilon + \sqrt{\pi}}",
+    1: r"\Phi(\xi) = \frac{\mathrm{exp}({-}|\xi|_\varepsilon)}{2(1 + \varepsilon)}",
+    2: r"\Phi(\xi) = \frac{\mathrm{exp}({-}|\xi|_\varepsilon^2)}{2\varepsilon + \sqrt{\pi}}",
 }
 
 

@@ -62,20 +62,21 @@ def efficiency_figure(noise: NoiseModel, slack: int, tau: float | None) -> Figur
     return Figure(Axis("ε/σ", limits=(-0.1, LARGEST_TAU + 0.1)), axis, layers)
 
 
-def residual_figure(noise: NoiseModel, scaled_residuals: Floats, tau: float) -> Figure:
-    """A histogram of residual/σ under the noise model, with the tube's edges."""
-    bins = int(np.clip(np.sqrt(len(scaled_residuals)), 6, 24)) * 2 + 1
-    counts, edges = np.histogram(scaled_residuals, bins, (_XI[0], _XI[-1]))
+def histogram_figure(noise: NoiseModel, errors: Floats, tau: float, label: str) -> Figure:
+    """A histogram of errors in units of σ, under the noise model, with the tube's edges."""
+    bins = int(np.clip(np.sqrt(len(errors)), 6, 24)) * 2 + 1
+    counts, edges = np.histogram(errors, bins, (_XI[0], _XI[-1]))
     width = edges[1] - edges[0]
-    heights, density = counts / (width * len(scaled_residuals)), noise.density(_XI)
+    heights, density = counts / (width * len(errors)), noise.density(_XI)
     layers = (
         Bars(edges[:-1] + width / 2, heights, 0.9 * width, tone="muted"),
         Line(_XI, density, tone="blue"),
-        *_tube_edges(tau),
+        Rule(-tau, tone="orange"),
+        Rule(tau, tone="orange"),
     )
     # Whole steps keep the axis still while ε is dragged.
     top = 0.25 * np.ceil(max(1.4 * min(density.max(), 1.5), heights.max()) / 0.25)
-    return Figure(Axis("residual/σ", limits=(_XI[0], _XI[-1])), Axis("density", limits=(0, top)), layers)
+    return Figure(Axis(label, limits=(_XI[0], _XI[-1])), Axis("density", limits=(0, top)), layers)
 
 
 def loss_figure(tau: float, slack: int) -> Figure:
@@ -132,7 +133,3 @@ def shape_figures(slack: int) -> tuple[Figure, Figure]:
         figure("best ε/σ", np.array([best.tau for best in optima])),
         figure("efficiency there", np.array([best.efficiency for best in optima])),
     )
-
-
-def _tube_edges(tau: float) -> tuple[Layer, ...]:
-    return Rule(-tau, tone="orange"), Rule(tau, tone="orange")

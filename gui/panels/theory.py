@@ -6,11 +6,12 @@ from functools import partial
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from engine.figures.figure import Figure
-from engine.insight.tube import Tube, levelled_errors, tube_of
+from engine.insight.noise_figure import noise_figure
+from engine.insight.tube import Tube, tube_of
 from engine.selection.result import Result
 from engine.svr.settings import Settings
 from engine.theory.efficiency import LEAST_NU, analyse, fit_optimum, optimum
-from engine.theory.figures import LARGEST_TAU, efficiency_figure, loss_figure, residual_figure
+from engine.theory.figures import LARGEST_TAU, efficiency_figure, loss_figure
 from engine.wording import number
 from gui.document import Document
 from gui.jobs import Job, Lane
@@ -33,11 +34,12 @@ class TheoryPanel(QWidget):
         self._document = document
         self._lane = Lane(self)
         self._sigma = 0.0
+        self._validated: Result | None = None
         self.noise = NoisePicker("The shape of noise that the fit assumes, which decides the best ε/σ", auto=True)
         self.efficiency, self.residuals = Plot("Efficiency against ε/σ"), Plot("Residuals over the noise model")
         self.loss = Plot("The loss")
         self.efficiency.setToolTip("How much of the data's information the loss uses. Drag the round marker to set ε.")
-        self.residuals.setToolTip("The residuals (bars), the noise model (curve) and the tube's edges (dashed)")
+        self.residuals.setToolTip("The errors (bars), the noise model (curve) and the tube's edges (dashed)")
         self.loss.setToolTip("What a residual costs the fit. Inside the tube it costs nothing.")
         self.caption = plain_label(wrap=True)
         self.caption.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 2)
@@ -55,6 +57,7 @@ class TheoryPanel(QWidget):
 
         self.noise.edited.connect(lambda spec: document.change_settings(noise=spec))
         self.efficiency.dragged.connect(self._drag)
+        document.dataset_changed.connect(self._forget)
         document.result_changed.connect(self._follow)
         document.settings_changed.connect(self._follow)
         document.settings_changed.connect(lambda: self.noise.set_value(document.settings.noise))
@@ -63,12 +66,18 @@ class TheoryPanel(QWidget):
     def showEvent(self, event: object) -> None:
         self._follow()
 
+    def _forget(self) -> None:
+        self._validated = None
+
     def _follow(self) -> None:
+        # During a drag the last held-out errors stay, where each frame's residuals would pile up at ±ε.
+        if self._document.is_current and (result := self._document.result) and result.validation:
+            self._validated = result
         if not self.isVisible():
             return
         settings = self._document.settings
         self.optimal.setEnabled(settings.epsilon is not None or settings.nu is not None)
-        work = partial(_picture, self._document.result, settings)
+        work = partial(_picture, self._document.result, self._validated, settings)
         self._lane.submit(work, self._show, lambda refusal: self.caption.setText(str(refusal)), interrupt=False)
 
     def _show(self, picture: _Picture) -> None:
@@ -88,15 +97,14 @@ class TheoryPanel(QWidget):
         self._document.change_settings(epsilon=None, nu=None)
 
 
-def _picture(result: Result | None, settings: Settings, _: Job) -> _Picture:
+def _picture(result: Result | None, validated: Result | None, settings: Settings, _: Job) -> _Picture:
     tube = tube_of(result, settings)
     efficiency = efficiency_figure(tube.noise, tube.slack, tube.tau)
     if result is None or tube.tau is None:
         return _Picture(
             tube, (efficiency, None, None), "The data shows no noise, so it needs no tube." if result else ""
         )
-    residuals = levelled_errors(result.fit, result.fit.fitted) / tube.sigma
-    figures = efficiency, residual_figure(tube.noise, residuals, tube.tau), loss_figure(tube.tau, tube.slack)
+    figures = efficiency, noise_figure(validated or result, tube), loss_figure(tube.tau, tube.slack)
     return _Picture(tube, figures, _caption(tube, tube.tau))
 
 

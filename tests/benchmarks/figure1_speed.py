@@ -8,10 +8,11 @@ from sklearn.svm import SVR
 from threadpoolctl import threadpool_limits
 
 from engine.data.synthetic import draw
-from engine.experiments.error_grid import COSTS, ErrorGrid
+from engine.experiments.error_grid import ErrorGrid
 from engine.experiments.figure1 import figure1
 from engine.experiments.setup import Setup
 from engine.experiments.trials import Runner
+from engine.progress import Progress
 
 
 def peer_errors(grid, trial):
@@ -19,7 +20,7 @@ def peer_errors(grid, trial):
     x, y = draw(grid.setup.recipe, (trial,))
     gram, cross = grid.kernel.matrix(x, x), grid.kernel.matrix(grid.test_x, x)
     fits = [
-        [SVR(kernel="precomputed", C=cost, epsilon=epsilon).fit(gram, y).predict(cross) for cost in COSTS]
+        [SVR(kernel="precomputed", C=cost, epsilon=epsilon).fit(gram, y).predict(cross) for cost in grid.costs]
         for epsilon in grid.taus * grid.setup.recipe.sigma
     ]
     misses = np.array(fits) - grid.test_y
@@ -30,7 +31,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=10)
     setup = Setup(trials=parser.parse_args().trials)
-    grid, ours = ErrorGrid(setup), figure1(setup, Runner(threads=1))
+    grid, ours = ErrorGrid(setup, Progress()), figure1(setup, Runner(threads=1))
     started = time.perf_counter()
     with threadpool_limits(1):
         l1, _ = np.mean([peer_errors(grid, trial) for trial in range(setup.trials)], axis=0)

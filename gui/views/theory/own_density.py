@@ -6,10 +6,10 @@ from dataclasses import replace
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 
 from engine.figures.figure import Figure
+from engine.insight.noise_figure import noise_figure
 from engine.insight.residual_checks import fair_predictions
 from engine.insight.tube import Tube, levelled_errors
 from engine.selection.result import Result
-from engine.theory.figures import residual_figure
 from engine.theory.noise import noise_model
 from engine.theory.noise_spec import NoiseSpec
 from engine.theory.own_density import estimated_formula
@@ -82,13 +82,11 @@ class OwnDensityPage(FollowingPage):
 
 
 def _figure(result: Result | None, tube: Tube) -> Figure | None:
-    if result is None or tube.tau is None:
+    if (figure := noise_figure(result, tube)) is None:
         return None
-    predictions, held_out = fair_predictions(result)
-    figure = residual_figure(tube.noise, levelled_errors(result.fit, predictions) / tube.sigma, tube.tau)
     bars, density, lower, upper = figure.layers
     layers = (
-        replace(bars, label="held-out errors" if held_out else "residuals"),
+        replace(bars, label="your data"),
         replace(density, label=tube.noise.label),
         replace(lower, label="tube"),
         upper,

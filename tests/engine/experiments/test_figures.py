@@ -74,6 +74,7 @@ def test_a_stop_keeps_the_trials_so_far():
         (Setup(Recipe(sigma=0)), "needs noise"),
         (Setup(kernel="rbf", gamma=-1), "γ"),
         (Setup(Recipe("friedman"), "spline"), "another kernel"),
+        (Setup(kernel="poly", gamma=1e30, degree=20), "lower degree"),
     ],
 )
 def test_a_bad_setup_is_refused(setup, cause):
