@@ -51,7 +51,7 @@ def append_row(table: Table, values: Mapping[str, float]) -> Table:
 
 
 def remove_rows(table: Table, row_numbers: Sequence[int] | Ints) -> Table:
-    kept = ~np.isin(table.row_numbers, row_numbers)
+    kept = np.isin(table.row_numbers, row_numbers, invert=True)
     columns = tuple(Column(column.heading, column.values[kept]) for column in table.columns)
     return replace(table, columns=columns, row_numbers=table.row_numbers[kept])
 

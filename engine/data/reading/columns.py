@@ -12,21 +12,20 @@ from typing import TypeVar
 import numpy as np
 
 from engine.arrays import Floats
-from engine.data.reading.cells import Look, look_of
 from engine.data.reading.conventions import DateCells, NumberCells, settle_dates, settle_numbers
 from engine.data.reading.grid import RawColumn
+from engine.data.reading.kinds import kind_of
 from engine.data.reading.numbers import is_missing, is_missing_number, parse_number, parse_typed_number
 from engine.data.reading.options import ReadOptions
 from engine.data.reading.result import places, quoted
 from engine.data.reading.units import unit_in_name
-from engine.data.table import Column, ColumnKind, Heading
+from engine.data.table import Column, Heading
 from engine.errors import Refusal
 from engine.progress import Progress
 from engine.wording import count
 
 _T = TypeVar("_T")
 _TEXTS_AT_A_TIME = 10_000
-_FEWEST_MEASUREMENTS = 4
 _USUAL_STAND_INS = (-999.0, -9999.0, -99999.0, -999.9, -999.25, -9999.9)
 # Control codes, and the apostrophe that keeps a spreadsheet from running text as a formula.
 _NOT_TEXT = re.compile(r"^'(?=[-=+@])|\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f]")
@@ -94,44 +93,24 @@ class _Draft:
         self.notes: list[str] = []
         self._heading = replace(heading, kind=fixed.kind, levels=fixed.levels) if fixed else heading
         if not fixed and not raw.plain:
-            self._heading = replace(heading, kind=self._kind())
+            kind, doubt = kind_of(self._texts, self._uses)
+            self._heading = replace(heading, kind=kind)
+            if doubt:
+                self.notes.append(f"Column “{heading.name}” holds {doubt}, and was read as categories.")
         self.numbers = self.dates = None
         if self._heading.kind == "number":
             self.numbers = NumberCells(heading.name, self._texts, self._each(parse_number), self._uses, raw.plain)
         elif self._heading.kind == "date":
-            self.dates = DateCells(heading.name, self._texts, self._each(str))
+            self.dates = DateCells(heading.name, self._texts, self._batches())
 
-    def _each(self, parse: Callable[[str], _T]) -> Iterator[_T]:
+    def _batches(self) -> Iterator[list[str]]:
         for start in range(0, len(self._texts), _TEXTS_AT_A_TIME):
             self._progress.report(start / len(self._texts))
-            yield from map(parse, self._texts[start : start + _TEXTS_AT_A_TIME])
+            yield self._texts[start : start + _TEXTS_AT_A_TIME]
 
-    def _kind(self) -> ColumnKind:
-        looks = np.fromiter((look.value for look in self._each(look_of)), np.int8, len(self._texts))
-        cells = {look: int(self._uses[looks == look.value].sum()) for look in Look}
-        spellings = {look: int((looks == look.value).sum()) for look in Look}
-        if cells[Look.QUANTITY] and not self._has_one_unit(looks):
-            cells[Look.TEXT] += cells.pop(Look.QUANTITY)
-            spellings[Look.TEXT] += spellings[Look.QUANTITY]
-        numbers = cells[Look.NUMBER] + cells.get(Look.QUANTITY, 0)
-        if cells[Look.DATE] > numbers and cells[Look.DATE] >= cells[Look.TEXT]:
-            return "date"
-        # Measurements stay numbers even when a few words, such as “<0.5”, fill most of the column.
-        varied = spellings[Look.NUMBER] >= max(_FEWEST_MEASUREMENTS, 2 * spellings[Look.TEXT])
-        if numbers >= cells[Look.TEXT] or varied:
-            return "number"
-        if numeric := cells[Look.NUMBER] or 2 * spellings[Look.QUANTITY] > spellings[Look.TEXT]:
-            why = "text as well as numbers" if numeric is not True else "numbers with different endings"
-            self.notes.append(f"Column “{self._heading.name}” holds {why}, and was read as categories.")
-        return "category"
-
-    def _has_one_unit(self, looks: np.ndarray) -> bool:
-        some = np.flatnonzero(looks == Look.QUANTITY.value)[:_TEXTS_AT_A_TIME]
-        units: Counter[str] = Counter()
-        for code in some:
-            if number := parse_number(self._texts[code]):
-                units[number.unit] += int(self._uses[code])
-        return max(units.values(), default=0) >= 0.75 * units.total()
+    def _each(self, parse: Callable[[str], _T]) -> Iterator[_T]:
+        for batch in self._batches():
+            yield from map(parse, batch)
 
     def column(self) -> Column:
         heading, values = self._heading, self._raw.numbers

@@ -9,7 +9,7 @@ from datetime import timedelta
 import numpy as np
 
 from engine.arrays import Ints
-from engine.data.reading.dates import ANY_ORDER, EPOCH, parse_date
+from engine.data.reading.dates import ANY_ORDER, EPOCH, parse_date, parse_iso_dates
 from engine.data.reading.numbers import Number
 from engine.data.reading.options import DATE_ORDERS, Ambiguous
 from engine.data.reading.result import quoted
@@ -79,13 +79,19 @@ def settle_numbers(
 class DateCells:
     """The texts of a date column under each order. `values` holds them once they are settled."""
 
-    def __init__(self, name: str, texts: list[str], each_text: Iterable[str]) -> None:
+    def __init__(self, name: str, texts: list[str], batches: Iterable[list[str]]) -> None:
         self.name, self.texts = name, texts
         self.by_order = {order: np.full(len(texts), np.nan) for order in DATE_ORDERS}
         self.values = np.full(len(texts), np.nan)
-        for code, text in enumerate(each_text):
-            for order, moment in parse_date(text).items():
-                (self.values if order == ANY_ORDER else self.by_order[order])[code] = moment
+        start = 0
+        for batch in batches:
+            if (moments := parse_iso_dates(batch)) is not None:
+                self.values[start : start + len(batch)] = moments
+            else:
+                for code, text in enumerate(batch, start):
+                    for order, moment in parse_date(text).items():
+                        (self.values if order == ANY_ORDER else self.by_order[order])[code] = moment
+            start += len(batch)
         self.readable = {order: ~np.isnan(values) for order, values in self.by_order.items()}
         self.open = np.flatnonzero(np.any(list(self.readable.values()), axis=0))
 

@@ -3,6 +3,9 @@
 import re
 from datetime import datetime, timedelta
 
+import numpy as np
+
+from engine.arrays import Floats
 from engine.data.reading.numbers import parse_clock
 
 EPOCH = datetime(1970, 1, 1)
@@ -50,7 +53,7 @@ _SPELLINGS = tuple(
         rf"(?P<year>\d{{4}})年(?P<month>\d\d?)月(?P<day>\d\d?)日{_AND_TIME}",
     )
 )
-_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?Z?)?")
+_ISO = re.compile(r"[12]\d{3}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?Z?)?", re.ASCII)
 _LAST_YEAR_OF_THIS_CENTURY = 68
 _LONGEST_DATE = 80
 
@@ -62,13 +65,18 @@ def looks_like_date(text: str) -> bool:
     return _spelling(text) is not None
 
 
+def parse_iso_dates(texts: list[str]) -> Floats | None:
+    """Many dates at once, if all are in the plain ISO form that loggers write."""
+    if not all(map(_ISO.fullmatch, texts)):
+        return None
+    try:
+        return np.array([text.removesuffix("Z") for text in texts], "datetime64[us]").astype(np.int64) / 1e6
+    except ValueError:
+        return None
+
+
 def parse_date(text: str) -> dict[str, float]:
     """The moment under each date order that fits. A spelling that leaves no doubt has the key ANY_ORDER."""
-    try:
-        if _ISO.fullmatch(text):
-            return {ANY_ORDER: (datetime.fromisoformat(text.removesuffix("Z")) - EPOCH).total_seconds()}
-    except ValueError:
-        pass  # 24:00 is read below, and an impossible day is refused there.
     parts = _spelling(text)
     if parts is None:
         return {}
@@ -105,4 +113,4 @@ def _seconds(year: str, month: str, day: str, parts: dict[str, str]) -> float | 
         return None
     zone = parts.get("zone") or "+0"
     offset = int(zone) * 3600 + int(zone[0] + (parts.get("zone_minutes") or "0")) * 60
-    return (midnight - EPOCH).total_seconds() - offset + clock
+    return (midnight - EPOCH + timedelta(seconds=clock - offset)).total_seconds()
