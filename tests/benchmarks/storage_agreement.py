@@ -5,6 +5,7 @@ python -m tests.benchmarks.storage_agreement [TABLE ...]    (default: the sample
 
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from engine.errors import Refusal
 from engine.progress import Progress
 from engine.selection.automatic import auto_fit
 from engine.solvers.kernels import KERNEL_NAMES
+from engine.storage.exports.c_code import category_codes
 from engine.storage.exports.workbook import workbook_bytes
 from engine.svr.settings import Settings
 from tests.engine.storage.exports.runners import by_name, c_function, edited, python_module, recalculate
@@ -43,7 +45,11 @@ def compare(paths, folder):
                 continue
             (own := folder / str(len(errors))).mkdir()
             own.with_suffix(".xlsx").write_bytes(edited(book))
-            found = [python_module(model, own)["predict"](by_name(model, x)), list(map(c_function(model, own), x))]
+            coded = replace(model, inputs=[replace(each, levels=category_codes(each)) for each in model.inputs])
+            found = [
+                python_module(model, own)["predict"](by_name(model, x)),
+                list(map(c_function(model, own), np.array(by_name(coded, x), float))),
+            ]
             errors[path.name, name] = found
             awaited[own.name] = found, model.predict(x), samples.y.std(), x.shape
     sheets = recalculate(folder)

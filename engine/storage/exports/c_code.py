@@ -46,7 +46,7 @@ PREDICT = """double svr_predict(const double *x)
 def c_source(model: Model) -> str:
     function = expansion_of(model)
     inputs = "".join(f" *   x[{index}]  {_described(heading)}\n" for index, heading in enumerate(model.inputs))
-    codes = [_codes(heading) for heading in model.inputs]
+    codes = [category_codes(heading) for heading in model.inputs]
     scalings = "".join(
         f"    {{{column}, {'0, 0' if level is None else f'1, {codes[column][level]}'}, {_scaling(transform)}}},\n"
         for (column, level), transform in zip(features(model.inputs), model.plan.inputs, strict=True)
@@ -96,7 +96,7 @@ def _quoted(text: str) -> str:
     return '"' + COMMENT_HAZARD.sub(" ", one_line(text)) + '"'
 
 
-def _codes(heading: Heading) -> list[str]:
+def category_codes(heading: Heading) -> list[str]:
     """The number to pass for each level. Levels such as "1", "3", "2" stand for themselves, or 2 would mean "3"."""
     numbers = {float(level): None for level in heading.levels if PLAIN_NUMBER.fullmatch(level)}
     codes = numbers if len(numbers) == len(heading.levels) else range(len(heading.levels))
@@ -105,7 +105,7 @@ def _codes(heading: Heading) -> list[str]:
 
 def _described(heading: Heading) -> str:
     if heading.kind == "category":
-        pairs = zip(_codes(heading), heading.levels, strict=True)
+        pairs = zip(category_codes(heading), heading.levels, strict=True)
         levels = "".join(f"\n *           {code} = {_quoted(level)}" for code, level in pairs)
         return f"{_quoted(heading.label)}, a category:{levels}"
     return _quoted(heading.label) + (", a date in seconds since 1970" if heading.kind == "date" else "")
