@@ -49,8 +49,6 @@ class DataTable(TextTable):
         self.left_out: Container[int] = ()
         self._edit = edit
         self.setItemDelegate(_RowMarks(self))
-        # A header that knows the selection asks about every cell of a selected column whenever it is painted.
-        self.horizontalHeader().setSelectionModel(QItemSelectionModel(self.model(), self))
 
     def show_table(self, table: Table, roles: Roles, left_out: Container[int] = ()) -> None:
         columns, numbers, role_of = table.columns, table.row_numbers, role_names(roles)
@@ -103,9 +101,6 @@ class DataTable(TextTable):
             )
             self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.NoUpdate)
             self.scrollTo(index)
-
-    def keyboardSearch(self, search: str) -> None:
-        """Qt's search for typed letters would go through every row."""
 
     def _fit_columns(self) -> None:
         # Asking Qt to fit the contents calls the delegate for every cell, which takes too long.
