@@ -131,10 +131,11 @@ class Document(QObject):
 
     def select(self, rows: Ints, toggle: bool = False) -> None:
         """Rows are the table's row numbers. With `toggle` they join the selection, or leave if all are in it."""
-        rows = np.unique(rows)
         if toggle:
-            combine = np.setdiff1d if np.isin(rows, self.selection).all() else np.union1d
-            rows = combine(self.selection, rows)
+            leaving = np.isin(rows, self.selection).all()
+            rows = self.selection[~np.isin(self.selection, rows)] if leaving else np.r_[self.selection, rows]
+        rows = np.sort(rows)
+        rows = rows[np.diff(rows, prepend=-1) != 0]  # np.unique hashes, which takes a second for a million rows
         if not np.array_equal(rows, self.selection):
             self.selection = rows
             self.selection_changed.emit()

@@ -40,9 +40,13 @@ def headline(result: Result) -> str:
 
 
 def accuracy(validation: Validation, unit: str) -> str:
-    blocks = "" if validation.block_rmse is None else f", and held-out blocks {number(validation.block_rmse, unit)}"
+    blocks = (
+        ""
+        if validation.block_rmse is None
+        else f" On held-out blocks the SVR gives RMSE {number(validation.block_rmse, unit)}."
+    )
     return (
         f"On unseen rows ({validation.folds}): RMSE {number(validation.rmse, unit)}, "
         f"MAE {number(validation.mae, unit)}, R² {validation.r2:.3f}. "
-        f"A linear fit gives RMSE {number(validation.linear_rmse, unit)}{blocks}."
+        f"A linear fit gives RMSE {number(validation.linear_rmse, unit)}.{blocks}"
     )

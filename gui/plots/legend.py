@@ -1,5 +1,7 @@
 """The title and legend, in a strip above the plot where they hide no data."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QLinearGradient, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
@@ -11,7 +13,7 @@ from gui.plots import marks
 from gui.plots.layers_item import colour_table, heatmap_levels
 from gui.theme import colour
 
-EDGE, GAP, SWATCH, COLOUR_BAR = 8, 12, 18, 60
+EDGE, GAP, SWATCH, MARKER, COLOUR_BAR = 8, 12, 18, 10, 60
 
 
 class Legend(QWidget):
@@ -69,7 +71,7 @@ class Legend(QWidget):
     def _paint_swatch(self, painter: QPainter, layer: Layer, box: QRectF) -> None:
         middle = box.center()
         if isinstance(layer, Points):
-            pixmap = marks.marker(layer, self.devicePixelRatioF())
+            pixmap = marks.marker(replace(layer, size=min(layer.size, MARKER)), self.devicePixelRatioF())
             side = pixmap.width() / self.devicePixelRatioF()
             painter.drawPixmap(QRectF(middle.x() - side / 2, middle.y() - side / 2, side, side), pixmap, pixmap.rect())
         elif isinstance(layer, Band | Bars):
@@ -102,5 +104,5 @@ def _text(layer: Layer) -> str:
 
 def _swatch_width(layer: Layer) -> int:
     if isinstance(layer, Points):
-        return max(round(layer.size) + 2, 10)
+        return MARKER + 2
     return COLOUR_BAR if isinstance(layer, Heatmap) else SWATCH if isinstance(layer, Line | Rule | Band) else 10

@@ -255,7 +255,9 @@ def _prepared(figure: Figure, selection: Ints, held_view: View | None) -> tuple[
     for points, rows in _selectable(figure) if len(selection) else []:
         chosen = np.isin(rows, selection)
         rings.append(Points(points.x[chosen], points.y[chosen], size=points.size + 7, hollow=True, tone="purple"))
-    return thinned(replace(figure, layers=(*figure.layers, *rings)), held_view or needed), needed
+    ringed = replace(figure, layers=(*figure.layers, *rings))
+    # Equal scales show more than is needed, by a margin that only the widget knows.
+    return ringed if figure.equal_scales else thinned(ringed, held_view or needed), needed
 
 
 def _serves(shown: Span, needed: Span) -> bool:

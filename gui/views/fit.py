@@ -80,6 +80,7 @@ class FitView(QWidget):
             action.toggled.connect(self._refresh)
         show = QPushButton("Show")
         show.setToolTip("Choose what the plot shows")
+        show.setAccessibleName("Show")
         show.setMenu(menu)
         self.leave_out = button(
             "Leave out",

@@ -120,7 +120,7 @@ class Files(QObject):
         ask_for_path(self._window, "Save the project", PROJECT_FILES, lambda path: self.save_to(path, then), name)
 
     def save_to(self, path: Path, then: Callable[[], object] | None = None) -> None:
-        project, history, unfinished = self._document.snapshot(), self._document.history, not self._document.settled
+        project, history, unfinished = self._document.snapshot(), self._document.history, self._document.working
 
         def saved(_: None) -> None:
             _remember(path)

@@ -40,6 +40,7 @@ def click(plot, point):
 
 def double_click(plot, point):
     QTest.mouseDClick(plot.canvas.viewport(), LEFT, pos=point)
+    QTest.mouseRelease(plot.canvas.viewport(), LEFT, pos=point)  # QTest leaves the button down
 
 
 def drag(widget, start, end, steps=4):

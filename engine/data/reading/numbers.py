@@ -4,6 +4,8 @@ import re
 import unicodedata
 from typing import NamedTuple
 
+from engine.errors import Refusal
+
 _SPREADSHEET_ERRORS = {"#n/a", "#na", "#nv", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
 _MISSING = {"", "?", "na", "n/a", "n.a.", "<na>", "nan", "-nan", "nat", "null", "\\n", *_SPREADSHEET_ERRORS}
 # These stand for a missing number, but can be real categories.
@@ -90,6 +92,9 @@ def parse_number(text: str) -> Number | None:
 
 def parse_typed_number(text: str) -> float | None:
     """A number typed by hand, where a lone point or comma is the decimal mark."""
+    if re.fullmatch(r"[-+−]?[1-9]\d{0,2},\d{3}", text := text.strip()):
+        meanings = " or ".join(text.replace(",", mark) for mark in ("", "."))
+        raise Refusal(f"“{text}” could be {meanings}, so type the one that you mean.")
     number = parse_number(text)
     if number is None or number.unit:
         return None

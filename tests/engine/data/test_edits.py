@@ -25,13 +25,13 @@ def test_typing_a_new_category_adds_it():
     assert (site.heading.levels, site.values.tolist()) == (("a", "b", "c"), [0, 2, 0])
 
 
-@pytest.mark.parametrize(("text", "value"), [("0,5", 0.5), ("1,234", 1.234), ("1,234.5", 1234.5), ("−1e3", -1000)])
+@pytest.mark.parametrize(("text", "value"), [("0,5", 0.5), ("0,125", 0.125), ("1,234.5", 1234.5), ("−1e3", -1000)])
 def test_typed_numbers_take_either_mark(text, value):
     assert parse_cell(Heading("x"), text) == value
 
 
 @pytest.mark.parametrize(
-    ("kind", "text"), [("number", "abc"), ("number", "inf"), ("date", "3/4/21"), ("category", "z")]
+    ("kind", "text"), [("number", "abc"), ("number", "inf"), ("number", "1,234"), ("date", "3/4/21"), ("category", "z")]
 )
 def test_unfit_text_is_refused(kind, text):
     with pytest.raises(Refusal, match=f"“{text}”"):

@@ -5,8 +5,11 @@ import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 
+from engine.data.recipe import Recipe
+from engine.data.synthetic import generate
 from engine.selection import automatic
 from engine.storage.exports import FORMATS
+from engine.storage.project import Project
 from engine.storage.project_file import open_project
 from gui.dialogs import help as manual
 from gui.faults import report_faults_in
@@ -101,6 +104,18 @@ def test_saving_and_exporting_in_mid_search_end_with_the_finished_fit(window, tm
     np.testing.assert_array_equal(open_project(tmp_path / "early.svrlab").result.fit.fitted, fit.fitted)
     exec((tmp_path / "model.py").read_text("utf-8"), exported)
     np.testing.assert_allclose(exported["predict"](fit.samples.x), fit.model.predict(fit.samples.x), atol=1e-8)
+
+
+def test_work_with_no_fit_is_saved_once(window, tmp_path):
+    window.document.open(Project(generate(Recipe(rows=3000))))
+    window.stop()
+    settle(window)
+    news = []
+    window.files.said.connect(news.append)
+    window.files.save_to(tmp_path / "stopped.svrlab")
+    settle(window)
+    assert news == ["Saved stopped.svrlab."]
+    assert len(open_project(tmp_path / "stopped.svrlab").dataset.table) == 3000
 
 
 def test_unsaved_work_is_asked_about(window, table_file):
