@@ -48,7 +48,3 @@ def sweep(gram: Floats, y: Floats, epsilons: Floats, costs: Floats, slack: int, 
                     solutions[row, column, i] = state[BETA, i]
                 solutions[row, column, n] = -level
     return solutions
-
-
-def warm_up() -> None:
-    """Importing this module loads its compiled code, or compiles it on first use."""
