@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from resources.packaging import ROOT
@@ -15,7 +16,11 @@ def machine_code(work: Path) -> tuple[str, str]:
     """The compiled folder, and its place in the bundle."""
     folder = work / FOLDER
     shutil.rmtree(folder, ignore_errors=True)
-    for level in supported_levels():
+
+    def compile_for(level: str) -> None:
         settings = os.environ | numba_settings(folder, level, Locator)
         subprocess.run([sys.executable, *COMPILE_SOLVERS], cwd=ROOT, env=settings, check=True)
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(compile_for, supported_levels()))
     return str(folder), FOLDER

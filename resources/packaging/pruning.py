@@ -7,7 +7,7 @@ from pathlib import Path, PurePath
 
 from PyInstaller.depend.bindepend import get_imports
 
-Entry = tuple[str, str, str]  # PyInstaller's: the path in the bundle, the source and the kind
+Entry = tuple[str, str, str]  # PyInstaller's: the path in the bundle, the source (or a link's target) and the kind
 
 UNUSED_MODULES = [
     # What a library imports only if it happens to be installed.
@@ -46,11 +46,11 @@ def matches(path: str | PurePath, patterns: tuple[str, ...]) -> bool:
 
 def prune(binaries: list[Entry], datas: list[Entry], work: Path) -> tuple[list[Entry], list[Entry]]:
     kept = [entry for entry in binaries if not matches(entry[0], UNUSED_FILES)]
+    datas = [entry for entry in datas if not matches(entry[0], UNUSED_FILES)]
     if sys.platform == "linux":
-        kept = [_stripped(entry, work) for entry in _with_one_cvxopt_blas(_reachable(kept))]
+        return _without_links([_stripped(entry, work) for entry in _without_atlas(_reachable(kept), work)], datas)
     dropped = {entry[0] for entry in binaries} - {entry[0] for entry in kept}
-    # For a link, the source is the path in the bundle that it points to.
-    return kept, [entry for entry in datas if not matches(entry[0], UNUSED_FILES) and entry[1] not in dropped]
+    return kept, [entry for entry in datas if entry[1] not in dropped]
 
 
 def _reachable(binaries: list[Entry]) -> list[Entry]:
@@ -60,13 +60,23 @@ def _reachable(binaries: list[Entry]) -> list[Entry]:
     return [entry for entry in binaries if entry in roots or PurePath(entry[0]).name in linked]
 
 
-def _with_one_cvxopt_blas(binaries: list[Entry]) -> list[Entry]:
-    """cvxopt ships ATLAS for CHOLMOD, whose calls all resolve to cvxopt's OpenBLAS because that is loaded first."""
-    openblas = next(path for path, _, _ in binaries if fnmatch(path, "cvxopt.libs/libopenblas*"))
-    return [
-        (entry[0], PurePath(openblas).name, "SYMLINK") if fnmatch(entry[0], "cvxopt.libs/libsatlas*") else entry
-        for entry in binaries
-    ]
+def _without_atlas(binaries: list[Entry], work: Path) -> list[Entry]:
+    """cvxopt's CHOLMOD asks for ATLAS, but its calls all resolve to cvxopt's OpenBLAS because that is loaded first."""
+    atlas = next((entry for entry in binaries if fnmatch(entry[0], "cvxopt.libs/libsatlas*")), None)
+    if atlas is None:
+        return binaries
+    path, source, kind = cholmod = next(entry for entry in binaries if fnmatch(entry[0], "cvxopt.libs/libcholmod*"))
+    asked = PurePath(atlas[0]).name.encode()
+    copy = work / PurePath(path).name
+    copy.write_bytes(Path(source).read_bytes().replace(asked, b"libm.so.6".ljust(len(asked), b"\0")))
+    return [*(entry for entry in binaries if entry not in (atlas, cholmod)), (path, str(copy), kind)]
+
+
+def _without_links(binaries: list[Entry], datas: list[Entry]) -> tuple[list[Entry], list[Entry]]:
+    """Put each library where its link would be, since a USB stick or a zip loses links or doubles their size."""
+    links = {target: path for path, target, kind in datas if kind == "SYMLINK"}
+    moved = [(links.get(path, path), source, kind) for path, source, kind in binaries]
+    return moved, [entry for entry in datas if entry[2] != "SYMLINK"]
 
 
 def _stripped(entry: Entry, work: Path) -> Entry:

@@ -33,6 +33,7 @@ COMMANDS: list[list[str]] = [
     ["theory", "--noise", "polynomial", "--shape", "3"],
     ["experiment", "location", "--trials", "5"],
     ["experiment", "figure1", "--trials", "2"],
+    ["experiment", "figure2", "--trials", "2"],
     ["--smoke-test"],
     ["--smoke-test", MANY_INPUTS],
 ]

@@ -70,7 +70,7 @@ def install(missing: list[Package]) -> None:
     names = [package.debian for package in missing]
     command = ["apt-get", "install", "--yes", "--no-install-recommends", *names]
     if not _install_with_apt(command, names):
-        typed = f"sudo apt-get update && sudo {shlex.join(command)}"
+        typed = _as_root(f"apt-get update && {shlex.join(command)}")
         raise SetUpError(
             f"SVR Lab needs system packages that it could not install. Type this, then try again:\n{typed}"
         )
@@ -93,8 +93,13 @@ def _advice_without_apt(missing: list[Package]) -> str:
     for manager in ("dnf", "zypper"):
         if shutil.which(manager):  # both install by the name of a library or the path of a program
             wanted = [f"{name}()(64bit)" if ".so" in name else f"/usr/bin/{name}" for name, _ in missing]
-            return f"Type this, then try again:\n{shlex.join(['sudo', manager, 'install', *wanted])}"
+            return f"Type this, then try again:\n{_as_root(shlex.join([manager, 'install', *wanted]))}"
     return f"Install those that hold {', '.join(package.needed for package in missing)}, then try again."
+
+
+def _as_root(script: str) -> str:
+    """What a person should type. Debian has no sudo if root was given a password."""
+    return f'{"sudo sh" if shutil.which("sudo") else "su -"} -c "{script}"'
 
 
 def _unloadable(*libraries: Package) -> list[Package]:

@@ -1,10 +1,12 @@
-"""Fill numba's cache, by calling `warm_up()` in every module of the engine that defines one."""
+"""Fill numba's cache. Importing compiles the functions that state their types, and `warm_up()` reaches the rest."""
 
 import importlib
 
 from resources.packaging.source import own_modules
 
 if __name__ == "__main__":
-    for name, text in own_modules().items():
-        if name.startswith("engine.") and "\ndef warm_up() " in text:
-            importlib.import_module(name).warm_up()
+    for name in own_modules():
+        if name.startswith("engine."):
+            module = importlib.import_module(name)
+            if hasattr(module, "warm_up"):
+                module.warm_up()

@@ -1,6 +1,6 @@
 """The frozen application's time to its first fitted plot, beside a bare frozen PySide6 and pyqtgraph window's paint.
 
-Run `./run build` first, and have a display. Both are started in turn with nothing in the environment but the display.
+Run `./run build` first, and have a display. Both are started in turn with only a display, a home and a locale set.
 """
 
 import argparse
@@ -53,8 +53,9 @@ def freeze_bare_window(work: Path) -> Path:
 def seconds_to_first_line(command: list[str | Path]) -> float:
     display = {name: os.environ[name] for name in ("DISPLAY", "XAUTHORITY") if name in os.environ}
     with tempfile.TemporaryDirectory() as home:  # a new user each time, so nothing is kept from the run before
+        settings = display | {"HOME": home, "LANG": "C.UTF-8"}
         start = time.perf_counter()
-        with subprocess.Popen(command, env=display | {"HOME": home}, cwd=home, stdout=subprocess.PIPE) as process:
+        with subprocess.Popen(command, env=settings, cwd=home, stdout=subprocess.PIPE) as process:
             line = process.stdout.readline()
             seconds = time.perf_counter() - start
     if process.returncode or not line:

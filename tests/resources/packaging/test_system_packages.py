@@ -56,8 +56,8 @@ def test_without_a_terminal_sudo_is_not_left_waiting_for_a_password(machine):
 @pytest.mark.parametrize(
     ("programs", "advice"),
     [
-        (["apt-get"], "sudo apt-get update && sudo apt-get install --yes --no-install-recommends libabsent1"),
-        (["dnf"], "sudo dnf install 'libabsent.so.1()(64bit)'"),
+        (["apt-get"], 'su - -c "apt-get update && apt-get install --yes --no-install-recommends libabsent1"'),
+        (["dnf", "sudo"], "sudo sh -c \"dnf install 'libabsent.so.1()(64bit)'\""),
         ([], "libabsent.so.1"),
     ],
 )
