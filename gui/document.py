@@ -28,8 +28,10 @@ class Document(QObject):
 
     `result` is None from new data until its first fit. After a small edit it is the last fit until the next
     arrives, and `is_current` is false meanwhile. `settled` says that its search and validation are over.
+    `replaced` comes first when the data is other than before, so that nothing drawn from the old stays up.
     """
 
+    replaced = Signal()
     dataset_changed = Signal()
     settings_changed = Signal()
     result_changed = Signal()
@@ -196,6 +198,8 @@ class Document(QObject):
         if new_data or new_settings:
             self._refit(related=related, dragging=dragging)
         if new_data:
+            if before is None or not _same_columns(before.dataset, now.dataset):
+                self.replaced.emit()
             same_table = before is not None and before.dataset.table.name == now.dataset.table.name
             self.select(
                 self.selection[np.isin(self.selection, now.dataset.table.row_numbers)] if same_table else NO_ROWS

@@ -57,6 +57,7 @@ class TheoryPanel(QWidget):
 
         self.noise.edited.connect(lambda spec: document.change_settings(noise=spec))
         self.efficiency.dragged.connect(self._drag)
+        document.replaced.connect(self._clear)
         document.dataset_changed.connect(self._forget)
         document.result_changed.connect(self._follow)
         document.settings_changed.connect(self._follow)
@@ -65,6 +66,13 @@ class TheoryPanel(QWidget):
 
     def showEvent(self, event: object) -> None:
         self._follow()
+
+    def _clear(self) -> None:
+        self._lane.cancel()
+        self._sigma = 0.0
+        self.caption.clear()
+        for plot in (self.residuals, self.loss):
+            plot.show_figure(None)
 
     def _forget(self) -> None:
         self._validated = None

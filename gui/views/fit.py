@@ -60,6 +60,7 @@ class FitView(QWidget):
         self.curve.drawn.connect(self._painted)
         self.curve.view_moved.connect(self._refresh)
         self.residuals.follow_x(self.curve)
+        document.replaced.connect(self._clear)
         document.dataset_changed.connect(self._follow_data)
         document.selection_changed.connect(self._follow_selection)
         document.result_changed.connect(self._refresh)
@@ -134,7 +135,7 @@ class FitView(QWidget):
         self.edit_points.setChecked(editable and self.edit_points.isChecked())
         self.parts["truth"].setEnabled(dataset.recipe is not None)
         self._follow_selection()
-        if self._document.result is None:
+        if self._document.result is None or self._figures is None:
             self._refresh()
 
     def _follow_selection(self) -> None:
