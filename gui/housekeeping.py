@@ -45,3 +45,6 @@ def _import_later_modules(job: Job) -> None:
     for name in LATER_MODULES:
         job.check()
         importlib.import_module(name)
+    from gui.widgets.formula import typeset
+
+    typeset("x")  # loads the typesetter and its font

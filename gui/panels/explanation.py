@@ -42,6 +42,6 @@ class ExplanationPanel(QWidget):
                 *lines,
                 f"{count(on_edge, 'support vector')} on the tube's edge and {outside:,} outside it. "
                 f"Primal objective {number(fit.primal, digits=5)}, dual {number(fit.dual, digits=5)}, "
-                f"gap {fit.gap:.1g}.",
+                f"gap {abs(fit.gap):.1g}.",
             ]
         self.words.setText("\n\n".join(lines))

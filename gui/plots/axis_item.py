@@ -27,12 +27,13 @@ class AxisItem(pg.AxisItem):
         self._axis = Axis()
         self._metrics = QFontMetrics(QApplication.font())
         self._twins: list[AxisItem] = []
-        super().__init__(side)
+        super().__init__(side, pen=colour("muted"), textPen=colour("ink"))
         self._vertical = side == "left"
         self.enableAutoSIPrefix(False)
-        self.setStyle(tickLength=4, tickTextOffset=3, maxTextLevel=0, textFillLimits=[(0, 10)])
-        self.setStyle(hideOverlappingLabels=False if self._vertical else 14)
-        self.recolour()
+        overhang = False if self._vertical else 14
+        self.setStyle(
+            tickLength=4, tickTextOffset=3, maxTextLevel=0, textFillLimits=[(0, 10)], hideOverlappingLabels=overhang
+        )
 
     def describe(self, axis: Axis) -> None:
         shown = self._axis
@@ -57,14 +58,17 @@ class AxisItem(pg.AxisItem):
                 axis.picture = None
 
     def recolour(self) -> None:
-        self.setPen(colour("muted"))
-        self.setTextPen(colour("ink"))
-        self.relabel()
+        if self.textPen().color() != colour("ink"):
+            self.setPen(colour("muted"))
+            self.setTextPen(colour("ink"))
+            self.relabel()
 
     def relabel(self) -> None:
         room = max(int(self.size().height() if self._vertical else self.size().width()) + 20, 60)
         text = self._metrics.elidedText(self._axis.label, Qt.TextElideMode.ElideMiddle, room)
-        self.setLabel(html.escape(text), color=colour("ink").name())
+        markup, ink = html.escape(text), colour("ink").name()
+        if (markup, ink) != (self.labelText, self.labelStyle.get("color")):
+            self.setLabel(markup, color=ink)
         self.picture = None
         self.update()
 

@@ -6,7 +6,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRect, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPaintEvent, QPalette
-from PySide6.QtWidgets import QApplication, QRubberBand
+from PySide6.QtWidgets import QApplication, QGraphicsGridLayout, QRubberBand
 
 from engine.figures.extent import off_axis
 from engine.figures.figure import Layer, Line, Points, Rule
@@ -45,11 +45,10 @@ class Canvas(pg.GraphicsView):
     def __init__(self) -> None:
         super().__init__()
         self.x_axis, self.y_axis = AxisItem("bottom"), AxisItem("left")
-        self.item = pg.PlotItem(axisItems={"bottom": self.x_axis, "left": self.y_axis}, enableMenu=False)
-        self.item.hideButtons()
-        self.item.layout.setContentsMargins(4, 8, 14, 2)
+        self.view = pg.ViewBox(enableMenu=False)
+        self.item = _arranged(self.view, self.x_axis, self.y_axis)
         self.setCentralItem(self.item)
-        self.view = self.item.getViewBox()
+        self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)  # a moved axis would leave specks
         self.view.disableAutoRange()
         self.view.sigResized.connect(self._relabel)
         self.layers = LayersItem(self.view)
@@ -169,3 +168,16 @@ class Canvas(pg.GraphicsView):
     def _relabel(self) -> None:
         self.x_axis.relabel()
         self.y_axis.relabel()
+
+
+def _arranged(view: pg.ViewBox, x_axis: AxisItem, y_axis: AxisItem) -> pg.GraphicsWidget:
+    """In place of pyqtgraph's PlotItem, which takes several times as long to build controls that we don't use."""
+    item = pg.GraphicsWidget()
+    grid = QGraphicsGridLayout(item)
+    grid.setContentsMargins(4, 8, 14, 2)
+    grid.setSpacing(0)
+    for part, row, column in ((y_axis, 0, 0), (view, 0, 1), (x_axis, 1, 1)):
+        grid.addItem(part, row, column)
+    for axis in (x_axis, y_axis):
+        axis.linkToView(view)
+    return item

@@ -20,6 +20,8 @@ from gui.widgets.message import Message
 from gui.widgets.setup_form import SetupForm
 from gui.widgets.text import button, plain_label
 
+MOST_PLOTS = 3
+
 
 class ExperimentsView(QWidget):
     """Experiments draw their own data, so they leave the open work alone. Each runs when first shown."""
@@ -37,8 +39,7 @@ class ExperimentsView(QWidget):
         self.export_button = button("Export CSV…", "Save the numbers behind the curves", self._ask_to_export)
         self.activity, self.message = Activity(self._lane), Message(closable=True)
         self.findings, self._question = plain_label(wrap=True), plain_label(wrap=True, muted=True)
-        self.plots: list[Plot] = []
-        self._plot_row = QHBoxLayout()
+        self.plots = [Plot(f"Experiment plot {number + 1}") for number in range(MOST_PLOTS)]
         self._arrange()
 
         self.choice.edited.connect(self._switch)
@@ -89,7 +90,10 @@ class ExperimentsView(QWidget):
         column.addLayout(top)
         for part in (self._question, self.form, self.message):
             column.addWidget(part)
-        column.addLayout(self._plot_row, 1)
+        plot_row = QHBoxLayout()
+        for plot in self.plots:
+            plot_row.addWidget(plot, 1)
+        column.addLayout(plot_row, 1)
         column.addWidget(self.findings)
 
     def _switch(self) -> None:
@@ -109,9 +113,6 @@ class ExperimentsView(QWidget):
         outcome = self.outcome
         figures = outcome.figures if outcome else ()
         needed = max(len(figures), 1)
-        while len(self.plots) < needed:
-            self.plots.append(Plot(f"Experiment plot {len(self.plots) + 1}"))
-            self._plot_row.addWidget(self.plots[-1], 1)
         for index, plot in enumerate(self.plots):
             plot.setVisible(index < needed)
             plot.show_figure(figures[index] if index < len(figures) else None)

@@ -39,6 +39,7 @@ from gui.window.recovery import Recovery
 FIRST_SIZE = (1400, 860)
 PANEL_LETTERS = {"left": 53, "right": 41}
 NEWS_MS = 6000
+LAYOUT_MS = 5
 
 
 class MainWindow(QMainWindow):
@@ -129,6 +130,9 @@ class MainWindow(QMainWindow):
 
     def _turn_to(self, index: int) -> None:
         page = PAGES[index]
+        # Every plot would repaint the whole window as it is laid out, so paint once, afterwards.
+        self._splitter.setUpdatesEnabled(False)
+        QTimer.singleShot(LAYOUT_MS, self, partial(self._splitter.setUpdatesEnabled, True))
         self.pages.setCurrentWidget(self.pages.view(page.title))
         self._controls.setVisible(page.with_controls)
         self.theory_panel.setVisible(page.with_theory)
