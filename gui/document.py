@@ -82,6 +82,11 @@ class Document(QObject):
     def working(self) -> bool:
         return self._rest.isActive() or self.fitter.search_lane.busy
 
+    @property
+    def in_gesture(self) -> bool:
+        """Whether the last edit may be part of a drag that is still going on."""
+        return self._gesture is not None
+
     def snapshot(self) -> Project:
         """The work as it is saved: with the chosen fit, or after Stop the best so far, but never a passing one."""
         return replace(self.project, result=self.result) if self.settled else self.project

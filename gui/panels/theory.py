@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from engine.figures.figure import Figure
@@ -20,6 +21,8 @@ from gui.plots.plot import Plot
 from gui.widgets.noise_picker import NoisePicker
 from gui.widgets.text import button, plain_label
 
+DRAG_FRAME_MS = 50
+
 
 @dataclass(frozen=True, eq=False)
 class _Picture:
@@ -33,6 +36,8 @@ class TheoryPanel(QWidget):
         super().__init__()
         self._document = document
         self._lane = Lane(self)
+        self._next_frame = QTimer(self, singleShot=True, interval=DRAG_FRAME_MS)
+        self._next_frame.timeout.connect(self._redraw)
         self._sigma = 0.0
         self._validated: Result | None = None
         self.noise = NoisePicker("The shape of noise that the fit assumes, which decides the best ε/σ", auto=True)
@@ -81,6 +86,13 @@ class TheoryPanel(QWidget):
         # During a drag the last held-out errors stay, where each frame's residuals would pile up at ±ε.
         if self._document.is_current and (result := self._document.result) and result.validation:
             self._validated = result
+        if not self._document.in_gesture:
+            self._redraw()
+        elif not self._next_frame.isActive():  # three more plots on every frame would slow the fit's own
+            self._next_frame.start()
+
+    def _redraw(self) -> None:
+        self._next_frame.stop()
         if not self.isVisible():
             return
         settings = self._document.settings
