@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRect, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPaintEvent, QPalette
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QApplication, QGraphicsGridLayout, QRubberBand
 
 from engine.figures.extent import off_axis
 from engine.figures.figure import Layer, Line, Points, Rule
 from gui.plots.axis_item import AxisItem
 from gui.plots.layers_item import LayersItem
+from gui.theme import colour
 
 REACH_PIXELS = 8
 ADDING_KEYS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
@@ -52,6 +53,7 @@ class Canvas(pg.GraphicsView):
         self.view.disableAutoRange()
         self.view.sigResized.connect(self._relabel)
         self.layers = LayersItem(self.view)
+        self.placeholder = ""
         self.grabbed: Pointer | None = None
         self._press: QPointF | None = None
         self._moved = False
@@ -163,6 +165,11 @@ class Canvas(pg.GraphicsView):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
+        if self.layers.figure is None and self.placeholder:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(colour("muted"))
+                centred = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.viewport().rect().adjusted(20, 0, -20, 0), centred, self.placeholder)
         self.painted.emit()
 
     def _relabel(self) -> None:

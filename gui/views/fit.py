@@ -44,6 +44,7 @@ class FitView(QWidget):
         self._unpainted: Result | None = None
         self.curve, self.residuals = Plot("The fit"), Plot("Residuals")
         self.agreement, self.held_out = Plot("Predicted against measured"), Plot("Held-out against measured")
+        self.held_out.canvas.placeholder = "Predictions for left-out rows appear here once the fit is validated."
         self._plots = (self.curve, self.residuals, self.agreement, self.held_out)
         self.message = Message()
         self.footer = plain_label(wrap=True)
