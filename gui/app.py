@@ -57,6 +57,13 @@ def main(argv: list[str]) -> int:
     parser.add_argument("--smoke-test", action="store_true")
     args = parser.parse_args(argv)
 
+    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+        # Qt would abort, and blame a library that is not missing.
+        print(
+            "There is no display to open the window on; svr-lab --help lists what works without one.", file=sys.stderr
+        )
+        return 2
+
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's event loop would swallow Ctrl+C
     app = Application()
     window = app.window

@@ -33,6 +33,16 @@ def test_a_command_never_loads_qt(tmp_path):
     assert "PySide6" not in done.stderr
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+def test_without_a_display_the_window_is_refused_in_one_sentence(tmp_path, monkeypatch):
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
+        monkeypatch.delenv(name, raising=False)
+    done = python(ROOT / "main.py", cwd=tmp_path)
+    assert done.returncode == 2
+    assert done.stderr.startswith("There is no display")
+    assert done.stderr.count("\n") == 1
+
+
 def test_choosing_what_to_set_up_needs_no_installed_library():
     script = "import resources.packaging.launch as launch; print(launch.is_for_command_line(['fit']))"
     assert python("-S", "-c", script, cwd=ROOT).stdout == "True\n"
