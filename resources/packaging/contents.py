@@ -30,6 +30,7 @@ def scipy_modules() -> set[str]:
 def data_files() -> list[tuple[str, str]]:
     own = (path for folder in (*OWN_PACKAGES, "resources", "docs") for path in (ROOT / folder).rglob("*"))
     files = [(str(path), str(path.parent.relative_to(ROOT))) for path in own if _is_data(path)]
+    files.append((str(ROOT / "resources/packaging/frozen/fonts.conf"), "."))
     return files + [entry for library in LIBRARIES_WITH_DATA for entry in collect_data_files(library)]
 
 

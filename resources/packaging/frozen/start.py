@@ -26,6 +26,9 @@ for stream in ("stdout", "stderr"):
 if sys.platform == "linux" and not any(map(os.environ.get, ("LC_ALL", "LC_CTYPE", "LANG"))):
     os.environ["LC_CTYPE"] = "C.UTF-8"
 
+if sys.platform == "linux" and not Path("/etc/fonts/fonts.conf").exists():
+    os.environ.setdefault("FONTCONFIG_FILE", str(Path(sys.prefix, "fonts.conf")))
+
 # PyInstaller points this at the bundle. The loader has read it already, and a browser or a file manager that we start
 # must not be handed our libraries.
 if sys.platform == "linux":
