@@ -6,7 +6,6 @@ on auto is chosen afresh and validated, which gives the same result as the comma
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -14,7 +13,6 @@ from PySide6.QtCore import QObject, Signal
 
 from engine.data.dataset import Dataset
 from engine.data.samples import Samples
-from engine.errors import Refusal
 from engine.selection.result import Result
 from engine.svr.settings import Settings
 from gui.jobs import Job, Lane
@@ -94,7 +92,7 @@ def _refit(request: Request, start: Fit, job: Job) -> Result:
 
 def _search(request: Request, chosen: Result | None, share_early_fits: bool, job: Job) -> Result:
     from engine.selection.automatic import auto_fit
-    from engine.selection.validation import validate
+    from engine.selection.validation import with_validation
 
     def share_early(fit: Fit) -> None:
         job.share((Result(fit, request.settings), False))
@@ -105,7 +103,4 @@ def _search(request: Request, chosen: Result | None, share_early_fits: bool, job
         chosen = Result(fit, request.settings)
         job.share((chosen, not job.stopped))
         job.check()
-    try:
-        return replace(chosen, validation=validate(chosen.fit, chosen.settings, job.part(0.5, 1, "Validating")))
-    except Refusal as refusal:  # too few rows to validate, which leaves the fit itself good
-        return replace(chosen, fit=replace(chosen.fit, notes=tuple(dict.fromkeys((*chosen.fit.notes, str(refusal))))))
+    return with_validation(chosen, job.part(0.5, 1, "Validating"))

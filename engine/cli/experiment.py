@@ -2,13 +2,13 @@
 
 import argparse
 import signal
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from engine.cli.plain_json import plain_json
 from engine.cli.recipes import add_recipe_arguments, recipe
+from engine.cli.terminal import terminal_progress
 from engine.errors import Refusal
 from engine.experiments.catalogue import EXPERIMENTS
 from engine.experiments.outcome import Outcome
@@ -54,8 +54,7 @@ def run(args: argparse.Namespace) -> None:
     setup, size = _setup(args), FigureSize(width=130, height=90, dpi=args.dpi)
     if args.plot:
         image_format_of(args.plot)
-    progress = Progress(_show_progress if sys.stderr.isatty() else None)
-    with _interrupt_stops(progress):
+    with terminal_progress() as progress, _interrupt_stops(progress):
         outcome = EXPERIMENTS[args.name].run(setup, Runner(progress, threads=args.threads))
     if args.json:
         extent = {"trials": outcome.trials, "seconds": outcome.seconds, "notes": outcome.findings}
@@ -88,11 +87,6 @@ def _interrupt_stops(progress: Progress) -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGINT, previous)
-
-
-def _show_progress(fraction: float, activity: str) -> None:
-    line = f"{activity}: {fraction:.0%}"
-    print(line if fraction < 1 else " " * len(line), end="\r", file=sys.stderr, flush=True)
 
 
 def _print_table(outcome: Outcome) -> None:

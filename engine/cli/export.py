@@ -4,6 +4,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from engine.cli.terminal import terminal_progress
 from engine.storage.exports import FORMATS
 from engine.storage.project_file import open_project
 
@@ -23,4 +24,6 @@ def run(args: Namespace) -> None:
     project = open_project(args.project)
     key = "report-pdf" if args.format == "report" and args.output.suffix.lower() == ".pdf" else args.format
     chosen = next(each for each in FORMATS if each.key == key)
-    print(chosen.write(project, args.output, source=args.project), file=sys.stderr)
+    with terminal_progress() as progress:
+        written = chosen.write(project, args.output, progress, source=args.project)
+    print(written, file=sys.stderr)

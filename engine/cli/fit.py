@@ -9,16 +9,18 @@ from typing import Any
 from engine.cli.plain_json import plain_json
 from engine.cli.reading import add_reading_arguments, column_names, read_options
 from engine.cli.recipes import add_noise_arguments, noise_spec
+from engine.cli.terminal import terminal_progress
 from engine.data.dataset import Dataset
 from engine.data.reading import read_table
 from engine.data.roles import Roles, describe_roles, guess_roles
 from engine.errors import Refusal
 from engine.insight import summary
+from engine.progress import Progress
 from engine.selection.automatic import auto_fit
 from engine.selection.changing import changed_settings
 from engine.selection.given import KERNEL_SETTINGS
 from engine.selection.result import Result
-from engine.selection.validation import validate
+from engine.selection.validation import with_validation
 from engine.solvers.kernels import KERNEL_NAMES
 from engine.storage.project import Project
 from engine.storage.project_file import is_project, open_project, save_project
@@ -65,19 +67,13 @@ def run(args: argparse.Namespace) -> None:
     changed_settings(Settings(), **changes)  # refuse a bad setting before a long read
     if args.save and args.save.exists() and not is_project(args.save):
         raise Refusal(f"“{args.save}” is not a project, so it won't be overwritten; give --save another name.")
-    project = _project(args)
-    dataset, settings = project.dataset, changed_settings(project.settings, **changes)
-    roles = describe_roles(dataset.table, dataset.roles)
-    samples = dataset.samples()
-
-    result = Result(auto_fit(samples, settings), settings)
-    remarks = [roles, *dataset.table.notes]
-    if not args.no_validate:
-        try:
-            result = replace(result, validation=validate(result.fit, settings))
-        except Refusal as refusal:  # too few rows to validate, which leaves the fit itself good
-            remarks.append(str(refusal))
-    remarks += summary.notes(result)
+    with terminal_progress() as progress:
+        project = _project(args, progress.part(0, 0.1, "Reading"))
+        dataset, settings = project.dataset, changed_settings(project.settings, **changes)
+        result = Result(auto_fit(dataset.samples(), settings, progress.part(0.1, 0.5, "Fitting")), settings)
+        if not args.no_validate:
+            result = with_validation(result, progress.part(0.5, 1, "Validating"))
+    remarks = [describe_roles(dataset.table, dataset.roles), *dataset.table.notes, *summary.notes(result)]
     if args.save:
         save_project(replace(project, settings=settings, result=result), args.save)
     print(*remarks, sep="\n", file=sys.stderr)
@@ -94,10 +90,10 @@ def _given_settings(args: argparse.Namespace) -> dict[str, Any]:
     return given
 
 
-def _project(args: argparse.Namespace) -> Project:
+def _project(args: argparse.Namespace, progress: Progress) -> Project:
     given = {field.name: value for field in fields(Roles) if (value := getattr(args, field.name)) is not None}
     if not is_project(args.data):
-        table = read_table(args.data, read_options(args))
+        table = read_table(args.data, read_options(args), progress)
         return Project(Dataset(table, guess_roles(table, **given)))
     project = open_project(args.data)
     dataset, settings = project.dataset, project.settings

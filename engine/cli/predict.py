@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from engine.cli.reading import add_reading_arguments, read_options
+from engine.cli.terminal import terminal_progress
 from engine.data.reading import read_table
 from engine.errors import Refusal
 from engine.insight.prediction import input_columns, predict_table
@@ -43,11 +44,13 @@ def run(args: argparse.Namespace) -> None:
         if (validation := result.validation) is None:
             # Matching the columns first keeps a refusal from waiting on the validation.
             input_columns(result.fit.model.inputs, table)
-            validation = validate(result.fit, result.settings)
+            with terminal_progress() as progress:
+                validation = validate(result.fit, result.settings, progress)
             result = replace(result, validation=validation)
             notes.append("The project was saved without validation, so it was validated now for the intervals.")
         notes += validation.notes
-    predictions = predict_table(result, table, args.interval)
+    with terminal_progress() as progress:
+        predictions = predict_table(result, table, args.interval, progress)
 
     if args.output:
         save_csv(args.output, predictions.table().columns)

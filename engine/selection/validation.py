@@ -6,12 +6,14 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.data.samples import Samples
+from engine.errors import Refusal
 from engine.progress import Progress
 from engine.selection import serial
 from engine.selection.automatic import auto_fit
 from engine.selection.folds import Folds, blocks, root_mean_square, split, thin
 from engine.selection.given import standardising
 from engine.selection.intervals import calibrate
+from engine.selection.result import Result
 from engine.selection.spectrum import Spectrum
 from engine.selection.validated import Validation
 from engine.selection.wild_values import wild_targets
@@ -23,6 +25,14 @@ from engine.wording import count, number
 MOST_ROWS = 10_000
 # A small table misses the rows that are held out more, so it gets more folds.
 SMALL_TABLE = 200
+
+
+def with_validation(result: Result, progress: Progress) -> Result:
+    """Too few rows to validate leave the fit itself good, with a note."""
+    try:
+        return replace(result, validation=validate(result.fit, result.settings, progress))
+    except Refusal as refusal:
+        return replace(result, fit=replace(result.fit, notes=tuple(dict.fromkeys((*result.fit.notes, str(refusal))))))
 
 
 def validate(fit: Fit, settings: Settings, progress: Progress | None = None) -> Validation:

@@ -1,0 +1,15 @@
+import sys
+
+import pytest
+
+from engine.cli import terminal
+
+
+@pytest.mark.parametrize("at_terminal", [True, False])
+def test_progress_is_shown_only_at_a_terminal_and_then_wiped(capsys, monkeypatch, at_terminal):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: at_terminal)
+    monkeypatch.setattr(terminal, "EVERY_SECONDS", -1)
+    with terminal.terminal_progress() as progress:
+        progress.report(0.4, "Fitting")
+    lines = [line.strip() for line in capsys.readouterr().err.split("\r")]
+    assert lines == (["Fitting: 40%", "", ""] if at_terminal else [""])
