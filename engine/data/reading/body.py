@@ -12,12 +12,15 @@ from engine.data.reading.lines import Block
 from engine.data.reading.records import Record, Splitter
 from engine.data.reading.result import LeftOut
 from engine.data.reading.shape import Shape
+from engine.data.reading.totals import TOTAL
 
 _SUMMARY = re.compile(
-    r"((grand|sub)[- ]?)?(totals?|totale?|totaal|sum|summe|suma|somme|gesamt|mean|average|avg|mittelwert|moyenne"
-    r"|median|min|minimum|max|maximum|count|std|st\.? ?dev|sd|standard deviation|итого|合计|合計)\.?:?",
+    rf"({TOTAL}|mean|average|avg|mittelwert|moyenne|median|min|minimum|max|maximum|count|range|variance|sd|sem"
+    r"|%? ?(cv|rsd) ?%?|(st|std|standard)\.? ?(dev|deviation|err|error)|std)\.?( ?\(.*\))?:?",
     re.IGNORECASE,
 )
+_ALSO_A_NAME = re.compile("min|max|minimum|maximum|median|range|sd|sem|cv", re.IGNORECASE)
+_WORDS = {Look.TEXT, Look.QUANTITY}
 _BELOW = "below the table"
 SUMMARY = "totals or other summaries"
 
@@ -33,6 +36,7 @@ class Body:
     left_out: LeftOut
     keeps_rows: bool
     short_lines: list[int] = field(default_factory=list)
+    long_lines: list[int] = field(default_factory=list)
     last_row: Record | None = None
     ended: bool = False
     # Lines that are rows if the table goes on, each with the reason to leave it out if it doesn't.
@@ -63,6 +67,8 @@ class Body:
         # In a single column with gaps, empty lines at the end are gaps too.
         if self._has_gaps and len(self.grid.columns) == 1 and not any(row.filled for row, _ in self._doubtful):
             self._accept_doubtful()
+        if self._ends_with_category():
+            self._accept_doubtful()
         for record, reason in self._doubtful:
             if record.filled or self.keeps_rows:
                 self.left_out.add(record.line, reason, record.text)
@@ -79,7 +85,7 @@ class Body:
             return "repeats of the header"
         if shape.value_looks and not shape.values_in(record) and (reason := self._reason_without_values(record)):
             return reason
-        if record.extent > width:
+        if record.extent > width and not shape.has_remark(record):
             return f"more than the table's {width} cells" if width > 1 else "more than one cell"
         if len(record.cells) < width and not self.splitter.keeps_places:
             return f"fewer than the table's {width} cells"
@@ -100,14 +106,21 @@ class Body:
         if not record.filled:
             return "" if self.keeps_rows and record.text.strip() else "empty"
         if not self.shape.value_looks or (self.keeps_rows and len(record.cells) >= self.shape.width > 1):
-            return SUMMARY if self.shape.value_looks and _is_summary(record) else ""
+            return SUMMARY if self.shape.value_looks and _is_summary(record) and not self._is_category(record) else ""
         if self.keeps_rows and self.shape.width == 1:
             return ""
         if _is_summary(record) and not self._is_category(record):
             return SUMMARY
-        lone_text = record.filled == 1 and Look.TEXT in record.looks
+        lone_text = record.filled == 1 and not self.shape.values_in(record) and bool(_WORDS & set(record.looks))
         short = len(record.cells) < self.shape.width and self._after_break
         return _BELOW if lone_text or short or self.shape.is_labelled(record) else ""
+
+    def _ends_with_category(self) -> bool:
+        """In a column of text, a repeated “mean”, or “Max” alone, is one more category and no summary."""
+        labels = {record.cells[0] for record, _ in self._doubtful}
+        if len(labels) != 1 or not all(self.shape.fits(record) for record, _ in self._doubtful):
+            return False
+        return len(self._doubtful) > 1 or _ALSO_A_NAME.fullmatch(labels.pop()) is not None
 
     def _is_category(self, record: Record) -> bool:
         column = next(index for index, cell in enumerate(record.cells) if cell)
@@ -124,6 +137,8 @@ class Body:
         width = len(self.grid.columns)
         if len(record.cells) <= self.shape.used[-1] and record.filled:
             self.short_lines.append(record.line)
+        elif record.extent > width:
+            self.long_lines.append(record.line)
         self.grid.add_row((record.cells + [""] * (width - len(record.cells)))[:width])
         self.last_row, self._after_break = record, False
 

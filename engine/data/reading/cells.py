@@ -8,6 +8,7 @@ from engine.data.reading.dates import looks_like_date
 from engine.data.reading.numbers import CLOCK_UNIT, is_missing_number, parse_number
 
 _SAME_DIGITS = str.maketrans("023456789", "111111111")
+_TIMES_TEN = re.compile("[×x*·] ?10")
 _LONGEST_VALUE = 100
 _COMMENT = re.compile(r"(?:#+|%+|//+|!+)\s*")
 
@@ -28,8 +29,10 @@ GAPS = (Look.EMPTY, Look.MISSING)
 def look_of(text: str) -> Look:
     if text.startswith("#") and is_missing_number(text):
         return Look.MISSING
+    if len(text) > _LONGEST_VALUE:
+        return Look.TEXT
     # With all digits alike, a column has only a few different spellings to work out.
-    return Look.TEXT if len(text) > _LONGEST_VALUE else _look_of_spelling(text.translate(_SAME_DIGITS))
+    return _look_of_spelling(text if _TIMES_TEN.search(text) else text.translate(_SAME_DIGITS))
 
 
 def comment_mark(text: str) -> str:

@@ -13,6 +13,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.data.reading.conventions import DateCells, NumberCells, settle_dates, settle_numbers
+from engine.data.reading.dates import parse_date
 from engine.data.reading.grid import RawColumn
 from engine.data.reading.kinds import kind_of
 from engine.data.reading.numbers import is_missing, is_missing_number, parse_number, parse_typed_number
@@ -27,6 +28,8 @@ from engine.wording import count
 _T = TypeVar("_T")
 _TEXTS_AT_A_TIME = 10_000
 _USUAL_STAND_INS = (-999.0, -9999.0, -99999.0, -999.9, -999.25, -9999.9)
+_DATE_NAME = re.compile("date|datum|day|fecha|yyyymmdd", re.IGNORECASE)
+_TWO_PART_TIME = re.compile(r"\d+:\d\d")
 # Control codes, and the apostrophe that keeps a spreadsheet from running text as a formula.
 _NOT_TEXT = re.compile(r"^'(?=[-=+@])|\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f]")
 
@@ -80,6 +83,14 @@ def finish_columns(
     return columns, notes, {"decimal": decimal, "date_order": date_order}
 
 
+def _holds_compact_dates(name: str, raw: RawColumn) -> bool:
+    """Whether the column is named as a date, and each of its numbers is one, such as 20210304."""
+    if not (raw.plain and _DATE_NAME.search(name) and all(map(is_missing_number, raw.texts))):
+        return False
+    days = np.unique(raw.numbers[~np.isnan(raw.numbers)])
+    return len(days) > 0 and all(parse_date(f"{day:.15g}") for day in days)
+
+
 class _Draft:
     """A column whose kind is decided, but whose decimal mark or date order may depend on the others."""
 
@@ -92,7 +103,14 @@ class _Draft:
         self._uses = np.bincount(self._codes, minlength=len(self._texts))
         self.notes: list[str] = []
         self._heading = replace(heading, kind=fixed.kind, levels=fixed.levels) if fixed else heading
-        if not fixed and not raw.plain:
+        if not fixed and _holds_compact_dates(heading.name, raw):
+            self._heading = replace(heading, kind="date")
+            self._rows = np.flatnonzero(~np.isnan(raw.numbers)).astype(np.int32)
+            days = np.unique(raw.numbers[self._rows])
+            self._codes = days.searchsorted(raw.numbers[self._rows]).astype(np.int32)
+            self._texts = [f"{day:.0f}" for day in days]
+            self.notes.append(f"Numbers such as {self._texts[0]} in column “{heading.name}” were read as dates.")
+        elif not fixed and not raw.plain:
             kind, doubt = kind_of(self._texts, self._uses)
             self._heading = replace(heading, kind=kind)
             if doubt:
@@ -122,6 +140,8 @@ class _Draft:
         if self.numbers:
             heading = replace(heading, unit=heading.unit or self.numbers.unit)
             self._clear_stand_ins(values)
+            if self._texts and _TWO_PART_TIME.fullmatch(self._texts[0]):
+                self.notes.append(f"{quoted(self._texts[0])} in column “{heading.name}” was read as hours and minutes.")
         return Column(heading, values)
 
     def _categories(self) -> Column:

@@ -31,18 +31,33 @@ _MONTHS = {
     for name in names.split()
     for length in range(3, len(name) + 1)
 }
-_TIME = r"(?P<time>\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\.?)?)"
-_ZONE = r"(?: ?(?:z|utc|gmt))?(?: ?(?P<zone>[-+]\d\d)(?::?(?P<zone_minutes>\d\d))?)?"
+_ZONE_HOURS = {"z": 0, "utc": 0, "gmt": 0, "bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "jst": 9}
+_ZONE_HOURS |= {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
+_TIME = (
+    r"(?P<hour>\d{1,2})(?:[:h]|[-.](?=\d\d[-.]\d\d))(?P<minute>\d\d)"
+    r"(?:[-:.](?P<seconds>\d\d)(?:[.,:](?P<fraction>\d+))?)?(?P<half> ?[ap]\.?m\.?)?"
+)
+_COMPACT_TIME = r"(?P<hour>\d\d)(?P<minute>\d\d)(?P<seconds>\d\d)?(?:\.(?P<fraction>\d+))?"
+_COMPACT_DATE = r"(?P<year>[12]\d{3})(?P<month>[01]\d)(?P<day>[0-3]\d)"
+_ZONE = rf"(?: ?(?P<zone_name>{'|'.join(_ZONE_HOURS)}))?"
+_ZONE += r"(?: ?(?P<zone>[-+]\d\d)(?::?(?P<zone_minutes>\d\d))?)?"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +)?"
 _NAME = r"(?P<month>[^\W\d_]{3,10})\.?"
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th|\.)?"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
-_AND_TIME = rf"(?:(?:t|_|,? +){_TIME}{_ZONE})?"
+_AND_TIME = rf"(?:(?:t|_|,? +(?:at |- )?){_TIME}{_ZONE})?"
+_NUMERALS = rf"(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark){_YEAR}"
 _SPELLINGS = tuple(
     re.compile(_WEEKDAY + pattern, re.IGNORECASE)
     for pattern in (
         rf"(?P<year>\d{{4}})(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?){_AND_TIME}",
-        rf"(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark){_YEAR}{_AND_TIME}",
+        rf"{_NUMERALS}{_AND_TIME}",
+        rf"{_TIME},? +{_NUMERALS}",
+        rf"(?P<first>\d\d?)\. (?P<second>\d\d?)\. (?P<year>\d{{4}}){_AND_TIME}",
+        rf"{_COMPACT_DATE}[t_ ]{_COMPACT_TIME}{_ZONE}",
+        rf"{_COMPACT_DATE}[t_ ]{_TIME}{_ZONE}",
+        r"(?P<year>\d{4})[- ]?q(?P<quarter>\d)",
+        r"q(?P<quarter>\d)[-/ ](?P<year>\d{4})",
         rf"{_DAY}[-/ ]?{_NAME}[-/, ]*{_YEAR}{_AND_TIME}",
         rf"{_NAME}[-/ ]+{_DAY}[-/, ]+{_YEAR}{_AND_TIME}",
         rf"(?P<year>\d{{4}})[-/ ]{_NAME}(?:[-/ ]{_DAY}{_AND_TIME})?",
@@ -53,6 +68,8 @@ _SPELLINGS = tuple(
         rf"(?P<year>\d{{4}})年(?P<month>\d\d?)月(?P<day>\d\d?)日{_AND_TIME}",
     )
 )
+# Eight digits are a date only in a column that is known to hold dates.
+_DIGITS_ONLY = re.compile(_COMPACT_DATE)
 _ISO = re.compile(r"[12]\d{3}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?Z?)?", re.ASCII)
 _LAST_YEAR_OF_THIS_CENTURY = 68
 _LONGEST_DATE = 80
@@ -77,7 +94,8 @@ def parse_iso_dates(texts: list[str]) -> Floats | None:
 
 def parse_date(text: str) -> dict[str, float]:
     """The moment under each date order that fits. A spelling that leaves no doubt has the key ANY_ORDER."""
-    parts = _spelling(text)
+    digits = _DIGITS_ONLY.fullmatch(text)
+    parts = digits.groupdict() if digits else _spelling(text)
     if parts is None:
         return {}
     year = parts["year"]
@@ -87,7 +105,8 @@ def parse_date(text: str) -> dict[str, float]:
         if len(year) == len(first) == 2:
             orders["ymd"] = (first, second, year)
     else:
-        orders = {ANY_ORDER: (year, parts["month"], parts.get("day") or "1")}
+        month = parts.get("month") or str(max(3 * int(parts["quarter"]) - 2, 0))
+        orders = {ANY_ORDER: (year, month, parts.get("day") or "1")}
     moments = {order: _seconds(*fields, parts) for order, fields in orders.items()}
     return {order: moment for order, moment in moments.items() if moment is not None}
 
@@ -108,9 +127,11 @@ def _seconds(year: str, month: str, day: str, parts: dict[str, str]) -> float | 
         midnight = datetime(century + int(year), _MONTHS.get(month.lower()) or int(month), int(day))
     except ValueError:
         return None
-    clock = parse_clock(parts.get("time") or "0:00")
+    hour, minute, seconds, fraction = (parts.get(key) or "0" for key in ("hour", "minute", "seconds", "fraction"))
+    clock = parse_clock(f"{hour}:{minute}:{seconds}.{fraction}{parts.get('half') or ''}")
     if clock is None or clock > timedelta(days=1).total_seconds():
         return None
     zone = parts.get("zone") or "+0"
     offset = int(zone) * 3600 + int(zone[0] + (parts.get("zone_minutes") or "0")) * 60
+    offset += _ZONE_HOURS[(parts.get("zone_name") or "z").lower()] * 3600
     return (midnight - EPOCH + timedelta(seconds=clock - offset)).total_seconds()

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Generator
 from contextlib import closing
-from dataclasses import replace
 
 import numpy as np
 
+from engine.arrays import Bools
 from engine.data.reading.body import SUMMARY, Body
 from engine.data.reading.cells import GAPS, Look
 from engine.data.reading.columns import finish_columns, fixed_headings, headings_for
@@ -22,6 +22,7 @@ from engine.data.reading.result import LeftOut, Reading, places
 from engine.data.reading.sample import sample_lines
 from engine.data.reading.separator import choose_splitter
 from engine.data.reading.shape import Shape, find_shape
+from engine.data.reading.totals import ends_with_totals, subtotals, without_rows
 from engine.data.table import UNNAMED, Column, Heading, Table
 from engine.errors import Refusal
 from engine.progress import Progress
@@ -60,16 +61,19 @@ def read_delimited(blocks: list[Block], options: ReadOptions, progress: Progress
     raws, semicolons = body.grid.finished_columns(), splitter.separator == "semicolon"
     columns, notes, found = finish_columns(raws, headings, fixed, options, progress.part(0.7, 1.0), decimal, semicolons)
     columns = _without_margins(columns)
-    if body.last_row and not options.known and _ends_with_totals(columns):
-        left_out.add(body.last_row.line, SUMMARY, body.last_row.text)
-        columns = [_without_last_row(column) for column in columns]
+    row_numbers = np.arange(1, body.grid.size + 1)
+    if not options.known:
+        totals, totals_notes = _totals(columns, body)
+        if totals.any():
+            columns, row_numbers = [without_rows(column, totals) for column in columns], row_numbers[~totals]
+            notes = totals_notes + notes
     notes = [*left_out.notes(), *_layout_notes(header, body, options), *notes]
     found |= {
         "separator": splitter.separator or "none",
         "header": "yes" if header.records else "no",
         "first_line": str(header.records[0].line if header.records else header.data_line),
     }
-    table = Table(tuple(columns), np.arange(1, len(columns[0].values) + 1), notes=tuple(notes))
+    table = Table(tuple(columns), row_numbers, notes=tuple(notes))
     return Reading(table, "text", found, left_out.lines(), len(left_out))
 
 
@@ -103,9 +107,10 @@ def _preamble(blocks: list[Block], header: Header) -> LeftOut:
 def _read_body(body: Body, blocks: list[Block], progress: Progress) -> None:
     *whole, last = (block.from_line(body.header.data_line) for block in blocks)
     # Only the end can hold a footer that looks like rows, so it is never scanned.
-    *parts, end = *whole, *last.split_off(_LONGEST_FOOTER)
+    *parts, end = whole + list(last.split_off(_LONGEST_FOOTER))
     scans: Generator[Scan | None] = (None for _ in parts)
-    if len(blocks) >= _FEWEST_BLOCKS_TO_SCAN and not body.splitter.cuts and any(c.plain for c in body.grid.columns):
+    regular = not body.splitter.cuts and not body.splitter.quirk
+    if len(blocks) >= _FEWEST_BLOCKS_TO_SCAN and regular and any(c.plain for c in body.grid.columns):
         from engine.data.reading.scanning import scan_blocks
 
         scans = scan_blocks(body.grid, parts, body.splitter.separator)
@@ -124,26 +129,15 @@ def _without_margins(columns: list[Column]) -> list[Column]:
     return columns[kept[0] : kept[-1] + 1] if kept else columns
 
 
-def _ends_with_totals(columns: list[Column]) -> bool:
-    """Whether each number in the last row is the sum of those above, which one of them far exceeds."""
-    stands_out = False
-    for column in columns:
-        above, last = column.values[:-1], column.values[-1]
-        if column.heading.kind == "date" and not np.isnan(last):
-            return False
-        if column.heading.kind == "number" and not np.isnan(last):
-            with np.errstate(all="ignore"):
-                if not np.isfinite(last) or not np.isclose(np.nansum(above), last, rtol=1e-5, atol=0):
-                    return False
-                stands_out |= abs(last) > 2 * np.fmax.reduce(np.abs(above), initial=0.0)
-    return stands_out
-
-
-def _without_last_row(column: Column) -> Column:
-    heading, values = column.heading, column.values[:-1]
-    if heading.levels and not (values == len(heading.levels) - 1).any():
-        heading = replace(heading, levels=heading.levels[:-1])
-    return Column(heading, values)
+def _totals(columns: list[Column], body: Body) -> tuple[Bools, list[str]]:
+    """The rows that only their numbers show to be totals, and a note on any that `body` can't place by line."""
+    totals = subtotals(columns)
+    if rows := (np.flatnonzero(totals) + 1).tolist():
+        return totals, [f"{count(len(rows), 'row')} left out: totals of other rows ({places('row', rows, len(rows))})."]
+    if body.last_row and ends_with_totals(columns):
+        body.left_out.add(body.last_row.line, SUMMARY, body.last_row.text)
+        totals[-1] = True
+    return totals, []
 
 
 def _layout_notes(header: Header, body: Body, options: ReadOptions) -> list[str]:
@@ -157,4 +151,6 @@ def _layout_notes(header: Header, body: Body, options: ReadOptions) -> list[str]
     if short := body.short_lines:
         where = places("line", short, len(short))
         notes.append(f"The last cells of {count(len(short), 'short row')} were read as missing ({where}).")
+    if long := body.long_lines:
+        notes.append(f"Remarks beside {count(len(long), 'row')} were left out ({places('line', long, len(long))}).")
     return notes

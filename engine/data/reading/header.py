@@ -34,10 +34,11 @@ class Header:
 def header_cells(record: Record, shape: Shape, splitter: Splitter) -> list[str] | None:
     """One name for each column, if this row has names over the table's values."""
     cells = _aligned_cells(record, shape, splitter)
-    is_setting = cells[0].endswith(":") and not cells[-1].endswith(":")
+    is_setting = (cells[0].endswith(":") and not cells[-1].endswith(":")) or " = " in cells[0]
     if (
         not {Look.TEXT, Look.QUANTITY} & set(record.looks)
         or is_setting
+        or _is_blank_or_rule(record)
         or (record.commented and len(cells) != shape.width)
     ):
         return None
@@ -120,7 +121,7 @@ class _Finder:
         return len(record.cells) != self.shape.width or self.shape.is_labelled(record)
 
     def from_rows_up_to(self, lowest: int) -> Header:
-        """Of several rows of text, the names stand above the units, or else in the lowest full row."""
+        """Of several rows of text, the names stand above the units or descriptions, or else in the lowest full row."""
         stack = [lowest]
         while len(stack) < _MOST_HEADER_ROWS and stack[-1] > 0:
             above = self._filled_above(stack[-1])
@@ -134,9 +135,26 @@ class _Finder:
             over_units = is_units_row(self.records[below]) and self.names(above)
             if over_units and self._distinct_names(above) >= len(set(self.records[below].cells) - {""}):
                 return self.headed_by(above, last_line)
+        if lowest and is_units_row(self.records[lowest]) and self._names_channels(lowest - 1):
+            return self.headed_by(lowest - 1)
         full = [index for index in stack if self.names(index)]
         best = max(full, key=lambda index: (not self.records[index].commented, self._distinct_names(index)))
-        return self.headed_by(best, last_line)
+        return self.headed_by(best - 1 if best - 1 in full and self._describes(best) else best, last_line)
+
+    def _names_channels(self, index: int) -> bool:
+        """Whether this is a header such as “time, 1, 2”."""
+        return self.shape.width > 2 and self.names_with_numbers(index)
+
+    def _describes(self, index: int) -> bool:
+        """Whether the row above has a name for each of many columns, so that this one only says more of them."""
+        upper, lower = self.records[index - 1 : index + 1]
+        alike = (upper.commented, upper.extent, ", " in upper.text) == (
+            lower.commented,
+            lower.extent,
+            ", " in lower.text,
+        )
+        many = self._distinct_names(index - 1) == len(self.shape.used) > 2
+        return alike and many and self.splitter.keeps_places and not upper.cells[0].endswith(":")
 
     def _distinct_names(self, index: int) -> int:
         names = self.names(index) or []
@@ -154,7 +172,7 @@ class _Finder:
         units: list[str] = []
         data_line = used[0].line + 1
         for record in self.records[index + 1 :]:
-            if not units and is_units_row(record) and self._is_over_values(record):
+            if not units and is_units_row(record) and self._is_over_values(record) and not _is_blank_or_rule(record):
                 used.append(record)
                 units = [bare_unit(cell) for cell in _aligned_cells(record, self.shape, self.splitter)]
                 units = units if self.splitter.keeps_places or len(units) == self.shape.width else [""]
@@ -201,6 +219,7 @@ def _aligned_cells(record: Record, shape: Shape, splitter: Splitter) -> list[str
     else:
         text = record.text.strip()
         text = text.removeprefix(comment_mark(text))
+        text = text.replace(", ", "  ") if text.count(", ") == shape.width - 1 else text
         splits = (
             next(Splitter("space").records([text], 0)).cells,
             re.split(r"\s{2,}|\t", text),
@@ -219,7 +238,8 @@ def _starts_with_row_names(shape: Shape) -> bool:
     firsts = [row.cells[0] for row in shape.rows]
     if shape.width < 3 or shape.width - 1 not in shape.used or len(set(firsts)) < len(firsts):
         return False
-    return 0 not in shape.value_looks or firsts == [str(number) for number in range(1, len(firsts) + 1)]
+    counts = ([str(start + row) for row in range(len(firsts))] for start in (0, 1))
+    return 0 not in shape.value_looks or firsts in counts
 
 
 def _names_are_numbers(first: Record, shape: Shape) -> bool:
@@ -227,7 +247,7 @@ def _names_are_numbers(first: Record, shape: Shape) -> bool:
     columns = [column for column in shape.value_looks if first.looks[column] is Look.NUMBER]
     below = [row for row in shape.rows if row.line > first.line][:50]
     scale = [_number(first.cells[column]) for column in columns]
-    fewest = 3 if len(shape.used) == len(shape.value_looks) else 2
+    fewest = 3 if len(shape.used) == len(columns) else 2
     if len(scale) < fewest or len(below) < 3 or len(set(scale)) < len(scale):
         return False
     if scale not in (sorted(scale), sorted(scale, reverse=True)):

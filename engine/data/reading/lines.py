@@ -17,8 +17,8 @@ Bytes = NDArray[np.uint8]
 BLOCK_LENGTH = 500_000
 MAX_LINES_IN_A_CELL = 30
 
-_NEWLINE, _RETURN, _TAB, _SPACE, _QUOTE = b'\n\r\t "'
-_LINE_END = re.compile(rb"\r{0,2}\n|\r")
+_NEWLINE, _RETURN, _QUOTE = b'\n\r"'
+_LINE_END = re.compile(r"\r{0,2}\n|\r")
 # Byte-order marks, padding and end-of-file marks, which loggers leave inside their text.
 _INVISIBLE = "\ufeff\u200b\0\x1a"
 
@@ -59,62 +59,54 @@ class Block(NamedTuple):
         return (start, end) if _count(start.data, _QUOTE) % 2 == 0 else (self,)
 
 
-def as_bytes(text: str) -> Bytes:
-    return np.frombuffer(bytearray(text, "utf-8", "replace"), np.uint8)
-
-
-def blocks_of(data: Bytes) -> list[Block]:
-    """Raises UnicodeDecodeError if the bytes are not UTF-8."""
+def blocks_of(text: str) -> list[Block]:
     blocks = []
     start, line = 0, 1
-    while start < len(data):
+    while start < len(text):
         # The last block is never short, so that it holds the whole of a footer.
-        end = len(data) if len(data) - start < 1.5 * BLOCK_LENGTH else _line_end(data, start + BLOCK_LENGTH)
-        end = _past_open_quote(data, start, end)
-        piece = data[start:end]
-        size = _count(piece, _NEWLINE)
-        if not _is_clean(piece, size):
-            piece = as_bytes(_cleaned(str(piece.data, "utf-8")))
-            size = _count(piece, _NEWLINE)
-        blocks.append(Block(piece, line, size))
-        start, line = end, line + size
+        end = len(text) if len(text) - start < 1.5 * BLOCK_LENGTH else _line_end(text, start + BLOCK_LENGTH)
+        end = _past_open_quote(text, start, end)
+        piece = _as_bytes(_cleaned(text[start:end]))
+        blocks.append(Block(piece, line, _count(piece, _NEWLINE)))
+        start, line = end, blocks[-1].end_line
     return blocks
+
+
+def _as_bytes(text: str) -> Bytes:
+    return np.frombuffer(text.encode(errors="replace"), np.uint8)
 
 
 def _count(data: Bytes, byte: int) -> int:
     return int(np.count_nonzero(data == byte))
 
 
-def _line_end(data: Bytes, position: int) -> int:
-    if match := _LINE_END.search(data.data, position, position + MAX_LINE_LENGTH):
+def _line_end(text: str, position: int) -> int:
+    if match := _LINE_END.search(text, position, position + MAX_LINE_LENGTH):
         return match.end()
-    if len(data) - position > MAX_LINE_LENGTH:
+    if len(text) - position > MAX_LINE_LENGTH:
         raise Refusal(f"The text has a line of more than {MAX_LINE_LENGTH:,} characters, which is the limit.")
-    return len(data)
+    return len(text)
 
 
-def _past_open_quote(data: Bytes, start: int, end: int) -> int:
-    quotes, later = _count(data[start:end], _QUOTE), end
+def _past_open_quote(text: str, start: int, end: int) -> int:
+    # Searching is many times as fast as counting.
+    quotes, later = text.count('"', start, end) if text.find('"', start, end) >= 0 else 0, end
     for _ in range(MAX_LINES_IN_A_CELL):
         if quotes % 2 == 0:
             return later
-        earlier, later = later, _line_end(data, later)
-        quotes += _count(data[earlier:later], _QUOTE)
+        earlier, later = later, _line_end(text, later)
+        quotes += text.count('"', earlier, later)
     return end
-
-
-def _is_clean(piece: Bytes, lines: int) -> bool:
-    """Whether there is only printable ASCII, tabs and regular line ends."""
-    # As signed bytes, all that is not ASCII lies below the space too.
-    unusual = np.count_nonzero(piece.view(np.int8) < _SPACE) - lines
-    if unusual:
-        unusual -= _count(piece, _TAB) + np.count_nonzero((piece[:-1] == _RETURN) & (piece[1:] == _NEWLINE))
-    return not unusual and piece[-1] == _NEWLINE
 
 
 def _cleaned(text: str) -> str:
     for character in _INVISIBLE:
-        text = text.replace(character, "")
-    if "\r" in text:
+        if character in text:
+            text = text.replace(character, "")
+    if "\r" in text and _has_lone_return(_as_bytes(text)):
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return text if text.endswith("\n") or not text else text + "\n"
+
+
+def _has_lone_return(data: Bytes) -> bool:
+    return bool(((data[:-1] == _RETURN) & (data[1:] != _NEWLINE)).any())

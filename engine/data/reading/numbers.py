@@ -7,6 +7,7 @@ from typing import NamedTuple
 from engine.errors import Refusal
 
 _SPREADSHEET_ERRORS = {"#n/a", "#na", "#nv", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
+_SPREADSHEET_ERRORS |= {"#wert!", "#zahl!", "#bezug!", "#valeur!", "#¡valor!", "#n/d", "#n/b"}
 _MISSING = {"", "?", "na", "n/a", "n.a.", "<na>", "nan", "-nan", "nat", "null", "\\n", *_SPREADSHEET_ERRORS}
 # These stand for a missing number, but can be real categories.
 _NO_NUMBER = re.compile(r"[-–—−.*_]+|none|nil|missing|n\.?d\.?", re.IGNORECASE)
@@ -16,12 +17,15 @@ _CURRENCY = "[$€£¥₹₩₽]"
 _NUMBER = re.compile(
     rf"""(?P<sign>[-+]?)\ ?(?P<currency>[A-Z]{{0,2}}{_CURRENCY})?\ ?(?P<late_sign>[-+]?)
     (?P<digits>[.,]?[0-9](?:[0-9.,']|\ (?=[0-9]{{3}}))*)
-    (?:(?:[eEdD]|\ ?[×x*]\ ?10\^)(?P<exponent>[-+]?[0-9]+))?
-    (?P<minus>-?)
+    (?:(?:\ ?[eE]|[dD]|\ ?[×x*·]\ ?10\^)(?P<exponent>[-+]?[0-9]+))?
+    (?P<minus>(?:-(?![^\W\d_]))?)
     \ ?(?P<unit>{_CURRENCY}|[%‰]|°?[^\W\d_]{{1,5}}[23]?(?:/[^\W\d_]{{1,4}}\^?[23]?)?|°)?
     (?:\ +\#\ .*)?""",
     re.VERBOSE,
 )
+# How spreadsheets and scripts mark a number as text.
+_WRAPPED = re.compile(r"""="(.+)"|'(.+?)'?""")
+_RAISED_POWER = re.compile("(?<=10)[⁺⁻]?[⁰¹²³⁴-⁹]+$")
 _INFINITY = re.compile(r"([-+]?)(?:inf|infinity|∞)", re.IGNORECASE)
 _DURATION = re.compile(r"(-?)([0-9]{1,4}):([0-5]?[0-9])(?::([0-5]?[0-9]))?([.,][0-9]+)? ?(?:([ap])\.?m\.?)?", re.I)
 CLOCK_UNIT = "s"
@@ -72,6 +76,8 @@ def parse_number(text: str) -> Number | None:
     """Read thousands marks, typographic and accountants' minus signs, a unit, or a time such as 8:15:00."""
     if len(text) > _LONGEST_NUMBER:
         return None
+    if wrapped := _WRAPPED.fullmatch(text):
+        text = wrapped[1] or wrapped[2]
     if not text.isascii():
         text = _plain_characters(text)
     bracketed = text.startswith("(") and text.endswith(")")
@@ -113,6 +119,7 @@ def parse_clock(text: str) -> float | None:
 
 
 def _plain_characters(text: str) -> str:
+    text = _RAISED_POWER.sub(lambda power: "^" + unicodedata.normalize("NFKC", power[0]), text)
     # Folding a raised digit would turn 10³ into 103.
     folded = "".join(c if c in "¹²³µ" or "⁰" <= c <= "₟" else unicodedata.normalize("NFKC", c) for c in text)
     return folded.translate(_SIGNS)

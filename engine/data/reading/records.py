@@ -8,16 +8,28 @@ from bisect import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 from engine.data.reading.cells import VALUES, Look, comment_mark, look_of
 from engine.data.reading.lines import MAX_LINES_IN_A_CELL
 from engine.data.reading.options import SEPARATORS
 
-# Quoted text, a date with its time, a comment at the end of a line, or a run of other characters.
+# Quoted text, a date with its time, a comment at the end of a line, a number that touches the next one's
+# minus sign, or a run of other characters.
 WORD = re.compile(
     r'"(?P<quoted>[^"]*)"(?!\S)|\d{1,4}[-/.]\d\d?[-/.]\d{1,4} \d\d?:\d\d\S*(?: [AP]M\b)?'
-    r"|(?<=\d\s)\s*(?P<comment>#\s.*)|[^ \t]+"
+    r"|(?<=\d\s)\s*(?P<comment>#\s.*)|-?\d?\.\d+[eEdD][-+]\d+(?=-\d?\.\d)|[^ \t]+"
 )
+# A whole row in quotes or brackets, or before the separators of a spreadsheet that took it for one cell.
+WRAPPED = re.compile(r'"(?P<quoted>(?:[^"]|"")*)";*|\s*[\[(]+(?P<bracketed>[^\[\]()]*)[\])]+,?\s*|(?P<padded>[^;]*);+')
+
+# Runs of the separator count as one; only a separator before a space counts; each row is WRAPPED.
+Quirk = Literal["runs", "spaced", "wrapped"]
+
+
+def unwrapped(line: str) -> str:
+    match = WRAPPED.fullmatch(line)
+    return match[str(match.lastgroup)].replace('""', '"') if match else line
 
 
 @dataclass(frozen=True)
@@ -56,16 +68,19 @@ class Splitter:
 
     separator: str | None
     cuts: tuple[float, ...] = ()
+    quirk: Quirk | None = None
 
     @property
     def keeps_places(self) -> bool:
         """Whether an empty cell leaves the cells after it in their columns."""
-        return self.separator != "space" or bool(self.cuts)
+        return (self.separator != "space" or bool(self.cuts)) and self.quirk != "runs"
 
     def records(self, lines: Sequence[str], first_line: int) -> Iterator[Record]:
-        index = 0
+        index, plain = 0, [unwrapped(line) for line in lines] if self.quirk == "wrapped" else lines
         while index < len(lines):
-            cells, used = self._split(lines, index)
+            cells, used = self._split(plain, index)
+            if self.quirk == "runs":
+                cells = [cell for cell in cells if cell]
             yield Record(first_line + index, lines[index], [cell.strip() for cell in cells] or [""])
             index += used
 
@@ -76,7 +91,7 @@ class Splitter:
         # No line holds a NUL, so it stands for no separator.
         mark = SEPARATORS[self.separator] if self.separator else "\0"
         if '"' not in line:
-            return line.split(mark), 1
+            return line.split(mark + " " * (self.quirk == "spaced")), 1
         for following, strict in ((MAX_LINES_IN_A_CELL, True), (1, False)):
             # A quote that is never closed must not swallow the rows after it.
             ended = (text + "\n" for text in lines[index : index + following])

@@ -1,5 +1,6 @@
 """The compiled way through blocks of regular rows. It gives what `Grid.add_row` would, to the last bit."""
 
+from contextlib import suppress
 from fractions import Fraction
 
 import numpy as np
@@ -22,7 +23,7 @@ _LARGEST_POWER = 250
 _HALF_PRECISION = 2.0**27 + 1
 
 # Nothing here allocates, and counting references to the arrays would take a quarter of the time.
-_compiled = njit(cache=True, nogil=True, forceinline=True, _nrt=False)
+_compiled = njit(nogil=True, forceinline=True, _nrt=False)  # type: ignore[call-overload]
 
 # Each power of ten as the sum of two floats.
 _POWERS = [Fraction(10) ** power for power in range(-_LARGEST_POWER, _LARGEST_POWER + 1)]
@@ -159,3 +160,7 @@ def scan(data: Bytes, between: int, mark: int, plain: Bools, numbers: Floats, fi
             return -1
         at, line = at + 1, line + 1
     return listed
+
+
+with suppress(RuntimeError):  # there may be nowhere to write a cache
+    scan.enable_caching()

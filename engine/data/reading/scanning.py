@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.data.reading.cells import Look, look_of
 from engine.data.reading.grid import Grid, Scan
-from engine.data.reading.lines import Block, as_bytes
+from engine.data.reading.lines import Block, blocks_of
 from engine.data.reading.options import DECIMAL_MARKS, SEPARATORS
 from engine.data.reading.scanner import NO_BYTE, Spans, scan
 
@@ -53,4 +53,4 @@ def _with_texts(grid: Grid, block: Block, start: int, spans: Spans) -> Scan | No
 
 def warm_up() -> None:
     """Load or compile the scanner."""
-    list(scan_blocks(Grid(2, [True, True], "point"), [Block(as_bytes("1,2\n"), 1, 1)], "comma"))
+    list(scan_blocks(Grid(2, [True, True], "point"), blocks_of("1,2\n"), "comma"))

@@ -10,8 +10,9 @@ import numpy as np
 from engine.data.reading.cells import VALUES, Look
 from engine.data.reading.header import header_cells, known_names_in
 from engine.data.reading.limits import MAX_COLUMNS
+from engine.data.reading.numbers import parse_number
 from engine.data.reading.options import SEPARATORS, ReadOptions
-from engine.data.reading.records import WORD, Record, Splitter
+from engine.data.reading.records import WORD, Record, Splitter, unwrapped
 from engine.data.reading.shape import Shape, find_shape
 from engine.progress import Progress
 
@@ -20,6 +21,8 @@ _PREFERENCE = {"tab": 0.3, "semicolon": 0.25, "bar": 0.2, "comma": 0.1, "space":
 _HEADER_BONUS = 0.5
 _LAST_RESORT = 1e-6
 _ALIGNED_PENALTY = 0.02
+_QUIRK_BONUS = {None: 0.0, "runs": -0.02, "wrapped": -0.02, "spaced": 0.02}
+_COMMAS_TWICE = re.compile(r"\d,\d+, +[-\d]|\d, +-?\d+,\d")
 # Spaces cut any sentence into words, so values among words count for less.
 _WORDS_DISCOUNT = 0.4
 _SEPARATOR_IN_NAME = re.compile(r"[\t;|]|,\S")
@@ -48,13 +51,26 @@ def _candidates(lines: list[str], separator: str | None) -> Iterator[Splitter]:
         yield Splitter(name)
         if name == "space" and (cuts := _gutters(lines)):
             yield Splitter(name, cuts)
+        # A separator that was given is taken at its word.
+        if name and not separator:
+            yield from _with_quirks(name, lines)
+
+
+def _with_quirks(name: str, lines: list[str]) -> Iterator[Splitter]:
+    if name == "tab" and any("\t\t" in line for line in lines):
+        yield Splitter(name, quirk="runs")
+    if name == "comma" and 2 * sum(map(bool, map(_COMMAS_TWICE.search, lines))) > len(lines):
+        yield Splitter(name, quirk="spaced")
+    insides = [inside for line in lines if (inside := unwrapped(line)) != line and not parse_number(inside)]
+    if 2 * len(insides) > len(lines):
+        yield Splitter(name, quirk="wrapped")
 
 
 def _score(splitter: Splitter, records: list[Record]) -> float:
     shape = find_shape(records)
     if shape is None or (splitter.separator and shape.width == 1):
         return -1.0
-    score = _PREFERENCE[splitter.separator] - _ALIGNED_PENALTY * bool(splitter.cuts)
+    score = _PREFERENCE[splitter.separator] - _ALIGNED_PENALTY * bool(splitter.cuts) + _QUIRK_BONUS[splitter.quirk]
     spaced = splitter.separator == "space"
     if not shape.value_looks:
         # Any splitting that finds values is to come before those that find none.
@@ -84,7 +100,8 @@ def _share_of_values(rows: list[Record]) -> float:
 
 def _is_header(record: Record, shape: Shape, splitter: Splitter) -> bool:
     unsplit = splitter.separator is None and _SEPARATOR_IN_NAME.search(record.text)
-    return not unsplit and header_cells(record, shape, splitter) is not None
+    displaced = record.extent > shape.width and "" in record.cells[1 : shape.width]
+    return not (unsplit or displaced) and header_cells(record, shape, splitter) is not None
 
 
 def _gutters(lines: list[str]) -> tuple[float, ...]:

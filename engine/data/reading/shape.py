@@ -37,7 +37,12 @@ class Shape:
     def fits(self, record: Record) -> bool:
         """Whether this is a flawless row of the table."""
         right_width = record.extent <= self.width <= len(record.cells)
-        return right_width and self.values_in(record) > 0 and not self.misfits(record)
+        return (right_width and self.values_in(record) > 0 and not self.misfits(record)) or self.has_remark(record)
+
+    def has_remark(self, record: Record) -> bool:
+        """Whether this is a full row with a note beside it. A further number could be part of a split one."""
+        beside = record.extent > self.width and record.looks[self.width] in (Look.EMPTY, Look.TEXT)
+        return beside and self.values_in(record) == len(self.value_looks) > 1
 
     def is_labelled(self, record: Record) -> bool:
         """Whether the row opens with text where the table has values, as a setting or a summary does."""

@@ -4,15 +4,13 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from engine.data.reading import npy, workbook
 from engine.data.reading.arff import is_arff, read_arff
 from engine.data.reading.decoding import UNICODE, decode
 from engine.data.reading.delimited import read_delimited
 from engine.data.reading.libsvm import is_libsvm, read_libsvm
 from engine.data.reading.limits import MAX_FILE_BYTES, check_bytes
-from engine.data.reading.lines import Block, as_bytes, blocks_of
+from engine.data.reading.lines import Block, blocks_of
 from engine.data.reading.options import ReadOptions
 from engine.data.reading.result import Reading
 from engine.data.table import Table
@@ -23,6 +21,7 @@ PASTED = "Pasted data"
 _NO_OPTIONS = ReadOptions()
 _CONTROL_CHARACTER = re.compile("[\x01-\x08\x0e-\x1f]")
 _MOST_CONTROL_CHARACTERS = 0.05
+_MARKUP = re.compile(r'\s*(?:<(?:!doctype|html|table|\?xml)|(?:\[\s*)?\{\s*")', re.IGNORECASE)
 
 
 def read_table(path: Path | str, options: ReadOptions = _NO_OPTIONS, progress: Progress | None = None) -> Table:
@@ -41,7 +40,7 @@ def read_source(source: Path | str, options: ReadOptions = _NO_OPTIONS, progress
         if isinstance(source, Path):
             reading = _read_file(source, options, progress)
         else:
-            reading = _read(blocks_of(as_bytes(source)), "The pasted text", options, progress)
+            reading = _read(blocks_of(source), "The pasted text", options, progress)
     except OSError as error:
         raise Refusal(f"“{source}” can't be read: {(error.strerror or str(error)).lower()}.") from error
     except MemoryError as error:
@@ -59,11 +58,11 @@ def _read_file(path: Path, options: ReadOptions, progress: Progress) -> Reading:
             return npy.read_npy(path)
         if start.startswith(workbook.SIGNATURES):
             return workbook.read_workbook(path, start.startswith(workbook.ZIP_SIGNATURE), options, progress)
-        # A pipe states no size. Memory is only taken up by the part that is filled.
-        room = np.empty(size or MAX_FILE_BYTES + 1, np.uint8)
-        data = room[: file.readinto(room.data)]
+        data = file.read(size or MAX_FILE_BYTES + 1)  # a pipe states no size
     check_bytes(len(data), MAX_FILE_BYTES, f"“{path.name}” is at least")
-    blocks, encoding = decode(data, path.name, options.encoding)
+    text, encoding = decode(data, path.name, options.encoding)
+    blocks = blocks_of(text)
+    del data, text
     reading = _read(blocks, f"“{path.name}”", options, progress)
     notes = reading.table.notes
     if not options.encoding and encoding not in UNICODE:
@@ -80,4 +79,7 @@ def _read(blocks: list[Block], subject: str, options: ReadOptions, progress: Pro
     if len(_CONTROL_CHARACTER.findall(start)) > _MOST_CONTROL_CHARACTERS * len(start):
         raise Refusal(f"{subject} is not a table in a known format: text, xlsx, xls, ods, ARFF, LIBSVM or .npy.")
     reader = read_arff if is_arff(blocks[0]) else read_libsvm if is_libsvm(blocks[0]) else read_delimited
-    return reader(blocks, options, progress)
+    reading = reader(blocks, options, progress)
+    if _MARKUP.match(start) and all(column.heading.levels for column in reading.table.columns if not column.missing):
+        raise Refusal(f"{subject} holds HTML, XML or JSON; open it in a spreadsheet and save it as CSV or xlsx.")
+    return reading

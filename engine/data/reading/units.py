@@ -9,7 +9,7 @@ _SYMBOL = (
     r"(?:[pnuµμmcdhkMG]?(?:m|g|s|A|K|V|W|J|N|Pa|Hz|F|C|S|T|H|L|l|M|Ω|[Oo]hms?|mol|bar|eV|Wh|Ah|rad|Nm|Torr|B)"
     r"|[°º] ?[CFK]?|[%‰$€£¥]|(?i:deg ?[cfk]?|degrees?|sec|seconds?|min|minutes?|h|hrs?|hours?|d|days?|yr|years?"
     r"|volts?|amps?|meters?|metres?|celsius|kelvin|percent|counts|cps|pp[mbt]|psi|rpm|dbm?|in|ft|lbf?s?|mph|mmhg"
-    r"|atm|rev|sccm|slm|kcal|a\.?u\.?|usd|eur|gbp|chf|%rh|unitless))(?:\^?-?[1-4]|[²³]|⁻[¹²³])?"
+    r"|atm|rev|sccm|slm|kcal|a\.?u\.?|usd|eur|gbp|chf|%rh|unitless|ntu|psu|lux|lx|kts?|knots|kph|µε|ue|microstrain|cycles|nanometers?))(?:\^?-?[1-4]|[²³]|⁻[¹²³])?"
 )
 _UNIT = re.compile(
     rf"[(\[].*[)\]]|(?:1|{_SYMBOL})(?: ?[/*·. ] ?{_SYMBOL}){{0,4}}|[-–—]+|(?i:[ymdhs]+([-/.: ][ymdhs]+)+)"
@@ -27,7 +27,9 @@ def is_units_row(record: Record) -> bool:
         look in (Look.NUMBER, Look.DATE) and cell != "1" for cell, look in zip(record.cells, record.looks, strict=True)
     ):
         return False
-    return 3 * sum(_UNIT.fullmatch(cell) is not None for cell in cells) >= len(cells)
+    # A 1 or a dash may stand for no unit, but is as likely to be in a row of data.
+    units = [cell for cell in cells if _UNIT.fullmatch(cell)]
+    return 3 * len(units) >= len(cells) and any(cell.strip("1-–—") for cell in units)
 
 
 def bare_unit(cell: str) -> str:

@@ -8,8 +8,6 @@ import zipfile
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from engine.data import sheet_text
 from engine.data.reading.delimited import read_delimited
 from engine.data.reading.limits import (
@@ -47,8 +45,10 @@ def read_workbook(path: Path, zipped: bool, options: ReadOptions, progress: Prog
     blocks, sheet, sheets = _sheet_as_text(path, options.sheet or "", progress.part(0.0, 0.6))
     if not any(block.text.strip() for block in blocks):
         raise SheetRefusal(f"Sheet {quoted(sheet)} of “{path.name}” is empty.", sheets)
+    # A single column may be delimited text that the spreadsheet never split.
+    separator = "tab" if "\t" in blocks[0].text else options.separator
     try:
-        reading = read_delimited(blocks, replace(options, separator="tab"), progress.part(0.6, 1.0))
+        reading = read_delimited(blocks, replace(options, separator=separator), progress.part(0.6, 1.0))
     except Refusal as refusal:
         if type(refusal) is not Refusal:
             raise
@@ -83,7 +83,7 @@ def _sheet_as_text(path: Path, wanted: str, progress: Progress) -> tuple[list[Bl
         check_size(answer["rows"], answer["columns"], MAX_SHEET_CELLS)
         text_path = Path(folder) / sheet_text.TEXT_FILE
         check_bytes(text_path.stat().st_size, MAX_FILE_BYTES, f"“{path.name}” unpacks to")
-        return blocks_of(np.fromfile(text_path, np.uint8)), answer["sheet"], sheets
+        return blocks_of(text_path.read_text("utf-8")), answer["sheet"], sheets
 
 
 def _run_converter(arguments: list[str], file_size: int, progress: Progress) -> bool:

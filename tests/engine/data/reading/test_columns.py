@@ -143,10 +143,28 @@ def test_spellings_of_dates(spelling):
     [
         *("2021-03-24T20:15:30.5", "2021-03-24T20:15:30.500Z", "2021-03-24 21:45:30.5+01:30"),
         *("24.03.2021 20:15:30,5", "3/24/2021 8:15:30.5 PM", "Wed Mar 24 20:15:30.5 2021"),
+        *("20210324T201530.5Z", "2021-03-24_20-15-30.5", "24.03.2021 20.15.30,5", "03/24/2021 20:15:30:500"),
+        *("20:15:30.5 24/03/2021", "2021-03-24 21:15:30.5 CET", "March 24, 2021 at 4:15:30.5 PM EDT"),
     ],
 )
 def test_spellings_of_times(spelling):
     assert column([spelling, spelling])[0].values[0] == seconds(2021, 3, 24, 20, 15, 30, 500_000)
+
+
+def test_a_quarter_starts_on_its_first_day():
+    assert column(["2020Q4", "2021-Q1"])[0].values.tolist() == [seconds(2020, 10, 1), seconds(2021, 1, 1)]
+
+
+def test_eight_digits_are_a_date_only_under_such_a_name():
+    table = read_text("Date,serial\n20210131,20210131\n20210201,20210201\n")
+    assert table.column("Date").values.tolist() == [seconds(2021, 1, 31), seconds(2021, 2, 1)]
+    assert table.column("serial").heading.kind == "number"
+    again = read_text("Date\n20210201\n", ReadOptions(known=(table.column("Date").heading,)))
+    assert again.column("Date").values.tolist() == [seconds(2021, 2, 1)]
+
+
+def test_a_dash_before_letters_is_no_minus():
+    assert column(["1-Mar", "2-Mar", "3-Mar"])[0].heading.kind == "category"
 
 
 def test_a_date_keeps_its_time_in_spaced_text():

@@ -43,8 +43,8 @@ def test_another_encoding_is_announced_and_can_be_chosen(tmp_path):
     path = saved(tmp_path, "x,Сила\n1,2\n3,4\n".encode("cp1251"))
     assert "choose another encoding" in read_table(path).notes[-1]
     assert read_table(path, ReadOptions(encoding="cp1251")).names == ("x", "Сила")
-    for encoding, message in (("utf-8", "not text in the encoding"), ("klingon", "no text encoding named")):
-        with pytest.raises(Refusal, match=message):
+    for encoding in ("utf-8", "klingon"):
+        with pytest.raises(Refusal, match=f"not text in an encoding named “{encoding}”"):
             read_table(path, ReadOptions(encoding=encoding))
 
 
@@ -58,8 +58,10 @@ def test_another_encoding_is_announced_and_can_be_chosen(tmp_path):
         (b"PK\x03\x04 cut short", "damaged"),
         (b"\xd0\xcf\x11\xe0 cut short", "damaged"),
         (b"\x93NUMPY cut short", "damaged"),
+        (b"<html><table>\n<tr><td>1</td></tr>\n</table>", "HTML"),
+        (b'[{"x": 1, "y": 2},\n{"x": 3, "y": 4}]', "JSON"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_bad_files_get_one_sentence(tmp_path, data, message):
     with pytest.raises(Refusal, match=message):

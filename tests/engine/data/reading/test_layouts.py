@@ -62,6 +62,22 @@ SAME = {
     "bracketed negatives": written(cell=lambda text: f"({text[1:]})" if text[0] == "-" else text),
     "fortran exponents": written(" ", lambda text: f"{float(text):.8E}".replace("E", "D")),
     "units in cells": written(";", "{} kg".format),
+    "powers of ten": written(cell=lambda text: f"{float(text) * 100:.0f}×10⁻²"),
+    "numbers marked as text": written(cell='="{}"'.format),
+    "numbers after an apostrophe": written(cell="'{}".format),
+    "numbers that touch": "time load strain\n" + "".join("{: .6E}{: .6E}{: .6E}\n".format(*row) for row in VALUES),
+    "decimal commas between commas": written(", ", comma),
+    "tabs that align the header": written("\t").replace("\t", "\t\t", 2),
+    "tabs that align a row": written("\t").replace("980\t", "980\t\t"),
+    "whole lines in quotes": "".join(f'"{line}"\n' for line in CLEAN.splitlines()),
+    "whole lines in one cell": CLEAN.replace("\n", ";;\n"),
+    "rows in brackets": "".join(f"({line}),\n" for line in written(", ").splitlines()),
+    "commas in the header only": "# time, load, strain\n" + written(" ", header=False),
+    "remark beside the first row": CLEAN.replace("-3\n", "-3,,slope,1.3\n"),
+    "remark beside a later row": CLEAN.replace("5.25\n", "5.25,door opened\n"),
+    "descriptions": with_line("since the start,on the beam,at the notch", 1),
+    "aligned markdown": "time | load | strain\n:---|---:|---:\n" + written(" | ", header=False),
+    "row count": CLEAN + "(4 rows)\n",
     "title": "Tensile test 4\n\n" + CLEAN,
     "padded title": "Tensile test,,\n,,\n" + CLEAN,
     "settings": "Operator,Kim\nGain,2.5\nDate,2021-03-04\n" + CLEAN,
@@ -108,6 +124,41 @@ def test_a_table_without_a_header_keeps_its_first_row(preamble, separator):
     table = read_text(preamble.replace(">>> Begin data <<<", ">>>>") + written(separator, header=False))
     assert table.names == ("Column 1", "Column 2", "Column 3")
     np.testing.assert_array_equal(values_of(table), VALUES)
+
+
+def test_a_first_row_with_a_stray_cell_is_not_units():
+    table = read_text("x,y\n1,<0.5\n2,0.75\n3,1.25\n")
+    assert (table.column("x").values.tolist(), table.column("y").missing) == ([1, 2, 3], 1)
+
+
+def test_tabs_around_empty_cells_keep_their_places():
+    table = read_text("a\tb\tc\n1\t\t3\n4\t5\n\t8\t9\n1\t\t2\n")
+    np.testing.assert_array_equal(values_of(table)[:3], [[1, np.nan, 3], [4, 5, np.nan], [np.nan, 8, 9]])
+
+
+def test_numbered_columns_over_an_index_are_a_header():
+    assert read_text(",0,1\n0,0.5,7.5\n1,1.5,8.5\n2,2.5,9.25\n").names == ("Column 1", "0", "1")
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("a,1,2\na,2,5\na Total,3,7\nb,4,1\nb,5,3\nb Total,9,4\nGrand Total,12,11\n", [1, 2, 4, 5]),
+        ("Total,12,11\na,1,2\na,2,5\nb,4,1\nb,5,3\n", [2, 3, 4, 5]),
+        ("a,1,2\nb,2,5\nMean,1.5,3.5\nStandard error,0.5,1.5\n", [1, 2]),
+        ("a,1,2\nb,2,5\ntotal nitrogen,4,9\na,5,3\n", [1, 2, 3, 4]),
+        ("Ann,1,2\nBob,2,5\nMax,4,1\n", [1, 2, 3]),
+        ("raw,1,2\nraw,2,5\nmean,4,1\nmean,5,3\n", [1, 2, 3, 4]),
+    ],
+)
+def test_totals_are_told_from_categories(text, kept):
+    table = read_text("group,x,y\n" + text)
+    assert table.row_numbers.tolist() == kept
+    assert any("left out" in note for note in table.notes) == (len(kept) < text.count("\n"))
+    group = table.column("group")
+    assert [group.heading.levels[int(code)] for code in group.values] == [
+        text.splitlines()[row - 1].split(",")[0] for row in kept
+    ]
 
 
 def test_a_long_block_of_numbers_in_the_preamble_is_not_the_table():
