@@ -72,5 +72,6 @@ def _index(distributions: list[metadata.Distribution]) -> str:
         "SVR Lab is free software under the GNU General Public License, version 3 or later.\n"
         "It bundles Python, the libraries below, and the system libraries that have a folder here.\n"
         "Each folder holds that component's own notices. Qt and PySide are used under the GPL, version 3.\n"
+        "On Linux, Qt brings the ICU libraries, which are under the Unicode licence.\n"
         "The DejaVu and STIX fonts' notices are in matplotlib's folder.\n\n" + "\n".join(lines) + "\n"
     )
