@@ -15,22 +15,24 @@ from engine.data.reading.result import quoted
 from engine.data.roles import Roles, describe_roles, guess_roles
 from engine.data.table import Column
 from engine.errors import Refusal
+from engine.storage.project_file import is_project, open_project
 from engine.wording import count
 
 _LEVELS_SHOWN = 4
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("data", type=Path, metavar="DATA", help="a table: text, a workbook, ARFF, LIBSVM or .npy")
+    parser.add_argument("data", type=Path, metavar="DATA", help="text, a workbook, ARFF, LIBSVM, .npy or a project")
     parser.add_argument("--left-out", action="store_true", help="also list the lines that are not in the table")
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     add_reading_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    reading = read_source(args.data, read_options(args))
+    dataset = open_project(args.data).dataset if is_project(args.data) else None
+    reading = Reading(dataset.table, "project") if dataset else read_source(args.data, read_options(args))
     try:
-        roles = guess_roles(reading.table)
+        roles = dataset.roles if dataset else guess_roles(reading.table)
         choice = describe_roles(reading.table, roles)
     except Refusal as refusal:
         roles, choice = None, str(refusal)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -59,17 +59,27 @@ class Block(NamedTuple):
         return (start, end) if _count(start.data, _QUOTE) % 2 == 0 else (self,)
 
 
-def blocks_of(text: str) -> list[Block]:
-    blocks = []
-    start, line = 0, 1
-    while start < len(text):
-        # The last block is never short, so that it holds the whole of a footer.
-        end = len(text) if len(text) - start < 1.5 * BLOCK_LENGTH else _line_end(text, start + BLOCK_LENGTH)
-        end = _past_open_quote(text, start, end)
-        piece = _as_bytes(_cleaned(text[start:end]))
-        blocks.append(Block(piece, line, _count(piece, _NEWLINE)))
-        start, line = end, blocks[-1].end_line
+def blocks_of(pieces: Iterable[str]) -> list[Block]:
+    blocks: list[Block] = []
+    for text in _whole_lines(pieces):
+        data = _as_bytes(_cleaned(text))
+        blocks.append(Block(data, blocks[-1].end_line if blocks else 1, _count(data, _NEWLINE)))
     return blocks
+
+
+def _whole_lines(pieces: Iterable[str]) -> Iterator[str]:
+    text, start = "", 0
+    for piece in pieces:
+        text, start = text[start:] + piece, 0
+        # The last block is never short, so that it holds the whole of a footer.
+        while len(text) - start >= 1.5 * BLOCK_LENGTH:
+            end = _past_open_quote(text, start, _line_end(text, start + BLOCK_LENGTH))
+            if end == len(text):
+                break
+            yield text[start:end]
+            start = end
+    if text:
+        yield text[start:]
 
 
 def _as_bytes(text: str) -> Bytes:

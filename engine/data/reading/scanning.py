@@ -53,4 +53,4 @@ def _with_texts(grid: Grid, block: Block, start: int, spans: Spans) -> Scan | No
 
 def warm_up() -> None:
     """Load or compile the scanner."""
-    list(scan_blocks(Grid(2, [True, True], "point"), blocks_of("1,2\n"), "comma"))
+    list(scan_blocks(Grid(2, [True, True], "point"), blocks_of(["1,2\n"]), "comma"))

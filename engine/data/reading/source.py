@@ -1,22 +1,25 @@
 """Recognising a file's format by its content, and handing it to that format's reader."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import BinaryIO
 
 from engine.data.reading import npy, workbook
 from engine.data.reading.arff import is_arff, read_arff
-from engine.data.reading.decoding import UNICODE, decode
+from engine.data.reading.decoding import UNICODE, decoded, encoding_of
 from engine.data.reading.delimited import read_delimited
 from engine.data.reading.libsvm import is_libsvm, read_libsvm
 from engine.data.reading.limits import MAX_FILE_BYTES, check_bytes
-from engine.data.reading.lines import Block, blocks_of
+from engine.data.reading.lines import BLOCK_LENGTH, Block, blocks_of
 from engine.data.reading.options import ReadOptions
 from engine.data.reading.result import Reading
 from engine.data.table import Table
 from engine.errors import Refusal
 from engine.progress import Progress
 
+OPENING_BYTES = 4_000_000
 PASTED = "Pasted data"
 _NO_OPTIONS = ReadOptions()
 _CONTROL_CHARACTER = re.compile("[\x01-\x08\x0e-\x1f]")
@@ -40,7 +43,7 @@ def read_source(source: Path | str, options: ReadOptions = _NO_OPTIONS, progress
         if isinstance(source, Path):
             reading = _read_file(source, options, progress)
         else:
-            reading = _read(blocks_of(source), "The pasted text", options, progress)
+            reading = _read(blocks_of([source]), "The pasted text", options, progress)
     except OSError as error:
         raise Refusal(f"“{source}” can't be read: {(error.strerror or str(error)).lower()}.") from error
     except MemoryError as error:
@@ -50,24 +53,38 @@ def read_source(source: Path | str, options: ReadOptions = _NO_OPTIONS, progress
 
 
 def _read_file(path: Path, options: ReadOptions, progress: Progress) -> Reading:
-    size = path.stat().st_size
-    check_bytes(size, MAX_FILE_BYTES, f"“{path.name}” is")
+    check_bytes(path.stat().st_size, MAX_FILE_BYTES, f"“{path.name}” is")
     with path.open("rb") as file:
         start = file.peek(len(npy.SIGNATURE))
         if start.startswith(npy.SIGNATURE):
             return npy.read_npy(path)
         if start.startswith(workbook.SIGNATURES):
             return workbook.read_workbook(path, start.startswith(workbook.ZIP_SIGNATURE), options, progress)
-        data = file.read(size or MAX_FILE_BYTES + 1)  # a pipe states no size
-    check_bytes(len(data), MAX_FILE_BYTES, f"“{path.name}” is at least")
-    text, encoding = decode(data, path.name, options.encoding)
-    blocks = blocks_of(text)
-    del data, text
+        opening = _opening(file)
+        encoding = options.encoding or encoding_of(opening)
+        blocks = blocks_of(decoded(_pieces(opening, file, path.name, progress), encoding))
     reading = _read(blocks, f"“{path.name}”", options, progress)
     notes = reading.table.notes
     if not options.encoding and encoding not in UNICODE:
         notes += (f"The text was decoded as {encoding}; if letters look wrong, choose another encoding.",)
     return replace(reading, table=replace(reading.table, notes=notes), found=reading.found | {"encoding": encoding})
+
+
+def _opening(file: BinaryIO) -> bytes:
+    """The first few megabytes, in whole characters. A large file taken at once would stall the window."""
+    opening = bytearray(file.read(OPENING_BYTES))
+    while not opening[-1:].isascii() and len(opening) < OPENING_BYTES + BLOCK_LENGTH and (more := file.read(4)):
+        opening += more
+    return bytes(opening)
+
+
+def _pieces(opening: bytes, file: BinaryIO, name: str, progress: Progress) -> Iterator[bytes]:
+    piece, size = opening, 0
+    while piece:
+        progress.check()
+        check_bytes(size := size + len(piece), MAX_FILE_BYTES, f"“{name}” is at least")  # a pipe states no size
+        yield piece
+        piece = file.read(BLOCK_LENGTH)
 
 
 def _read(blocks: list[Block], subject: str, options: ReadOptions, progress: Progress) -> Reading:

@@ -6,6 +6,7 @@ import sys
 import tempfile
 import zipfile
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from engine.data import sheet_text
@@ -17,7 +18,7 @@ from engine.data.reading.limits import (
     check_bytes,
     check_size,
 )
-from engine.data.reading.lines import Block, blocks_of
+from engine.data.reading.lines import BLOCK_LENGTH, Block, blocks_of
 from engine.data.reading.options import ReadOptions
 from engine.data.reading.result import Reading, quoted
 from engine.errors import Refusal
@@ -83,7 +84,8 @@ def _sheet_as_text(path: Path, wanted: str, progress: Progress) -> tuple[list[Bl
         check_size(answer["rows"], answer["columns"], MAX_SHEET_CELLS)
         text_path = Path(folder) / sheet_text.TEXT_FILE
         check_bytes(text_path.stat().st_size, MAX_FILE_BYTES, f"“{path.name}” unpacks to")
-        return blocks_of(text_path.read_text("utf-8")), answer["sheet"], sheets
+        with text_path.open(encoding="utf-8") as file:
+            return blocks_of(iter(partial(file.read, BLOCK_LENGTH), "")), answer["sheet"], sheets
 
 
 def _run_converter(arguments: list[str], file_size: int, progress: Progress) -> bool:

@@ -83,6 +83,7 @@ def _strips(block: Block) -> Iterator[Strip]:
             yield from _grid(block)
         case Picture():
             yield Strip(block.height / MM_PER_INCH * POINTS_PER_INCH, figure=block.figure, stays_with_next=True)
+            yield Strip(4, stays_with_next=True)
             yield from _lines(block.caption, FontProperties(size=8), GREY, stay=True)
     introduces = isinstance(block, Section) or (isinstance(block, Paragraph) and block.text.endswith(":"))
     yield Strip(7, stays_with_next=introduces)

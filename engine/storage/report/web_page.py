@@ -18,7 +18,7 @@ header p, figcaption { color: #57606a; font-size: 0.9rem; margin-top: 0; }
 .grid { overflow-x: auto; margin: 1rem 0; }
 table { border-collapse: collapse; width: 100%; font-size: 0.92rem; font-variant-numeric: tabular-nums; }
 th, td { text-align: left; vertical-align: top; padding: 0.3rem 1rem 0.3rem 0; border-bottom: 1px solid #d8dee4; }
-th { border-bottom-color: #24292f; }
+th { border-bottom-color: #24292f; white-space: nowrap; }
 figure { margin: 1.5rem 0; break-inside: avoid; }
 img { width: 100%; }
 pre { padding: 0.7rem 1rem; background: #f3f5f7; border-radius: 4px; white-space: pre-wrap; user-select: all; }

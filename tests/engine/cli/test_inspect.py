@@ -49,3 +49,13 @@ def test_each_flag_reaches_the_reading(inspect):
 
 def test_an_infinite_sum_is_still_json(inspect):
     assert json.loads(inspect("x,y\n1,inf\n2,3\n", "--json")[1])["columns"][1]["sum"] is None
+
+
+def test_a_project_shows_its_own_table_and_roles(tmp_path, capsys):
+    table, project = str(tmp_path / "table.csv"), str(tmp_path / "work.svrlab")
+    main(["generate", "--rows", "20", "--output", table])
+    main(["fit", table, "--target", "x", "--no-validate", "--save", project])
+    capsys.readouterr()
+    assert main(["inspect", project, "--json"]) == 0
+    report = json.loads(capsys.readouterr().out)
+    assert (report["format"], report["rows"], report["target"]) == ("project", 20, "x")

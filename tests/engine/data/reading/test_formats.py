@@ -8,7 +8,7 @@ import pytest
 import xlsxwriter
 from sklearn.datasets import dump_svmlight_file
 
-from engine.data.reading import ReadOptions, limits, read_source, read_table, read_text
+from engine.data.reading import ReadOptions, limits, read_source, read_table, read_text, source
 from engine.data.roles import guess_roles
 from engine.data.table import Heading
 from engine.errors import Refusal, Stopped
@@ -37,6 +37,16 @@ def test_a_letter_far_into_a_large_file_decides_the_encoding(tmp_path):
     for encoding in ("utf-8", "cp1252", "utf-16"):
         path = saved(tmp_path, ("x,site\n" + f"1,{'a' * 200}\n" * 4000 + "2,Zürich\n").encode(encoding))
         assert read_table(path).column("site").heading.levels[1] == "Zürich"
+
+
+def test_text_past_the_opening_is_decoded_alike_or_refused(tmp_path, monkeypatch):
+    for length in range(40, 64, 4):
+        monkeypatch.setattr(source, "OPENING_BYTES", length)
+        for encoding in ("utf-8", "utf-16"):
+            path = saved(tmp_path, ("x,site\n" + "1,東京都\n" * 20).encode(encoding))
+            assert read_table(path).column("site").heading.levels == ("東京都",)
+    with pytest.raises(Refusal, match="--encoding"):
+        read_table(saved(tmp_path, ("x,site\n" + "1,Bern\n" * 20 + "2,Zürich\n").encode("cp1252")))
 
 
 def test_another_encoding_is_announced_and_can_be_chosen(tmp_path):
