@@ -4,16 +4,22 @@
 free value, and beyond it at a bound. The violation is by how much no such b exists, as in LIBSVM.
 """
 
+from __future__ import annotations
+
 import math
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from engine.arrays import Floats
 from engine.progress import Progress
 from engine.solvers.compiled.conditions import BETA, DIAGONAL, GRADIENT, make_feasible, objectives, survey, unspent
+from engine.solvers.expansion import Expansion
 from engine.solvers.gram import Gram
-from engine.solvers.low_rank import Factor
-from engine.solvers.problem import DualProblem
+from engine.solvers.problem import DualProblem, Solution
+
+if TYPE_CHECKING:
+    from engine.solvers.factor import Factor
 
 
 class Candidate:
@@ -38,6 +44,11 @@ class Candidate:
         primal, dual, fitted = objectives(self.state, y, self.level, self.widening)
         return primal + (self.problem.budget or 0.0) * self.widening, dual, fitted
 
+    def solution(self, solver: str, function: Expansion) -> Solution:
+        primal, dual, fitted = self.outcome()
+        epsilon = self.problem.epsilon if self.problem.budget is None else np.full(len(fitted), self.widening)
+        return Solution(self.beta.copy(), function, fitted, epsilon, primal, dual, solver, self.violation)
+
     def check(self, beta: Floats) -> None:
         """Take up a solver's β. Its own gradient is not used: K is applied to the change since the last check."""
         state = self.state
@@ -54,6 +65,5 @@ class Candidate:
     def _judge(self) -> None:
         self.spare = unspent(self.state, self.budget)
         violation, self.level, self.widening, self.free = survey(self.state, self.spare)
-        if isinstance(self.products, Factor):
-            violation += 2 * self.products.uncertainty(self.state[BETA])
+        violation += 2 * self.products.uncertainty(self.state[BETA])
         self.violation = math.inf if math.isnan(self.spare + violation) else violation

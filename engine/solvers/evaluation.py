@@ -20,6 +20,7 @@ KINDS = {
 }
 # The spline kernel is made by numpy, about this many values at a time.
 SPLINE_PIECE = 2**17
+OWN_PARTS = 24
 
 
 def padded_matrix(kernel: Kernel, sources: Floats, targets: Floats, progress: Progress) -> Floats:
@@ -35,7 +36,9 @@ def padded_matrix(kernel: Kernel, sources: Floats, targets: Floats, progress: Pr
     return out
 
 
-def add_sums(kernel: Kernel, sources: Floats, weights: Floats, targets: Floats, out: Floats, progress: Progress) -> None:
+def add_sums(
+    kernel: Kernel, sources: Floats, weights: Floats, targets: Floats, out: Floats, progress: Progress
+) -> None:
     """outᵢ += Σⱼ weightⱼ k(sourceⱼ, targetᵢ)."""
     if kernel.name == "linear":
         out += targets @ (weights @ sources)
@@ -48,9 +51,16 @@ def add_sums(kernel: Kernel, sources: Floats, weights: Floats, targets: Floats, 
         share(kernel_sums.add_sums, *job, nanoseconds=cost, progress=progress)
 
 
+def own_sums(kernel: Kernel, rows: Floats, weights: Floats, progress: Progress) -> Floats:
+    """Σⱼ weightⱼ k(rowⱼ, rowᵢ) in double precision, for a kernel of distances. Symmetry saves half the work."""
+    parts, cost = np.zeros((OWN_PARTS, len(rows))), nanoseconds(rows) * len(rows) ** 2 / 2
+    share(kernel_sums.add_own_sums, _form(kernel), rows, weights, parts, nanoseconds=cost, progress=progress)
+    return parts.sum(axis=0)
+
+
 def nanoseconds(rows: Floats) -> float:
     """Roughly what one kernel value costs. Choices rest on estimates, not on a clock, so that fits repeat exactly."""
-    return rows.itemsize * (0.05 + 0.006 * rows.shape[1])
+    return rows.itemsize * (0.04 + 0.0025 * rows.shape[1])
 
 
 def padded(rows: int, columns: int, dtype: np.dtype) -> Floats:

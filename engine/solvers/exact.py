@@ -14,8 +14,8 @@ from engine.solvers.problem import DualProblem
 CANDIDATES = 256
 # A block is solved this much more closely than was asked, since that costs only a step or two.
 REFINEMENT = 1e-6
-# Rounds that fail to halve the violation, before the method gives up.
-MAX_IDLE_ROUNDS = 100
+# Rounds in a row that improve neither the objective nor the violation, before the method gives up.
+MAX_IDLE_ROUNDS = 4
 
 
 def finishing_cost(problem: DualProblem, free: int) -> float:
@@ -23,25 +23,31 @@ def finishing_cost(problem: DualProblem, free: int) -> float:
     if free > MAX_BLOCK - CANDIDATES:
         return np.inf
     ridge_regression = problem.diagonal[0] > 0 and problem.epsilon[0] == 0
-    return free**3 * (0.005 if ridge_regression else 0.1)
+    return free**3 * (0.015 if ridge_regression else 0.1)
 
 
 def finish(gram: Gram, candidate: Candidate, tol: float, progress: Progress) -> None:
     """Bring the candidate within `tol`, if that can be done in double precision."""
     state, stop = candidate.state, progress.stop_flag
+    if candidate.violation == 0:
+        return
     if gram.stored is not None:
         progress.report(0.9, "Solving")
         solve_block(gram.stored, state, candidate.spare, REFINEMENT * tol, 50 * len(gram.x) + 200, stop)
         progress.check()
         candidate.check(candidate.beta)
         return
-    best, idle = np.inf, 0
+    best, highest, idle = np.inf, -np.inf, 0
     while tol < candidate.violation < np.inf and idle < MAX_IDLE_ROUNDS and candidate.free <= MAX_BLOCK - CANDIDATES:
-        best, idle = (candidate.violation, 0) if candidate.violation < best / 2 else (best, idle + 1)
+        dual = candidate.outcome()[1]
+        idle = 0 if candidate.violation < 0.9 * best or dual - highest > 1e-14 * abs(dual) else idle + 1
+        best, highest = min(best, candidate.violation), max(highest, dual)
         progress.report((tol / best) ** 0.25, "Solving")
         rows = _choose(candidate)
         part = state.take(rows, axis=1)
-        solve_block(gram.block(rows, np.float64, progress), part, candidate.spare, REFINEMENT * tol, 20 * len(rows), stop)
+        solve_block(
+            gram.take(rows).whole(np.float64, progress), part, candidate.spare, REFINEMENT * tol, 20 * len(rows), stop
+        )
         progress.check()
         if np.allclose(part[BETA], state[BETA, rows], rtol=1e-12, atol=0):
             return
@@ -51,7 +57,7 @@ def finish(gram: Gram, candidate: Candidate, tol: float, progress: Progress) -> 
 
 def _choose(candidate: Candidate) -> Ints:
     beta, free = candidate.beta, candidate.free
-    chosen = (beta != 0) & (np.abs(beta) < candidate.state[BOUND])
+    chosen = ((beta != 0) & (np.abs(beta) < candidate.state[BOUND])) | (free == len(beta))
     keys = urgencies(candidate.state, candidate.widening, candidate.level)
     keys[:, chosen] = np.inf
     count = min(max(CANDIDATES, free), MAX_BLOCK - free, 2 * len(beta) - 2) // 2

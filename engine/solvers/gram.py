@@ -9,7 +9,7 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.progress import Progress
 from engine.solvers.compiled.triangular import add_rows
-from engine.solvers.evaluation import add_sums, nanoseconds, padded, padded_matrix
+from engine.solvers.evaluation import add_sums, nanoseconds, own_sums, padded, padded_matrix
 from engine.solvers.kernels import Kernel
 
 
@@ -24,7 +24,7 @@ class Gram:
     @property
     def nanoseconds(self) -> float:
         """Roughly what one value costs."""
-        return 0.3 if self.stored is not None else 10 * nanoseconds(self.x) if self.kernel.name == "spline" else nanoseconds(self.x)
+        return 0.5 if self.stored is not None else nanoseconds(self.x) * (10 if self.kernel.name == "spline" else 1)
 
     def held(self, progress: Progress) -> Gram:
         return Gram(self.kernel, self.x, padded_matrix(self.kernel, self.x, self.x, progress))
@@ -37,25 +37,45 @@ class Gram:
         return Gram(self.kernel, x.astype(np.float32))
 
     def take(self, rows: Ints) -> Gram:
-        stored = None if self.stored is None else self.stored[np.ix_(rows, rows)]
+        stored = None if self.stored is None else self.stored.take(rows, axis=0).take(rows, axis=1)
         return Gram(self.kernel, self.x.take(rows, axis=0), stored)
 
-    def block(self, rows: Ints, dtype: type, progress: Progress) -> Floats:
-        """A fresh, padded matrix of these rows against themselves. Rows that make up the whole must be in order."""
+    def whole(self, dtype: type, progress: Progress) -> Floats:
+        """A fresh, padded matrix."""
         if self.stored is None:
-            x = self.x.take(rows, axis=0)
-            return padded_matrix(self.kernel, x, x, progress).astype(dtype, copy=False)
-        out = padded(len(rows), len(rows), np.dtype(dtype))
-        out[:, : len(rows)] = self.stored[:, : len(rows)] if len(rows) == len(self.x) else self.stored[np.ix_(rows, rows)]
-        out[:, len(rows) :] = 0
+            return padded_matrix(self.kernel, self.x, self.x, progress).astype(dtype, copy=False)
+        n = len(self.x)
+        out = padded(n, n, np.dtype(dtype))
+        out[:, :n], out[:, n:] = self.stored[:, :n], 0
         return out
 
-    def add_product(self, rows: Ints, weights: Floats, out: Floats, progress: Progress, at: Ints | None = None) -> None:
-        """Add K[:, rows] · weights to `out`, which has an entry for each row, or for each of `at`."""
-        if self.stored is None:
-            targets = self.x if at is None else self.x.take(at, axis=0)
-            add_sums(self.kernel, self.x.take(rows, axis=0), weights, targets, out, progress)
-        elif at is None:
+    def add_product(self, rows: Ints, weights: Floats, out: Floats, progress: Progress) -> None:
+        """out += K[:, rows] · weights."""
+        if self.stored is not None:
             add_rows(self.stored, rows, weights, out)
+        elif self._gains_by_symmetry(len(rows)):
+            self.add_product_beyond(rows, rows, weights, out, progress)
+            out[rows] += own_sums(self.kernel, self.x.take(rows, axis=0), weights, progress)
         else:
-            out += weights @ self.stored[np.ix_(rows, at)]
+            add_sums(self.kernel, self.x.take(rows, axis=0), weights, self.x, out, progress)
+
+    def add_product_beyond(self, known: Ints, rows: Ints, weights: Floats, out: Floats, progress: Progress) -> None:
+        """The same, but for the `known` entries of `out`, which are left to the caller."""
+        wanted = np.ones(len(out), bool)
+        wanted[known] = False
+        if self.stored is None:
+            sums = out[wanted]
+            add_sums(self.kernel, self.x.take(rows, axis=0), weights, self.x.compress(wanted, axis=0), sums, progress)
+        else:
+            sums = out.copy()
+            add_rows(self.stored, rows, weights, sums)
+            sums = sums[wanted]
+        out[wanted] = sums
+
+    def uncertainty(self, beta: Floats) -> float:
+        """Unlike a factor, it leaves nothing of the kernel out."""
+        return 0.0
+
+    def _gains_by_symmetry(self, rows: int) -> bool:
+        suits = self.x.dtype == np.float64 and self.kernel.name not in ("linear", "spline")
+        return suits and rows > max(len(self.x) // 5, 300)

@@ -1,11 +1,12 @@
 """The sizes at which the solvers change, or refuse."""
 
-# Up to this many rows the kernel matrix is stored, and the solution is exact. Spline values are dear to remake.
+# Up to this many rows the kernel matrix is stored, and the solution is exact.
 EXACT_ROWS = 512
-STORED_SPLINE_ROWS = 5_000
+# A matrix whose values are dear to make again is stored up to this many rows, which is 0.2 GB.
+MAX_STORED_ROWS = 5_000
 MAX_QP_ROWS = 5_000
 # For a kernel without low rank, the work grows as the square of the rows.
-MAX_FULL_RANK_ROWS = 300_000
+MAX_FULL_RANK_ROWS = 1_000_000
 # The active-set method holds two square matrices of at most this many rows, which is 0.6 GB.
 MAX_BLOCK = 6_000
 MAX_RANK = 1_200

@@ -9,7 +9,8 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.progress import Progress
 from engine.solvers.compiled.smoothed import along, respond
-from engine.solvers.low_rank import Factor
+from engine.solvers.curvature import Curvature
+from engine.solvers.factor import Factor
 from engine.solvers.problem import DualProblem
 
 NARROWING = 6
@@ -22,19 +23,21 @@ def newton_beta(problem: DualProblem, factor: Factor, tol: float, progress: Prog
     """A β that is within `tol`, or is close and has few free rows. It may break the constraints by rounding."""
     primal = _Primal(problem, factor, progress)
     if problem.diagonal.any():
-        primal.minimise(1 / problem.diagonal, 1e-6 * tol)
+        primal.minimise(1.0, 1e-6 * tol)
         return primal.beta
     first = width = max(float(np.abs(primal.residual).mean()), tol)
+    free = len(problem.y)
     while True:
-        progress.report(np.log(2 * first / width) / np.log(4 * first / tol), "Solving")
-        last = width <= tol / 2
-        primal.minimise(problem.bound / width, width * (1e-6 if last else 0.05))
+        progress.report(np.log(2 * first / width) / np.log(6 * first / tol), "Solving")
+        last = width <= tol / 3
+        primal.minimise(1 / width, width * (1e-6 if last else 0.05))
         if last:
             return primal.beta
-        if len(primal.free) <= FEW_FREE + factor.rank:
-            primal.minimise(problem.bound / width, 1e-6 * width)
+        free, before = len(primal.free), free
+        if free <= FEW_FREE + (factor.rank if 2 * free > before else factor.rank // 4):
+            primal.minimise(1 / width, 1e-6 * width)
             return primal.beta
-        width = max(width / NARROWING, tol / 2)
+        width = max(width / NARROWING, tol / 3)
 
 
 class _Primal:
@@ -46,9 +49,12 @@ class _Primal:
         self.residual = problem.y - np.median(problem.y[:: len(problem.y) // 1000 + 1])
         self.beta = np.zeros(len(problem.y))
         self.free: Ints = np.empty(0, np.int64)
+        self._pulled, self._pulling = np.zeros(len(problem.y)), np.zeros(factor.rank)
+        self._curvature = Curvature(factor, 1 / problem.diagonal if problem.diagonal.any() else problem.bound, progress)
 
-    def minimise(self, stiffness: Floats, precision: float) -> None:
-        """Step until f moves by less than `precision`."""
+    def minimise(self, gain: float, precision: float) -> None:
+        """Step until f moves by less than `precision`. A row's stiffness, 1/D, is `gain` times its share."""
+        self._gain, stiffness = gain, gain * self._curvature.shares
         problem, rank = self.problem, self.factor.rank
         moved = np.inf
         for count in range(MAX_STEPS + 1):
@@ -63,10 +69,10 @@ class _Primal:
                 sizes = (np.abs(self.residual[free]) - problem.epsilon[free] - self.widening) * stiffness[free]
                 self.beta[free] = np.copysign(sizes, self.residual[free])
                 signed, spent = self.beta.sum(), np.abs(self.beta).sum()
-            descent = np.append(self.factor.weights(self.beta, self.progress) - self.weights, [signed, 0.0])
+            descent = np.append(self._pull() - self.weights, [signed, 0.0])
             if problem.budget is not None:
                 descent[-1] = spent - problem.budget
-            step = self._direction(free, stiffness, descent)
+            step = self._direction(free, descent)
             rise = np.full(len(self.beta), step[rank])
             self.factor.add_values(step[:rank], rise, self.progress)
             length = self._length(rows, rise, step)
@@ -76,24 +82,26 @@ class _Primal:
             rise *= length
             self.residual -= rise
 
-    def _direction(self, free: Ints, stiffness: Floats, descent: Floats) -> Floats:
-        rank = self.factor.rank
-        hessian = np.diag(np.append(np.ones(rank), [1e-6 * stiffness[0]] * 2))
-        for rows, features in self.factor.features(free, self.progress):
-            slopes = np.vstack([features, np.ones(len(rows)), np.sign(self.residual[rows])])
-            slopes *= np.sqrt(stiffness[rows])
-            hessian += slopes @ slopes.T
-        hessian[np.diag_indices(rank + 2)] *= 1 + 1e-14
+    def _pull(self) -> Floats:
+        """Lᵀβ, from the rows that have changed since the last step."""
+        change = self.beta - self._pulled
+        moved = change.nonzero()[0]
+        self._pulling += self.factor.weights(moved, change[moved], self.progress)
+        self._pulled[:] = self.beta
+        return self._pulling
+
+    def _direction(self, free: Ints, descent: Floats) -> Floats:
+        self._curvature.move_to(free, self.residual)
         if self.problem.budget is not None:
-            step = np.linalg.solve(hessian, descent)
+            step = self._curvature.solve(descent, self._gain)
             if self.widening > 0 or step[-1] > 0:
                 return step
-        return np.append(np.linalg.solve(hessian[:-1, :-1], descent[:-1]), 0.0)
+        return np.append(self._curvature.solve(descent[:-1], self._gain), 0.0)
 
     def _length(self, rows: tuple[object, ...], rise: Floats, step: Floats) -> float:
         """The minimum along the step, by Newton's method inside a bracket."""
         change, widen = step[:-2], step[-1]
-        start, bend = self.weights @ change + (self.problem.budget or 0.0) * widen, change @ change
+        start, bend = (self.weights * change).sum() + (self.problem.budget or 0.0) * widen, change @ change
         furthest = self.widening / -widen * (1 + 1e-12) if widen < 0 else np.inf
         low, high, length = 0.0, np.inf, min(1.0, furthest)
         for _ in range(MAX_STEPS):

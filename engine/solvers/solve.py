@@ -8,7 +8,7 @@ from engine.arrays import Floats
 from engine.errors import Refusal
 from engine.progress import Progress
 from engine.solvers.kernels import Kernel
-from engine.solvers.limits import MAX_QP_ROWS
+from engine.solvers.limits import EXACT_ROWS, MAX_QP_ROWS
 from engine.solvers.problem import DualProblem, Solution
 
 # The violation allowed by default, in standard deviations of the target.
@@ -19,11 +19,16 @@ class Workspace:
     """Solves problems that share their kernel and rows, and keeps the kernel matrix or its factor between them."""
 
     def __init__(self, kernel: Kernel, x: Floats) -> None:
+        from engine.solvers.gram import Gram
         from engine.solvers.strategy import Strategy
 
         if kernel.name == "spline" and kernel.knots == 0 and kernel.degree != 1:
             raise Refusal("The spline kernel with infinitely many knots must have degree 1.")
-        self._strategy = Strategy(kernel, x)
+        x = np.ascontiguousarray(x, float)
+        # Since Σβ = 0, a linear kernel's solution is the same about any origin, and the mean is the most accurate.
+        self._origin = x.mean(axis=0) if kernel.name == "linear" else None
+        self._gram = Gram(kernel.spanning(x), x if self._origin is None else x - self._origin)
+        self._strategy = Strategy(self._gram)
 
     def solve(
         self,
@@ -35,6 +40,8 @@ class Workspace:
         progress: Progress | None = None,
     ) -> Solution:
         """A solution whose violation is within `tol`, or a Refusal. `start` is any guess at β."""
+        from engine.solvers.writing import function_of
+
         progress, strategy = progress or Progress(), self._strategy
         progress.check()
         if solver == "qp" and len(problem.y) > MAX_QP_ROWS:
@@ -51,7 +58,7 @@ class Workspace:
                 attempts = strategy.auto(problem, limit, tol is None, start, progress)
             for name, candidate in attempts:
                 if candidate.violation <= limit:
-                    return strategy.solution(name, candidate, progress)
+                    return candidate.solution(name, function_of(candidate, self._gram, self._origin, progress))
                 least = min(least, candidate.violation)
         closest = f" (the closest missed by {least:.2g}, and {limit:.2g} is allowed)" if least < np.inf else ""
         raise Refusal(
@@ -72,8 +79,14 @@ def solve(
     return Workspace(problem.kernel, problem.x).solve(problem, solver=solver, tol=tol, start=start, progress=progress)
 
 
+def warm_up(rows: int = EXACT_ROWS + 1, kernel: str = "rbf") -> None:
+    """Load the compiled code that a fit of so many rows needs, or compile it if this is the first run."""
+    _load_core()
+    if rows > EXACT_ROWS or kernel == "poly":
+        from engine.solvers import low_rank, newton  # noqa: F401
+
+
 @cache
-def warm_up() -> None:
-    """Load all the solvers' compiled code, or compile it if this is the first run."""
+def _load_core() -> None:
     zeros, ones = np.zeros(2), np.ones(2)
     solve(DualProblem(Kernel(), np.eye(2), np.arange(2.0), zeros, ones, zeros))

@@ -19,7 +19,7 @@ from engine.wording import number
 
 def fit_plan(samples: Samples, plan: Plan, start: Fit | None = None, progress: Progress | None = None) -> Fit:
     """A certified fit, or a Refusal. `start` is any earlier fit that shares rows with this one."""
-    warm_up()
+    warm_up(len(samples), plan.kernel.name)
     began = time.perf_counter()
     problem = dual_problem(samples, plan)
     guess = None if start is None else _carried_over(start, samples, plan)

@@ -57,6 +57,16 @@ def _end(state: Floats, row: int, side: float, direction: float, budgeted: bool)
     return 0.0
 
 
+@inlined
+def _typical_diagonal(gram: Floats, n: int) -> float:
+    """The geometric mean of some positive entries, since a polynomial's span many decades."""
+    logarithms, count = 0.0, 0
+    for row in range(0, n, n // 16 + 1):
+        if gram[row, row] > 0:
+            logarithms, count = logarithms + np.log(gram[row, row]), count + 1
+    return np.exp(logarithms / max(count, 1))
+
+
 @helper
 def _settle(gram: Floats, state: Floats, settled: Floats, rows: Ints, changes: Floats) -> None:
     """Bring the gradient, which belongs to the β in `settled`, up to date."""
@@ -80,13 +90,11 @@ def solve_block(gram: Floats, state: Floats, spare: float, tol: float, limit: in
     factor = np.empty((n, (n // WIDTH + 1 | 1) * WIDTH))
     _, level, widening, _ = survey(state, spare)
 
-    least, size = np.inf, 0
+    least, size = _typical_diagonal(gram, n), 0
     for row in range(n):
-        least = min(least, gram[row, row] if gram[row, row] > 0 else np.inf)
         if is_free(state, row):
             free[size], sides[size], member[row] = row, np.sign(beta[row]), True
             size += 1
-    least = least if least < np.inf else 1.0
     for k in range(size):
         for column in range(size):
             factor[k, column] = gram[free[k], free[column]]

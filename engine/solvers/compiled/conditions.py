@@ -31,7 +31,9 @@ def prices(state: Floats, row: int, widening: float) -> tuple[float, float]:
 
 @inlined
 def is_free(state: Floats, row: int) -> bool:
-    return (state[BETA, row] != 0) & (abs(state[BETA, row]) < state[BOUND, row])
+    """In ridge regression nothing holds a β at zero."""
+    unheld = (state[EPSILON, row] == 0) & (state[DIAGONAL, row] > 0)
+    return ((state[BETA, row] != 0) | unheld) & (abs(state[BETA, row]) < state[BOUND, row])
 
 
 @inlined
@@ -78,14 +80,38 @@ def urgencies(state: Floats, widening: float, level: float) -> Floats:
     return keys
 
 
-@compiled((STATE, reads(int64), reads(int64), int64))
-def choose_block(state: Floats, urgent: Ints, earlier: Ints, size: int) -> Ints:
-    """The urgent rows, once each, and then those of the earlier rows that are free while there is room."""
-    taken = np.zeros(state.shape[1], np.bool_)
+@compiled((STATE, float64, float64, float64))
+def count_near(state: Floats, widening: float, level: float, margin: float) -> int:
+    """How many rows are within `margin` of wanting to move."""
+    count = 0
+    for row in range(state.shape[1]):
+        cost, gain = prices(state, row, widening)
+        count += min(cost - level, level - gain) < margin
+    return count
+
+
+@compiled((STATE, float64, int64, reads(int64), int64))
+def choose_block(state: Floats, widening: float, hands: int, earlier: Ints, size: int) -> Ints:
+    """Deal the rows into hands, and take from each the cheapest to raise and the dearest to lower.
+
+    That is nearly the most urgent rows, for no sorting. Those earlier rows that are free fill the block up.
+    """
+    n = state.shape[1]
+    costs, gains = np.full(hands, np.inf), np.full(hands, -np.inf)
+    picks = np.empty(2 * hands, np.int64)
+    picks[:] = -1
+    for first in range(0, n, hands):
+        for hand in range(min(hands, n - first)):
+            cost, gain = prices(state, first + hand, widening)
+            if cost < costs[hand]:
+                costs[hand], picks[2 * hand] = cost, first + hand
+            if gain > gains[hand]:
+                gains[hand], picks[2 * hand + 1] = gain, first + hand
+    taken = np.zeros(n, np.bool_)
     block, count = np.empty(size, np.int64), 0
-    for place in range(len(urgent) + len(earlier)):
-        row = urgent[place] if place < len(urgent) else earlier[place - len(urgent)]
-        if count < size and not taken[row] and (place < len(urgent) or is_free(state, row)):
+    for place in range(len(picks) + len(earlier)):
+        row = picks[place] if place < len(picks) else earlier[place - len(picks)]
+        if count < size and row >= 0 and not taken[row] and (place < len(picks) or is_free(state, row)):
             taken[row], block[count] = True, row
             count += 1
     return block[:count]

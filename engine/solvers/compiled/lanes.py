@@ -7,6 +7,7 @@ parts overlap in the pipeline. `+ - * /` and `abs` work lane by lane, and a plai
 import math
 import operator
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ BYTES = 128
 # Arrays whose rows are padded to a multiple of this can be walked in lanes of either precision.
 PADDING = BYTES // 4
 # `tagged` keeps a position in this many of a float32's lowest bits.
-TAG_BITS = 11
+TAG_BITS = 12
 
 
 class Lanes(types.Type):
@@ -120,9 +121,11 @@ def _exp2(builder: ir.IRBuilder, x: ir.Value) -> ir.Value:
     rounder = _all(vector, 1.5 * 2**mantissa + bias)
     rounded = builder.fadd(x, rounder)
     fraction = builder.fsub(x, builder.fsub(rounded, rounder))
-    value, *terms = (_all(vector, term) for term in _power_series(degree))
-    for term in terms:
-        value = _llvm("fmuladd")(builder, value, fraction, term)
+    # The even and the odd powers are summed side by side, which halves the wait for each result.
+    square, fma = builder.fmul(fraction, fraction), _llvm("fmuladd")
+    terms = [_all(vector, term) for term in _power_series(degree)[::-1]]
+    even, odd = (reduce(lambda rest, term: fma(builder, rest, square, term), terms[p::2][::-1]) for p in (0, 1))
+    value = fma(builder, odd, fraction, even)
     whole = builder.shl(builder.bitcast(rounded, integers), _all(integers, mantissa))
     return builder.fmul(value, builder.bitcast(whole, vector))
 

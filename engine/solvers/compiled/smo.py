@@ -6,9 +6,9 @@ Prices are in single precision, measured from the level so that they are small. 
 import numpy as np
 from numba import float32, float64, int64
 
-from engine.arrays import Floats, Ints
-from engine.solvers.compiled.conditions import BETA, BOUND, DIAGONAL, EPSILON, GRADIENT, STATE
-from engine.solvers.compiled.jit import compiled, helper, inlined, reads
+from engine.arrays import Floats
+from engine.solvers.compiled.conditions import BETA, BOUND, EPSILON, GRADIENT, STATE
+from engine.solvers.compiled.jit import compiled, helper, inlined
 from engine.solvers.compiled.lanes import PADDING, best_tag, larger, load, multiply_add, store, tagged, zeros
 
 # The lines of the work array. A row's cost is PRICE + RISE, and its gain is PRICE + FALL.
@@ -107,42 +107,29 @@ def _worst_sides(work: Floats, block: Floats, spare: float) -> tuple[int, int]:
     return (1, -1) if spare > 0 and gain_below - cost_above > worst else sides
 
 
-@compiled((float32[:, ::1], STATE, reads(int64), float64, float64, float64, int64))
-def improve_block(
-    gram: Floats, state: Floats, rows: Ints, level: float, spare: float, tol: float, limit: int
-) -> tuple[Ints, Floats, float, int]:
-    """Improve β on `rows`, whose padded kernel matrix is `gram`. The caller adds K times the change to the gradient.
-
-    Gives the rows that changed, their changes, the spare budget and the number of steps.
-    """
-    block = np.empty((len(state), len(rows)))
+@compiled((float32[:, ::1], STATE, float64, float64, float64, int64))
+def take_steps(gram: Floats, state: Floats, level: float, spare: float, tol: float, limit: int) -> tuple[float, int]:
+    """Improve β and keep its gradient. `gram` is the padded K + D. Gives the spare budget and the steps taken."""
+    n = state.shape[1]
     work = np.zeros((4, gram.shape[1]), np.float32)
     flat = 1e-30
     for t in range(gram.shape[1]):
         work[RISE, t], work[FALL, t] = BARRED, -BARRED
-    for t, row in enumerate(rows):
-        for line in range(len(state)):
-            block[line, t] = state[line, row]
-        gram[t, t] += block[DIAGONAL, t]
-        work[PRICE, t], work[HALF_CURVATURE, t] = block[GRADIENT, t] - level, gram[t, t] / 2
-        flat += 2e-7 * gram[t, t] / len(rows)
+    for t in range(n):
+        work[PRICE, t], work[HALF_CURVATURE, t] = state[GRADIENT, t] - level, gram[t, t] / 2
+        state[GRADIENT, t] -= work[PRICE, t]
+        flat += 2e-7 * gram[t, t] / n
 
     steps = 0
     while steps < limit:
-        sides = (EITHER, EITHER) if spare == np.inf else _worst_sides(work, block, spare)
+        sides = (EITHER, EITHER) if spare == np.inf else _worst_sides(work, state, spare)
         spending = sides[0] - sides[1]
         room = spare / 2 if spending > 0 else np.inf
-        taken, moved = _steps(work, gram, block, sides, room, tol, limit if spare == np.inf else TURN, flat)
+        turn = limit if spare == np.inf else TURN + n // 16
+        taken, moved = _steps(work, gram, state, sides, room, tol, turn, flat)
         steps, spare = steps + taken, spare - spending * moved
         if taken == 0 or spare == np.inf:
             break
-
-    changed, changes, count = np.empty(len(rows), np.int64), np.empty(len(rows)), 0
-    for t, row in enumerate(rows):
-        change = block[BETA, t] - state[BETA, row]
-        if change:
-            changed[count], changes[count] = row, change
-            state[BETA, row] = block[BETA, t]
-            state[GRADIENT, row] += block[DIAGONAL, t] * change
-            count += 1
-    return changed[:count], changes[:count], spare, steps
+    for t in range(n):
+        state[GRADIENT, t] += work[PRICE, t]
+    return spare, steps

@@ -1,15 +1,13 @@
-"""The row-by-row parts of Newton's method on the primal, and the pivoting that finds a low-rank factor.
+"""The row-by-row parts of Newton's method on the primal.
 
 With a positive diagonal D, a row's loss is smooth, and its β is sign(r) · clip((|r| − ε) / D, 0, U).
 """
 
 import numpy as np
-from numba import float64, int64
+from numba import float64
 
 from engine.arrays import Floats, Ints
-from engine.solvers.compiled.jit import FLAG, compiled, inlined, reads
-from engine.solvers.compiled.lanes import claim, load, store
-from engine.solvers.compiled.triangular import WIDTH, eliminate
+from engine.solvers.compiled.jit import compiled, inlined, reads
 
 VECTOR = reads(float64)
 
@@ -56,19 +54,3 @@ def along(
         slope -= size * rate
         curvature += is_free * stiffness[row] * rate * rate
     return slope, curvature
-
-
-@compiled((reads(float64, 2), float64[:, ::1], int64[::1], FLAG))
-def substitute(lower: Floats, columns: Floats, counter: Ints, stop: Ints) -> None:
-    """columns ← lower⁻¹ columns, for a padded matrix."""
-    rank, stride = columns.shape
-    panel = np.empty((rank, WIDTH))
-    while not stop[0]:
-        first = claim(counter) * WIDTH
-        if first >= stride:
-            return
-        for k in range(rank):
-            store(panel, k * WIDTH, load(columns, k * stride + first))
-        eliminate(lower, panel, 0, rank)
-        for k in range(rank):
-            store(columns, k * stride + first, load(panel, k * WIDTH))

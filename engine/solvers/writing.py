@@ -1,0 +1,47 @@
+"""A certified β as a function of new rows, on as few centres as will do."""
+
+import math
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.progress import Progress
+from engine.solvers.certificate import Candidate
+from engine.solvers.expansion import Expansion
+from engine.solvers.gram import Gram
+from engine.solvers.limits import EXACT_ROWS
+
+# A fit with more support vectors than this is written on its factor's pivots.
+MANY_SUPPORT_VECTORS = 1_000
+# A polynomial is written on fewer centres only if that moves no fitted value by this share of the target's spread.
+FAITHFUL = 1e-5
+
+
+def function_of(candidate: Candidate, gram: Gram, origin: Floats | None, progress: Progress) -> Expansion:
+    """`origin` is what was taken from a linear kernel's rows."""
+    kernel, offset, support = gram.kernel, -candidate.level, candidate.beta.nonzero()[0]
+    beta, centres, factor = candidate.beta[support], gram.x.take(support, axis=0), candidate.products
+    if origin is not None and len(support):
+        slope = beta @ centres
+        return Expansion(kernel, slope[None, :], np.ones(1), offset - float(slope @ origin))
+    if not isinstance(factor, Gram):
+        if len(support) > max(factor.rank, 0 if kernel.name == "poly" else MANY_SUPPORT_VECTORS):
+            weights = factor.weights(support, beta, progress)
+            return Expansion(kernel, factor.pivots, factor.coefficients(weights), offset)
+    elif kernel.name == "poly" and (short := _short_polynomial(candidate, gram, progress)):
+        return short
+    return Expansion(kernel, centres, beta, offset)
+
+
+def _short_polynomial(candidate: Candidate, gram: Gram, progress: Progress) -> Expansion | None:
+    """On many more centres than it has terms, a polynomial's values are small differences of huge sums."""
+    from engine.solvers.low_rank import spanning_factor
+
+    support = candidate.beta.nonzero()[0]
+    terms = math.comb(gram.x.shape[1] + gram.kernel.degree, gram.kernel.degree)
+    if not terms < len(support) <= len(gram.x) <= EXACT_ROWS or not (factor := spanning_factor(gram, terms, progress)):
+        return None
+    coefficients = factor.coefficients(factor.weights(support, candidate.beta[support], progress))
+    short = Expansion(gram.kernel, factor.pivots, coefficients, -candidate.level)
+    moved = np.abs(short(gram.x, progress) - candidate.outcome()[2]).max()
+    return short if moved <= FAITHFUL * candidate.problem.spread else None
