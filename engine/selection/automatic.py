@@ -5,11 +5,15 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
+
 from engine.arrays import Floats
 from engine.data.samples import Samples
+from engine.errors import Refusal
 from engine.progress import Progress
 from engine.selection import evidence, given
 from engine.selection.adjusting import adjusted_plan
+from engine.selection.finishing import finished_fit
 from engine.selection.folds import thin
 from engine.selection.noise_shape import noise_shape, robust_size
 from engine.selection.planning import best_plan, plan_for
@@ -61,7 +65,7 @@ def auto_fit(
         progress.report(0.6, "Choosing the loss")
         plan = best_plan(findings, progress)
         plan = replace(plan, reasons=reasons(findings, plan))
-        fit = fit_plan(samples, plan, None, progress.part(0.7, 1, "Fitting"))
+        fit = finished_fit(samples, plan, settings, progress.part(0.7, 1, "Fitting"))
         notes += wild_notes(study)
 
     fit = replace(fit, seconds=time.perf_counter() - began, notes=(*notes, *fit.notes))
@@ -89,7 +93,7 @@ def _plain_plan(samples: Samples, features: Floats, kernel: Kernel, settings: Se
 def _with_measured_noise(fit: Fit, settings: Settings) -> Fit:
     """Without a search, the noise is read from the residuals, widened for the rows that the fit passes through."""
     residuals = fit.residuals[:: len(fit.samples) // NOISE_ROWS + 1]
-    size = robust_size(residuals)
+    size = robust_size(residuals) if np.ptp(fit.samples.y) else 0.0
     shape = noise_shape(residuals / size) if size else None
     pinned = min(float(fit.on_tube.mean()), 0.5)
     sigma = shape.size * size / math.sqrt(1 - pinned) if shape else 0.0
@@ -112,7 +116,10 @@ class _Previews:
         findings = Findings.so_far(proposal)
         plan = plan_for(findings, proposal.study.settings.slack or 1, self._progress)
         plan = replace(plan, solver="auto", reasons=reasons(findings, plan))
-        fit = fit_plan(part, plan, None, self._progress)
+        try:
+            fit = fit_plan(part, plan, None, self._progress)
+        except Refusal:  # the final plan may well be solvable
+            return
         rows = f", to {count(len(part), 'row')} of {len(self._samples):,}" if len(part) < len(self._samples) else ""
         self._on_fit(replace(fit, notes=(f"This is an early fit{rows}, from before the search had ended.", *fit.notes)))
         ended = time.perf_counter()

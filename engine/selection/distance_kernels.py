@@ -14,7 +14,7 @@ from engine.selection import given
 from engine.selection.evidence import LEAST_RIDGE, Evidence, Rows, climb, evaluate
 from engine.selection.geometry import RIDGE, SCALES, SHARED, Geometry
 from engine.selection.proposal import Proposal
-from engine.selection.study import Study, has_low_rank
+from engine.selection.study import MOST_ROWS_AT_FULL_RANK, Study, has_low_rank
 from engine.selection.warps import target_warp, with_input_warps
 from engine.solvers.kernels import Kernel, KernelName
 from engine.svr.transform import Transform
@@ -27,7 +27,6 @@ SCALE_SPREAD = 1.0
 FIRST_RIDGE = 0.03
 # On a tall table with few inputs only the RBF kernel is quick to solve: it is favoured, and at last the only choice.
 LOW_RANK_BONUS = 5.0
-MOST_ROWS_AT_FULL_RANK = 100_000
 # The log-likelihood that a warp must win to be worth the less plain model.
 WARP_MARGIN = 2.0
 # However strong the evidence, it can't outvote more left-out error than this.

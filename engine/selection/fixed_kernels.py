@@ -9,43 +9,50 @@ import numpy as np
 from engine.arrays import Floats
 from engine.errors import Refusal
 from engine.progress import Progress
+from engine.selection import given
 from engine.selection.proposal import Proposal
 from engine.selection.spectrum import Spectrum
 from engine.selection.study import Study
+from engine.selection.warps import has_long_tail, logarithm
 from engine.solvers.kernels import Kernel
 from engine.svr.encoding import encode
 from engine.svr.transform import Transform
 
 # A smaller γ moves the weight of a polynomial to its lower powers.
 GAMMA_FACTORS = (0.2, 0.04)
+# A power law magnifies the errors of its exponents, so it needs this many rows for each.
+ROWS_PER_EXPONENT = 5
 
 
 @dataclass(frozen=True, eq=False)
 class FixedKernel(Proposal):
     kernel: Kernel
+    inputs: tuple[Transform, ...]
 
     def kernel_and_inputs(self) -> tuple[Kernel, tuple[Transform, ...]]:
-        return self.kernel, self.study.inputs
+        return self.kernel, self.inputs
 
     def reweighted(self, variances: Floats, progress: Progress) -> FixedKernel:
         progress.check()
-        return propose_fixed(self.study, self.kernel, variances)
+        return replace(_propose(self.study, self.kernel, variances, self.inputs, self.target), tuned=self.tuned)
 
 
-def propose_fixed(study: Study, kernel: Kernel, variances: Floats) -> FixedKernel:
+def _propose(
+    study: Study, kernel: Kernel, variances: Floats, inputs: tuple[Transform, ...], target: Transform
+) -> FixedKernel:
+    z = encode(study.samples.inputs, study.samples.x, inputs)
     if kernel.name == "linear":
-        spectrum = Spectrum.of_features(study.z, 1 / variances)
+        spectrum = Spectrum.of_features(z[:, study.varying], 1 / variances)
     else:
-        z = encode(study.samples.inputs, study.samples.x, study.inputs)
         with np.errstate(over="ignore", invalid="ignore"):
             matrix = kernel.matrix(z, z)
         if not np.abs(matrix).max() < 1e150:
             raise Refusal(f"The {kernel.name} kernel overflows on these inputs; use a lower degree or fewer inputs.")
         spectrum = Spectrum.of_matrix(matrix, 1 / variances)
-    ridge = spectrum.best_ridge(study.target.forward(study.samples.y))
+    ridge = spectrum.best_ridge(target.forward(study.samples.y))
     return FixedKernel(
         study,
-        study.target,
+        target,
         variances,
         ridge.strength,
         ridge.sigma,
@@ -54,13 +61,30 @@ def propose_fixed(study: Study, kernel: Kernel, variances: Floats) -> FixedKerne
         1.0,
         ridge.is_weakest,
         kernel,
+        inputs,
     )
 
 
 def best_fixed(study: Study, kernel: Kernel) -> FixedKernel:
-    best = propose_fixed(study, kernel, study.variances)
+    best = _propose(study, kernel, study.variances, study.inputs, study.target)
     if kernel.name == "poly" and study.settings.gamma is None and kernel.coef0:
         for factor in GAMMA_FACTORS:
-            other = propose_fixed(study, replace(kernel, gamma=kernel.gamma * factor), study.variances)
+            wider = replace(kernel, gamma=kernel.gamma * factor)
+            other = _propose(study, wider, study.variances, study.inputs, study.target)
             best = other if other.advantage(best) > 0 else best
     return best
+
+
+def power_law(study: Study) -> FixedKernel | None:
+    """A straight line on logarithm-like scales, where the target and some inputs have long tails."""
+    samples, settings = study.samples, study.settings
+    if not (given.may_warp_target(settings) and given.may_shape_inputs(settings)) or study.typical_error:
+        return None
+    if len(samples) < ROWS_PER_EXPONENT * len(study.varying) or not has_long_tail(samples.y):
+        return None
+    columns, target = encode(samples.inputs, samples.x).T, logarithm(samples.y)
+    if target is None or len(study.wild_inputs) or not any(map(has_long_tail, columns)):
+        return None
+    # Every input is bent, since along one that is not the fit would grow exponentially beyond the data.
+    inputs = tuple(logarithm(values) or plain for values, plain in zip(columns, study.inputs, strict=True))
+    return replace(_propose(study, Kernel("linear"), study.variances, inputs, target), tuned=2.0)

@@ -24,6 +24,13 @@ FEWEST_ROWS = 20
 LEAST_SIZE = 0.1
 SIZES = np.geomspace(0.7, 1.9, 13)
 MEDIAN_OF_ABSOLUTE_GAUSSIAN = 0.6745
+# In robust standard deviations.
+OUTLIER_DISTANCE = 4.0
+# Where this share of the targets is piled on a floor, such as zero, the noise can point only one way.
+PILED_SHARE = 0.2
+LEAST_SKEW = 0.4
+# In standard errors.
+SKEW_SIGNIFICANCE = 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +45,23 @@ class NoiseShape:
 def robust_size(residuals: Floats) -> float:
     """A standard deviation that outliers don't move."""
     return float(np.median(np.abs(residuals))) / MEDIAN_OF_ABSOLUTE_GAUSSIAN
+
+
+def skew(values: Floats) -> Floats:
+    centred = values - values.mean(axis=-1, keepdims=True)
+    squares = centred * centred
+    return (squares * centred).mean(axis=-1) / squares.mean(axis=-1) ** 1.5
+
+
+def is_lopsided(y: Floats, residuals: Floats) -> bool:
+    """Whether the noise itself leans to one side, as that of counts and prices does. Outliers leave the bulk even."""
+    size = robust_size(residuals)
+    if len(y) < FEWEST_ROWS or size == 0:
+        return False
+    if max(np.mean(y == y.min()), np.mean(y == y.max())) > PILED_SHARE:
+        return True
+    bulk = residuals[np.abs(residuals - np.median(residuals)) < OUTLIER_DISTANCE * size]
+    return bool(abs(skew(bulk)) > max(LEAST_SKEW, SKEW_SIGNIFICANCE * math.sqrt(6 / len(bulk))))
 
 
 def noise_shape(residuals: Floats) -> NoiseShape:

@@ -26,6 +26,8 @@ SET_ASIDE = 1e12
 # Shares of the target's spread below which σ counts as nothing: always, and where the ridge can go no lower.
 EXACT = 1e-6
 EXACT_AT_LEAST_RIDGE = 1e-3
+GAUSSIAN_KURTOSIS = 3
+LOUDEST_VOTE = 5.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,13 +68,29 @@ class Proposal(ABC):
 
     def advantage(self, other: Proposal, squared_share: float = SQUARED_SHARE) -> float:
         """The log-likelihood by which it predicts left-out rows better, less one for each extra tuned parameter."""
+        losses = self._losses(other, squared_share)
+        return losses.shape[1] * _log_ratio(losses) - (self.tuned - other.tuned)
+
+    def advantage_on_a_long_tail(self, other: Proposal) -> float:
+        """The same where a few rows hold most of the error. Only they count, so the likelihood has a vote too."""
+        losses = self._losses(other, SQUARED_SHARE)
+        shares = losses.sum(axis=0) / losses.sum()
+        rows = min(len(shares), GAUSSIAN_KURTOSIS / float(shares @ shares))
+        vote = float(np.clip((self._likelihood() - other._likelihood()) / 4, -LOUDEST_VOTE, LOUDEST_VOTE))
+        return rows * _log_ratio(losses) + vote - (self.tuned - other.tuned)
+
+    def _losses(self, other: Proposal, squared_share: float) -> Floats:
+        """Each one's loss on each left-out row."""
         sizes = np.abs([self.errors, other.errors]) * self.study.target.gain / np.sqrt(self.study.variances)
-        rows = sizes.shape[1]
-        place = int(squared_share * (rows - 1))
-        cap = np.partition(sizes.max(axis=0), place)[place]
-        capped = np.minimum(sizes, cap)
-        own_loss, other_loss = (capped * (2 * sizes - capped)).sum(axis=1) + 1e-300
-        return rows / 2 * (math.log(other_loss) - math.log(own_loss)) - (self.tuned - other.tuned)
+        place = int(squared_share * (sizes.shape[1] - 1))
+        capped = np.minimum(sizes, np.partition(sizes.max(axis=0), place)[place])
+        return capped * (2 * sizes - capped) + 1e-300
+
+    def _likelihood(self) -> float:
+        """The log-density of the left-out targets in their own units, but for a constant."""
+        target, y = self.target, self.study.samples.y
+        slopes = target.gain / (1.0 if target.knee is None else np.hypot(target.knee, y - target.origin))
+        return float(np.sum(np.log(slopes / self.deviations) - (self.residuals / self.deviations) ** 2 / 2))
 
     @cached_property
     def is_exact(self) -> bool:
@@ -90,3 +108,9 @@ class Proposal(ABC):
     @property
     def has_outliers(self) -> bool:
         return bool(len(self.study.wild_targets) or (self.variances > SET_ASIDE / 1e4 * self.study.variances).any())
+
+
+def _log_ratio(losses: Floats) -> float:
+    """The log-likelihood for each row by which the first losses are the smaller."""
+    own, other = losses.sum(axis=1)
+    return (math.log(other) - math.log(own)) / 2

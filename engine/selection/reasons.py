@@ -1,5 +1,6 @@
 """Why a plan is as it is, in a few plain lines."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -8,7 +9,7 @@ import numpy as np
 from engine.arrays import Ints
 from engine.data.samples import Samples
 from engine.selection import given
-from engine.selection.folds import root_mean_square
+from engine.selection.folds import copy_labels, root_mean_square
 from engine.selection.loss_choice import tube_ratio
 from engine.selection.planning import MOST_DENSE_ROWS
 from engine.selection.search import Findings
@@ -29,19 +30,22 @@ FAINT = 0.12
 MOST_NAMED = 5
 # Below this share of the left-out error, σ rests more on the kernel's assumptions than on the rows.
 LEAST_NOISE_SHARE = 0.5
+CLEARLY_MORE = 1.4
+FEWEST_REPEATS = 5
 
 
 def reasons(findings: Findings, plan: Plan) -> tuple[str, ...]:
     study = findings.proposal.study
     lines = (
-        _noise(study, plan),
-        _sparse_rows(findings, plan),
+        _noise(findings, plan),
+        _doubt(findings, plan),
+        _replicates(study, plan),
         _varying_noise(study, plan),
         _outliers(findings, plan),
         _kernel(findings, plan),
         _scales(study, plan),
         _warps(study, plan),
-        _cost(study, plan),
+        _cost(findings, plan),
     )
     sampled = f"Settings were tuned on {count(len(study.samples), 'row')} of {study.table_rows:,}."
     said = filter(None, (*lines, sampled if len(study.samples) < 0.75 * study.table_rows else ""))
@@ -68,15 +72,19 @@ def wild_notes(study: Study) -> tuple[str, ...]:
     )
 
 
-def _noise(study: Study, plan: Plan) -> str:
+def _noise(findings: Findings, plan: Plan) -> str:
+    study = findings.proposal.study
     settings, unit, sigma = study.settings, study.samples.target.unit, plan.noise.sigma
     open_tube = settings.epsilon is None and settings.nu is None
     if sigma == 0 and open_tube and plan.epsilon:
         return f"The data shows no noise; with this many rows, ε = {number(plan.epsilon, unit, 2)} keeps the fit quick."
     if sigma == 0:
         return "The data shows no noise" + (", so there is no tube: ε = 0." if open_tube else ".")
-    label = noise_model(plan.noise.spec).label
-    seen = f"Noise {'is taken as' if settings.noise else 'looks'} {label}, σ ≈ {number(sigma, unit, 2)}"
+    typical = "typically " if plan.noise.log_ratio or plan.target.knee else ""
+    size = f"{typical}σ ≈ {number(sigma, unit, 2)}"
+    if findings.lopsided:
+        return f"Noise looks lopsided, {size}. Its middle is not its mean, so 2-norm slack with ε = 0 follows the mean."
+    seen = f"Noise {'is taken as' if settings.noise else 'looks'} {noise_model(plan.noise.spec).label}, {size}"
     if settings.nu is not None:
         return f"{seen}; your ν sets ε."
     if not open_tube:
@@ -88,13 +96,32 @@ def _noise(study: Study, plan: Plan) -> str:
     return f"{seen}, so ε = {plan.epsilon / sigma:.2f}σ = {number(plan.epsilon, unit, 2)}."
 
 
-def _sparse_rows(findings: Findings, plan: Plan) -> str:
+def _doubt(findings: Findings, plan: Plan) -> str:
     proposal = findings.proposal
-    if plan.noise.sigma == 0 or proposal.noise_share > LEAST_NOISE_SHARE:
+    missed, sigma = root_mean_square(proposal.errors[~findings.shape.outliers]), plan.noise.sigma
+    if sigma == 0 or proposal.noise_share > LEAST_NOISE_SHARE or missed < CLEARLY_MORE * sigma:
         return ""
     return (
-        "The rows are too far apart to tell noise from fine detail with confidence, so σ may be too low. "
-        "The validated error is the one to quote."
+        f"The rows are too far apart to tell noise from fine detail, so σ may be anything up to "
+        f"{number(missed, proposal.study.samples.target.unit, 2)}, by which left-out rows are missed. "
+        "Quote the validated error."
+    )
+
+
+def _replicates(study: Study, plan: Plan) -> str:
+    """Repeated measurements show the noise without any model, so they are given where they disagree with σ."""
+    samples = study.samples
+    labels = copy_labels(samples.x)
+    repeats = len(samples) - int(labels.max()) - 1
+    if repeats < FEWEST_REPEATS:
+        return ""
+    deviations = samples.y - (np.bincount(labels, samples.y) / np.bincount(labels))[labels]
+    scatter = root_mean_square(deviations) * math.sqrt(len(samples) / repeats)
+    if scatter < CLEARLY_MORE * plan.noise.sigma:
+        return ""
+    return (
+        f"Rows with the same inputs scatter by more, {number(scatter, samples.target.unit, 2)} "
+        f"over {count(repeats, 'repeat')}."
     )
 
 
@@ -158,8 +185,10 @@ def _warps(study: Study, plan: Plan) -> str:
     return f"A logarithm-like scale for {_names(warped)} predicted better." if warped else ""
 
 
-def _cost(study: Study, plan: Plan) -> str:
-    chosen_slack = plan.slack == 2 and study.settings.slack is None and study.table_rows <= MOST_DENSE_ROWS
+def _cost(findings: Findings, plan: Plan) -> str:
+    study = findings.proposal.study
+    tried = study.settings.slack is None and study.table_rows <= MOST_DENSE_ROWS and not findings.lopsided
+    chosen_slack = tried and plan.slack == 2
     slack = " 2-norm slack cross-validated better than 1-norm." if chosen_slack else ""
     if study.settings.C is not None:
         return ""

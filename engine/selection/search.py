@@ -9,19 +9,25 @@ from engine.arrays import Floats
 from engine.progress import Progress
 from engine.selection import given
 from engine.selection.distance_kernels import improvements
-from engine.selection.fixed_kernels import best_fixed
-from engine.selection.noise_shape import FEWEST_ROWS, NoiseShape, noise_shape, robust_size
+from engine.selection.fixed_kernels import best_fixed, power_law
+from engine.selection.noise_shape import (
+    FEWEST_ROWS,
+    OUTLIER_DISTANCE,
+    NoiseShape,
+    is_lopsided,
+    noise_shape,
+    robust_size,
+)
 from engine.selection.proposal import SET_ASIDE, Proposal
 from engine.selection.spread import fit_spread
 from engine.selection.study import Study
 from engine.solvers.expansion import Expansion
 from engine.solvers.kernels import Kernel
 from engine.svr.encoding import encode
+from engine.theory.noise_spec import NoiseSpec
 
 # Fewer rows than this can't tell a curve from a line.
 FEWEST_FOR_A_CURVE = 4
-# In robust standard deviations.
-OUTLIER_DISTANCE = 4.0
 OUTLIERS_SHARE_OF_ERROR = 0.3
 # The search is run again if σ falls below this share once outliers are set aside.
 MISLED = 0.6
@@ -33,12 +39,16 @@ SPREAD_GAIN = 5.0
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """`log_ratio` says how the noise varies, and `line` is the linear kernel's proposal if that was a rival."""
+    """`log_ratio` says how the noise varies, and `line` is the linear kernel's proposal if that was a rival.
+
+    Where the noise is `lopsided`, no row is an outlier and the fit is to follow the mean.
+    """
 
     proposal: Proposal
     shape: NoiseShape
     log_ratio: Expansion | None = None
     line: Proposal | None = None
+    lopsided: bool = False
 
     @staticmethod
     def so_far(proposal: Proposal) -> "Findings":
@@ -47,26 +57,51 @@ class Findings:
 
 def search(study: Study, plain: Kernel, progress: Progress, on_better: Callable[[Proposal], None]) -> Findings:
     """`plain` is the first kernel that the settings leave open."""
-    names = given.open_kernels(study.settings)
     if plain.name not in given.DISTANCE_KERNELS:
-        return _with_noise(_without_outliers(best_fixed(study, plain), progress), None, progress)
-    line = _without_outliers(best_fixed(study, Kernel("linear")), progress) if "linear" in names else None
-    if line and (len(study.z) < FEWEST_FOR_A_CURVE or line.is_exact):
-        return _with_noise(line, None, progress)
+        return _alone(best_fixed(study, plain), progress)
+    line = best_fixed(study, Kernel("linear")) if "linear" in given.open_kernels(study.settings) else None
+    robust_line = line and _without_outliers(line, progress)
+    if line and robust_line and (len(study.z) < FEWEST_FOR_A_CURVE or robust_line.is_exact):
+        return _alone(line, progress)
 
     best = _curve(study, study.variances, progress.part(0, 0.8), on_better)
+    if line and (law := power_law(study)) and min(map(law.advantage_on_a_long_tail, (line, best))) > TIE:
+        return _alone(law, progress)
     robust = _without_outliers(best, progress)
+    if _follows_the_mean(robust):
+        return _with_noise(*_line_or_curve(line, best), True, progress)
     if robust.sigma < best.sigma * MISLED:
         # Outliers that large will have misled every stage.
         again = _without_outliers(_curve(study, robust.variances, progress.part(0.8, 1), on_better), progress)
         robust = again if again.advantage(robust, 0.5) > 0 else robust
+    return _with_noise(*_line_or_curve(robust_line, robust), False, progress)
+
+
+def _alone(proposal: Proposal, progress: Progress) -> Findings:
+    robust = _without_outliers(proposal, progress)
+    lopsided = _follows_the_mean(robust)
+    return _with_noise(proposal if lopsided else robust, None, lopsided, progress)
+
+
+def _follows_the_mean(robust: Proposal) -> bool:
+    """1-norm slack finds the middle of lopsided noise, which lies to one side of its mean."""
+    study = robust.study
+    if not given.may_choose_slack(study.settings) or study.settings.noise or len(study.wild_targets):
+        return False
+    if robust.is_exact and not robust.has_outliers:
+        return False
+    return is_lopsided(study.samples.y, _standard_residuals(robust, study.variances))
+
+
+def _line_or_curve(line: Proposal | None, curve: Proposal) -> tuple[Proposal, Proposal | None]:
+    """The winner, and the line if it lost."""
     # A line has no bound on how far one wild input can tilt it.
-    if line and not len(study.wild_inputs):
-        share = 0.98 if line.variances is robust.variances else 0.75
+    if line and not len(curve.study.wild_inputs):
+        share = 0.98 if line.variances is curve.variances else 0.75
         # A curve is the best of many tries and extrapolates worse, so it pays twice for each tuned parameter.
-        if line.advantage(robust, share) > -1 - robust.tuned:
-            return _with_noise(line, None, progress)
-    return _with_noise(robust, line, progress)
+        if line.advantage(curve, share) > -1 - curve.tuned:
+            return line, None
+    return curve, line
 
 
 def _curve(study: Study, variances: Floats, progress: Progress, on_better: Callable[[Proposal], None]) -> Proposal:
@@ -84,6 +119,8 @@ def _standard_residuals(proposal: Proposal, variances: Floats) -> Floats:
 
 def _without_outliers(proposal: Proposal, progress: Progress) -> Proposal:
     """Where a few rows hold much of the error, set them aside. Each round judges every row afresh."""
+    if proposal.study.settings.slack == 2:
+        return proposal  # that fit feels every row in full, so its tuning must too
     stated = proposal.study.variances
     current, marked = proposal, proposal.variances > stated
     for _ in range(4 if len(stated) >= FEWEST_ROWS / 2 else 0):
@@ -97,9 +134,9 @@ def _without_outliers(proposal: Proposal, progress: Progress) -> Proposal:
     return current if current is not proposal and current.advantage(proposal, 0.5) > 0 else proposal
 
 
-def _with_noise(proposal: Proposal, line: Proposal | None, progress: Progress) -> Findings:
+def _with_noise(proposal: Proposal, line: Proposal | None, lopsided: bool, progress: Progress) -> Findings:
     study = proposal.study
-    residuals = _standard_residuals(proposal, study.variances)
+    residuals, log_ratio = _standard_residuals(proposal, study.variances), None
     if given.may_vary_tube(study.settings) and study.samples.errors is None and not proposal.is_exact:
         scaled = encode(study.samples.inputs, study.samples.x, proposal.kernel_and_inputs()[1])
         if spread := fit_spread(scaled, residuals, SPREAD_GAIN):
@@ -109,5 +146,6 @@ def _with_noise(proposal: Proposal, line: Proposal | None, progress: Progress) -
             far = (proposal.variances > study.variances) & (np.abs(local) > OUTLIER_DISTANCE * robust_size(local))
             varied = proposal.reweighted(np.where(far, SET_ASIDE * variances, variances), progress)
             if varied.advantage(proposal) > -TIE and not varied.is_exact:
-                return Findings(varied, noise_shape(_standard_residuals(varied, variances)), spread.log_ratio, line)
-    return Findings(proposal, noise_shape(residuals), None, line)
+                proposal, residuals, log_ratio = varied, _standard_residuals(varied, variances), spread.log_ratio
+    shape = NoiseShape(NoiseSpec(), 1.0, np.zeros(len(residuals), bool)) if lopsided else noise_shape(residuals)
+    return Findings(proposal, shape, log_ratio, line, lopsided)

@@ -20,6 +20,7 @@ from engine.svr.transform import Transform
 MOST_ROWS = 2000
 MOST_CELLS = 400_000
 MOST_ROWS_OF_A_CURVE = 32_000
+MOST_ROWS_AT_FULL_RANK = 100_000
 # The polynomial and spline kernels are tuned through the eigenvalues of their whole matrix.
 MOST_FOR_A_MATRIX = 400
 

@@ -5,13 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Bools, Floats
 from engine.selection.geometry import KNEES, ORIGINS, Geometry
 from engine.selection.given import standardising
+from engine.selection.noise_shape import skew
 from engine.selection.proposal import Proposal
 from engine.svr.transform import Transform
 
 LEAST_SKEW = 0.5
+LONG_TAIL = 1.0
 # With this few inputs the rows can also tell where a warp should be centred, and an even input is worth trying.
 FEW_INPUTS = 2
 # A knee is at least this share of the way from the short end to the median.
@@ -24,11 +26,10 @@ TARGET_SHIFTS = np.array([0.01, 0.03, 0.1, 0.3, 1, 3])
 
 def with_input_warps(geometry: Geometry, columns: Floats) -> Geometry | None:
     """A skewed input is bent like a logarithm from its short end, and an even one stretched about its middle."""
-    skews, few = _skew(columns), len(columns) <= FEW_INPUTS
+    skews, few = skew(columns), len(columns) <= FEW_INPUTS
     low, high = columns.min(axis=1), columns.max(axis=1)
-    over_two_values = ((columns > low[:, None]) & (columns < high[:, None])).any(axis=1)
     skewed = np.abs(skews) > LEAST_SKEW
-    chosen = np.flatnonzero(over_two_values & (skewed | few))
+    chosen = np.flatnonzero(_over_two_values(columns) & (skewed | few))
     if not len(chosen):
         return None
     middle = np.median(columns, axis=1)
@@ -41,20 +42,45 @@ def with_input_warps(geometry: Geometry, columns: Floats) -> Geometry | None:
 def target_warp(proposal: Proposal) -> Transform | None:
     """For a skewed target whose errors grow towards its long tail, the warp that makes them most even."""
     y = proposal.study.samples.y
-    skew = float(_skew(proposal.target.forward(y)))
-    if abs(skew) < LEAST_SKEW:
+    lean = float(skew(proposal.target.forward(y)))
+    if abs(lean) < LEAST_SKEW:
         return None
-    side, end = math.copysign(1, skew), float(y.min() if skew > 0 else y.max())
+    side, end = math.copysign(1, lean), float(y.min() if lean > 0 else y.max())
     reach = float(np.abs(y - end).mean())
     sizes = np.abs(proposal.residuals / proposal.deviations)
     expected = np.maximum((y - proposal.errors - end) * side / reach, 0) + TARGET_SHIFTS[:, None]
     costs = np.log((sizes / expected).mean(axis=1)) + np.log(expected).mean(axis=1)
     if costs.min() > math.log(sizes.mean()):
         return None
-    # Bent this far short of the data, asinh has the slope of log(distance from the end + shift).
-    knee = float(TARGET_SHIFTS[costs.argmin()]) * reach / math.sqrt(2)
-    bend = Transform(origin=end - side * knee, knee=knee)
-    (standard,) = standardising(bend.forward(y)[:, None])
+    return _shifted_logarithm(y, end, side * float(TARGET_SHIFTS[costs.argmin()]) * reach)
+
+
+def has_long_tail(values: Floats) -> bool:
+    return bool(_over_two_values(values) and skew((values - values.min()) / np.ptp(values)) > LONG_TAIL)
+
+
+def logarithm(values: Floats) -> Transform | None:
+    """The warp that makes a long upper tail about symmetric. Other columns are hardly bent within their range."""
+    if not _over_two_values(values):
+        return None
+    low, length = float(values.min()), float(np.ptp(values))
+    if not has_long_tail(values):
+        return _shifted_logarithm(values, low, 2 * length)
+    distances = (values - low) / length
+    size = float(distances.std())
+    return _shifted_logarithm(values, low, float(_symmetrising_knees(distances[None] / size)[0]) * size * length / 2)
+
+
+def _over_two_values(values: Floats) -> Bools:
+    low, high = values.min(axis=-1, keepdims=True), values.max(axis=-1, keepdims=True)
+    return np.asarray(((values > low) & (values < high)).any(axis=-1))
+
+
+def _shifted_logarithm(values: Floats, end: float, shift: float) -> Transform:
+    """Bent this far short of the data, asinh has the slope of log(distance from the end + shift)."""
+    knee = shift / math.sqrt(2)
+    bend = Transform(origin=end - knee, knee=abs(knee))
+    (standard,) = standardising(bend.forward(values)[:, None])
     return replace(bend, centre=standard.centre, gain=standard.gain)
 
 
@@ -65,9 +91,3 @@ def _symmetrising_knees(distances: Floats) -> Floats:
     shifts = (middle**2 - low * high) / np.maximum(low + high - 2 * middle, 1e-12)
     # Where most rows lie at the end itself, there is no bulk to spread out.
     return np.where(middle > 0, np.clip(2 * shifts, LEAST_KNEE * middle, 2), 0.1)
-
-
-def _skew(values: Floats) -> Floats:
-    centred = values - values.mean(axis=-1, keepdims=True)
-    squares = centred * centred
-    return (squares * centred).mean(axis=-1) / squares.mean(axis=-1) ** 1.5
