@@ -7,7 +7,7 @@ from datetime import timedelta
 
 import numpy as np
 
-from engine.arrays import Ints
+from engine.arrays import Floats, Ints
 from engine.data.reading.dates import ANY_ORDER, EPOCH, parse_date
 from engine.data.reading.numbers import is_missing, parse_typed_number
 from engine.data.table import Column, Heading, Table
@@ -38,7 +38,7 @@ def set_cell_text(table: Table, row_number: int, name: str, text: str) -> Table:
         heading = replace(heading, levels=(*heading.levels, text.strip()))
         widened = Column(heading, column.values)
         table = replace(table, columns=tuple(widened if c is column else c for c in table.columns))
-    return set_cells(table, row_number, {name: parse_cell(heading, text)})
+    return set_cells(table, row_number, {name: parse_cell(heading, text, column.values)})
 
 
 def append_row(table: Table, values: Mapping[str, float]) -> Table:
@@ -56,7 +56,7 @@ def remove_rows(table: Table, row_numbers: Sequence[int] | Ints) -> Table:
     return replace(table, columns=columns, row_numbers=table.row_numbers[kept])
 
 
-def parse_cell(heading: Heading, text: str) -> float:
+def parse_cell(heading: Heading, text: str, like: Floats | None = None) -> float:
     """The value of typed text. Empty text is a missing value, and numbers take either decimal mark."""
     text = text.strip()
     if text in heading.levels:
@@ -65,7 +65,7 @@ def parse_cell(heading: Heading, text: str) -> float:
         return math.nan
     if heading.kind == "category":
         raise Refusal(f"“{text}” is not one of the categories of “{heading.name}”.")
-    value = parse_date(text).get(ANY_ORDER) if heading.kind == "date" else parse_typed_number(text)
+    value = parse_date(text).get(ANY_ORDER) if heading.kind == "date" else parse_typed_number(text, like)
     if value is None or math.isinf(value):
         wanted = "a date such as 2021-03-04 08:15" if heading.kind == "date" else "a finite number"
         raise Refusal(f"Column “{heading.name}” needs {wanted}, not “{text}”.")

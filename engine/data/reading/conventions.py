@@ -9,7 +9,7 @@ from datetime import timedelta
 import numpy as np
 
 from engine.arrays import Ints
-from engine.data.reading.dates import ANY_ORDER, EPOCH, parse_date, parse_iso_dates
+from engine.data.reading.dates import ANY_ORDER, EPOCH, parse_dates
 from engine.data.reading.numbers import Number
 from engine.data.reading.options import DATE_ORDERS, Ambiguous
 from engine.data.reading.result import quoted
@@ -85,12 +85,8 @@ class DateCells:
         self.values = np.full(len(texts), np.nan)
         start = 0
         for batch in batches:
-            if (moments := parse_iso_dates(batch)) is not None:
-                self.values[start : start + len(batch)] = moments
-            else:
-                for code, text in enumerate(batch, start):
-                    for order, moment in parse_date(text).items():
-                        (self.values if order == ANY_ORDER else self.by_order[order])[code] = moment
+            for order, moments in parse_dates(batch).items():
+                (self.values if order == ANY_ORDER else self.by_order[order])[start : start + len(batch)] = moments
             start += len(batch)
         self.readable = {order: ~np.isnan(values) for order, values in self.by_order.items()}
         self.open = np.flatnonzero(np.any(list(self.readable.values()), axis=0))

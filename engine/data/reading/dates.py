@@ -82,7 +82,24 @@ def looks_like_date(text: str) -> bool:
     return _spelling(text) is not None
 
 
-def parse_iso_dates(texts: list[str]) -> Floats | None:
+def parse_dates(texts: list[str]) -> dict[str, Floats]:
+    """`parse_date` for many texts, with NaN where an order doesn't fit."""
+    if (moments := _iso_dates(texts)) is not None:
+        return {ANY_ORDER: moments}
+    # A log has many times on few days, so each day is worked out once.
+    days, _, times = zip(*(text.partition(" ") for text in texts), strict=True)
+    clocks = _iso_dates([f"1970-01-01 {time}" for time in times])
+    if clocks is None:
+        days, clocks = tuple(texts), np.zeros(len(texts))
+    codes = {day: code for code, day in enumerate(dict.fromkeys(days))}
+    parsed = [parse_date(day) for day in codes]
+    rows = np.fromiter(map(codes.__getitem__, days), int, len(days))
+    return {
+        order: np.array([each.get(order, np.nan) for each in parsed])[rows] + clocks for order in set().union(*parsed)
+    }
+
+
+def _iso_dates(texts: list[str]) -> Floats | None:
     """Many dates at once, if all are in the plain ISO form that loggers write."""
     if not all(map(_ISO.fullmatch, texts)):
         return None

@@ -4,6 +4,9 @@ import re
 import unicodedata
 from typing import NamedTuple
 
+import numpy as np
+
+from engine.arrays import Floats
 from engine.errors import Refusal
 
 _SPREADSHEET_ERRORS = {"#n/a", "#na", "#nv", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
@@ -96,11 +99,18 @@ def parse_number(text: str) -> Number | None:
     return Number(point, comma, match["currency"] or match["unit"] or "")
 
 
-def parse_typed_number(text: str) -> float | None:
-    """A number typed by hand, where a lone point or comma is the decimal mark."""
-    if re.fullmatch(r"[-+−]?[1-9]\d{0,2},\d{3}", text := text.strip()):
-        meanings = " or ".join(text.replace(",", mark) for mark in ("", "."))
-        raise Refusal(f"“{text}” could be {meanings}, so type the one that you mean.")
+def parse_typed_number(text: str, like: Floats | None = None) -> float | None:
+    """A number typed by hand, where a lone point or comma is the decimal mark.
+
+    1,234 is taken only if just one of its meanings has the size of the values that it is `like`.
+    """
+    if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text := text.strip().translate(_SIGNS)):
+        meanings = [text.replace(",", mark) for mark in ("", ".")]
+        sizes = np.abs(like[np.isfinite(like)]) if like is not None else np.empty(0)
+        low, high = sizes.min(initial=np.inf) / 10, sizes.max(initial=0) * 10
+        if len(plausible := [value for value in map(float, meanings) if low <= abs(value) <= high]) == 1:
+            return plausible[0]
+        raise Refusal(f"“{text}” could be {' or '.join(meanings)}, so type the one that you mean.")
     number = parse_number(text)
     if number is None or number.unit:
         return None
