@@ -73,6 +73,8 @@ def main(argv: list[str]) -> int:
     if args.smoke_test:
         _exit_when_drawn(app, wants_file=args.file is not None)
     else:
+        if not args.file:
+            window.welcome()
         QTimer.singleShot(0, window.recovery.offer)
         window.document.when_settled(app.housekeeping.load_the_rest)
     status = app.exec()

@@ -31,6 +31,7 @@ class Document(QObject):
     `replaced` comes first when the data is other than before, so that nothing drawn from the old stays up.
     """
 
+    opened = Signal()
     replaced = Signal()
     dataset_changed = Signal()
     settings_changed = Signal()
@@ -103,6 +104,7 @@ class Document(QObject):
         self.history = History(project)
         self._gesture = None
         self._follow(None, related=False)
+        self.opened.emit()
 
     def change_settings(self, **changes: Any) -> None:
         """None puts a setting on auto. Changes in one drag make one undo step."""

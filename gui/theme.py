@@ -25,6 +25,7 @@ _COLOURS: dict[tuple[Role, ...], tuple[str, str]] = {
     (Role.Link, Role.LinkVisited): (LIGHT["blue"], DARK["blue"]),
     (Role.Mid,): ("#d0d7de", "#444c56"),
 }
+_CHECK_BOX_OUTLINE = "#8b949e"
 
 
 def apply_theme(theme: Theme) -> None:
@@ -37,6 +38,10 @@ def apply_theme(theme: Theme) -> None:
     for role in (Role.WindowText, Role.Text, Role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, role, QColor("#6e7681" if dark else "#9aa4af"))
     QApplication.setPalette(palette)
+    if dark:  # the style draws a check box's outline darker than the window, where it can't be seen
+        palette.setColor(Role.Window, QColor(_CHECK_BOX_OUTLINE))
+    for kind in ("QCheckBox", "QListView"):
+        QApplication.setPalette(palette, kind)
 
 
 def is_dark() -> bool:

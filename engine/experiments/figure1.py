@@ -49,9 +49,16 @@ def _outcome(grid: ErrorGrid, errors: Floats, seconds: float) -> Outcome:
         (
             f"The L¹ error is least at ε = {in_words(best)}.",
             f"The theory gives {number(theory)}{printed}.",
+            f"The theory's ε errs by {_excess(epsilons, l1, theory):.1%} more than the best.",
             *grid.remarks(best.value / sigma, errors[:, 2]),
         ),
     )
+
+
+def _excess(epsilons: Floats, error: Estimate, at: float) -> float:
+    """The minimum is flat, so this says more of how well a rule does than the distance to the best ε."""
+    fine, curve = smoothed(epsilons, error.value)
+    return float(np.interp(at, fine, curve) / curve.min() - 1)
 
 
 def _efficiency_figure(setup: Setup) -> Figure:

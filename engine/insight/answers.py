@@ -23,18 +23,19 @@ MOST_READINGS = 10_000
 
 @dataclass(frozen=True, eq=False)
 class Answer:
-    """The table's first `given` columns repeat the question."""
+    """The table's first `given` columns repeat the question, and `notes` are on how that was read."""
 
     table: Table
     given: int
     summary: str
     figures: tuple[Figure, ...]
+    notes: tuple[str, ...] = ()
 
 
 def predict_rows(result: Result, table: Table, level: float | None, progress: Progress | None = None) -> Answer:
     found = predict_table(result, table, level, progress)
-    summary = " ".join((found.summary(), *table.notes))
-    return Answer(found.table(), len(found.inputs), summary, (prediction_figure(result, found),))
+    figure, given = prediction_figure(result, found), (*_labels(result, table), *found.inputs)
+    return Answer(replace(found, inputs=given).table(), len(given), found.summary(), (figure,), table.notes)
 
 
 def curve_on_grid(
@@ -67,15 +68,30 @@ def inputs_for(result: Result, table: Table, level: float | None, progress: Prog
     ends = [column(replace(model.inputs[0], name=end), end) for end in ("lower", "upper") if level is not None]
     # An end that the data doesn't bound is left empty, and the note says so.
     ends = [Column(end.heading, np.where(np.isinf(end.values), np.nan, end.values)) for end in ends]
-    own = [column(model.target, "measured"), column(model.inputs[0], "x")]
+    places = np.array([reading.place for reading in readings], int)
+    labels = [Column(label.heading, label.values[places]) for label in _labels(result, table)]
+    own = [*labels, column(model.target, "measured"), column(model.inputs[0], "x")]
     answered = output_table(own, [*ends, note_column([reading.note for reading in readings])])
-    solutions = count(int(np.isfinite(own[1].values).sum()), "solution")
-    summary = " ".join((f"{solutions} for {count(len(table), 'measured value')}.", *table.notes))
-    return Answer(answered, 1, summary, (readings_figure(result, readings, level),))
+    solutions = count(int(np.isfinite(own[-1].values).sum()), "solution")
+    summary = f"{solutions} for {count(len(table), 'measured value')}."
+    return Answer(answered, len(own) - 1, summary, (readings_figure(result, readings, level),), table.notes)
 
 
-def typed_table(headings: Sequence[Heading], rows: Sequence[Sequence[str]]) -> Table:
-    """Typed cells as the reader would give them: unreadable ones empty, and new categories after the known ones."""
+def _labels(result: Result, table: Table) -> list[Column]:
+    """What tells the rows apart, such as samples' names: a first column or text that the model doesn't use."""
+    used = {heading.name for heading in (*result.fit.model.inputs, result.fit.model.target)}
+    return [
+        column
+        for place, column in enumerate(table.columns)
+        if column.name not in used and (place == 0 or column.heading.kind == "category")
+    ]
+
+
+def typed_table(headings: Sequence[Heading], rows: Sequence[Sequence[str]], like: Floats | None = None) -> Table:
+    """Typed cells as the reader would give them: unreadable ones empty, and new categories after the known ones.
+
+    `like` holds fitted rows, whose sizes settle whether a comma marks thousands.
+    """
     columns, problems = [], []
     for index, heading in enumerate(headings):
         texts = [row[index].strip() for row in rows]
@@ -84,7 +100,7 @@ def typed_table(headings: Sequence[Heading], rows: Sequence[Sequence[str]]) -> T
         values: Floats = np.full(len(rows), np.nan)
         for row, text in enumerate(texts):
             try:
-                values[row] = parse_cell(heading, text)
+                values[row] = parse_cell(heading, text, None if like is None else like[:, index])
             except Refusal as refusal:
                 problems.append(str(refusal))
         columns.append(Column(heading, values))

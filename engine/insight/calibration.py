@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -30,7 +30,7 @@ class Reading:
     """One x that gives the measured y, and the stretch of x whose prediction interval holds that y.
 
     `x` is NaN where the curve doesn't reach y. An end is infinite where the data doesn't bound it, and NaN
-    where no interval was asked for.
+    where no interval was asked for. `place` is the position of y among those asked about.
     """
 
     measured: float
@@ -39,6 +39,7 @@ class Reading:
     upper: float = np.nan
     note: str = ""
     extrapolated: bool = False
+    place: int = 0
 
 
 def is_curve(samples: Samples) -> bool:
@@ -77,7 +78,7 @@ def read_backwards(
     readings: list[Reading] = []
     for done, y in enumerate(measured):
         progress.report(done / len(measured), "Reading backwards")
-        readings += search.read(float(y))
+        readings += [replace(reading, place=done) for reading in search.read(float(y))]
     return readings
 
 

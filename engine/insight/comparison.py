@@ -74,8 +74,9 @@ def comparison_figure(
     samples, cut = reference.samples, slice_along(reference, along)
     heading, values = samples.inputs[along], samples.x[:, along]
 
-    moved = np.interp(values, cut.x, cut.middle) + reference.residuals if len(samples.inputs) > 1 else samples.y
-    layers: list[Layer] = [Points(values, moved, size=4, rows=samples.rows if current else None, tone="muted")]
+    # Rows could be moved onto a slice only by one of the fits, which would then look the best.
+    rows = Points(values, samples.y, size=4, rows=samples.rows if current else None, tone="muted")
+    layers: list[Layer] = [rows] if len(samples.inputs) == 1 else []
     for place, result in enumerate([*pinned, *filter(None, [current])]):
         progress.check()
         if not _is_comparable(result, samples, along):
@@ -87,7 +88,7 @@ def comparison_figure(
             layers.append(Points(cut.x, curve, _MARKERS[style], 11, hollow=True, label=label, tone=tone))
         else:
             layers.append(Line(cut.x, curve, _DASHES[style], 1.5 if tone == "ink" else 2.5, label=label, tone=tone))
-    title = "Slice, with other inputs at typical values and the rows moved to it" if len(samples.inputs) > 1 else ""
+    title = "Slice, with other inputs at typical values" if len(samples.inputs) > 1 else ""
     return Figure(axis(heading), axis(samples.target), tuple(layers), title)
 
 

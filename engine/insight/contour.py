@@ -8,22 +8,11 @@ from engine.figures.figure import Figure, Heatmap, Layer, Line, Points
 from engine.insight.fit_figures import axis
 from engine.insight.slices import typical_row
 from engine.progress import Progress
-from engine.selection.folds import thin
-from engine.svr.encoding import features
 from engine.svr.fit import Fit
 from engine.wording import number
 
 _CELLS = 72
 _MOST_LEVELS = 12
-
-
-def inputs_to_map(fit: Fit) -> tuple[int, int]:
-    """A good first pair: the two numeric inputs that the kernel stretches most, judged on a few rows."""
-    inputs = fit.samples.inputs
-    spreads = fit.model.scaled(fit.samples.x[thin(len(fit.samples), 200)]).std(axis=0)
-    stretch = {index: spread for (index, level), spread in zip(features(inputs), spreads, strict=True) if level is None}
-    ranked = sorted(range(len(inputs)), key=lambda index: -stretch.get(index, -1))
-    return min(ranked[:2]), max(ranked[:2])
 
 
 def contour_figure(fit: Fit, across: int, up: int, progress: Progress | None = None) -> Figure:

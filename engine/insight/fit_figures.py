@@ -12,15 +12,14 @@ from engine.data.table import Heading
 from engine.errors import Refusal
 from engine.figures.figure import Axis, Band, Figure, Layer, Line, Marker, Points, Stems
 from engine.figures.palette import Tone
-from engine.insight.slices import Slice, slice_along, typical_row
+from engine.insight.slices import Slice, slice_along
 from engine.selection.intervals import interval
 from engine.selection.result import Result
 from engine.svr.fit import Fit
 
-__all__ = ["FitFigures", "Shown", "axis", "data_figure", "fit_figures", "predicted_against_measured", "typical_row"]
-
 TUBE_HANDLE, POINT_HANDLE = "tube", "point"
 INTERVAL_LEVEL = 0.95
+FEW_ROWS = 300
 
 
 @dataclass(frozen=True)
@@ -48,6 +47,7 @@ class FitFigures:
     held_out: Figure | None
     slice: Slice
     notes: tuple[str, ...]
+    along: int
 
 
 def axis(heading: Heading, prefix: str = "") -> Axis:
@@ -73,7 +73,10 @@ def fit_figures(result: Result, dataset: Dataset | None = None, shown: Shown | N
         layers += _left_out(dataset)
     layers += _truth(dataset, cut) if shown.truth else []
     title = "Slice, with other inputs at typical values" if several else ""
-    curve = Figure(x_axis, axis(samples.target), (*layers, *bounds, *_curve(cut)), title)
+    # A curve is lost under a crowd of points, and a few close points are lost under the curve.
+    over = [layer for layer in layers if isinstance(layer, Points) and len(samples) <= FEW_ROWS]
+    under = [layer for layer in layers if layer not in over]
+    curve = Figure(x_axis, axis(samples.target), (*under, *bounds, *_curve(cut), *over), title)
 
     around = _tube(cut, cut.middle, "", "") if shown.tube and not several else []
     scatter = _classes(fit, x, fit.residuals, shown.support, labelled=False)
@@ -86,7 +89,7 @@ def fit_figures(result: Result, dataset: Dataset | None = None, shown: Shown | N
     agreement = predicted_against_measured(fit) if several else None
     validation = result.validation if several else None
     held_out = predicted_against_measured(fit, validation.held_out, "When left out of the fit") if validation else None
-    return FitFigures(curve, residuals, agreement, held_out, cut, notes)
+    return FitFigures(curve, residuals, agreement, held_out, cut, notes, shown.along)
 
 
 def predicted_against_measured(fit: Fit, predicted: Floats | None = None, title: str = "") -> Figure:
@@ -106,7 +109,7 @@ def data_figure(dataset: Dataset, along: int = 0) -> Figure:
 
 
 def _point_size(samples: Samples) -> float:
-    return 7 if len(samples) <= 300 else 5 if len(samples) <= 3000 else 4
+    return 7 if len(samples) <= FEW_ROWS else 5 if len(samples) <= 3000 else 4
 
 
 def _classes(fit: Fit, x: Floats, y: Floats, by_kind: bool, handle: str = "", labelled: bool = True) -> list[Layer]:

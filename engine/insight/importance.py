@@ -13,7 +13,7 @@ from engine.svr.fit import Fit
 
 MOST_BARS = 15
 # Terms of the kernel sums to spend on all the inputs together: about a second's work.
-_BUDGET = 2e8
+_BUDGET, _QUICK_BUDGET = 2e8, 1e7
 _FEWEST_ROWS, _MOST_ROWS = 60, 2_000
 
 
@@ -28,7 +28,16 @@ class Importance:
         return np.argsort(-self.effects, kind="stable").tolist()
 
 
-def input_importance(fit: Fit, seed: int = 0, progress: Progress | None = None) -> Importance:
+def leading_inputs(fit: Fit) -> list[int]:
+    """The inputs most worth drawing along, first to last, from a quick look. Those of few values make poor axes."""
+    if len(fit.samples.inputs) == 1:
+        return [0]
+    few = fit.samples.x[thin(len(fit.samples), 200)]
+    ranking = input_importance(fit, budget=_QUICK_BUDGET).ranking()
+    return sorted(ranking, key=lambda i: fit.samples.inputs[i].kind == "category" or len(set(few[:, i])) <= 2)
+
+
+def input_importance(fit: Fit, seed: int = 0, progress: Progress | None = None, budget: float = _BUDGET) -> Importance:
     """How far the prediction moves when one input takes another row's value.
 
     Half the mean square of that move estimates the variance due to the input, its interactions included. The
@@ -38,7 +47,7 @@ def input_importance(fit: Fit, seed: int = 0, progress: Progress | None = None) 
     owners = np.array([index for index, _ in features(samples.inputs)])
     used = np.unique(owners[[transform.gain != 0 for transform in model.plan.inputs]])
     cost_of_a_row = max(len(used), 1) * ((len(model.function.centres) + 1) * (1 + len(owners) / 30) + len(owners))
-    pairs = int(np.clip(_BUDGET / cost_of_a_row, _FEWEST_ROWS, _MOST_ROWS))
+    pairs = int(np.clip(budget / cost_of_a_row, _FEWEST_ROWS, _MOST_ROWS))
     # A small table is gone through several times, with other partners each time.
     scaled = model.scaled(samples.x[np.resize(thin(len(samples), pairs, seed), pairs)])
     partners = np.random.default_rng(seed).permutation(scaled)

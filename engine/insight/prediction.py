@@ -34,12 +34,17 @@ class Predictions:
     level: float | None = None
     bounds: tuple[Floats, Floats] | None = None
     slope: Floats | None = None
+    unit: str = ""
 
     def table(self) -> Table:
         """The input columns, then `prediction`, `lower`, `upper`, `slope` and `note` as far as there are any."""
         lower, upper = self.bounds or (None, None)
         numbers = zip(ADDED_COLUMNS, (self.values, lower, upper, self.slope), strict=False)
-        added = [Column(Heading(name), values) for name, values in numbers if values is not None]
+        added = [
+            Column(Heading(name, unit="" if name == "slope" else self.unit), values)
+            for name, values in numbers
+            if values is not None
+        ]
         return output_table(self.inputs, [*added, self.notes])
 
     def summary(self) -> str:
@@ -80,7 +85,8 @@ def predict_table(
         causes = [_why_unusable(inputs[index], row) for index in np.flatnonzero(unusable[row])]
         notes[row] = f"No prediction: {_listed(causes)}."
     all_notes = note_column([notes.get(row, "") for row in range(len(x))])
-    return Predictions(inputs, values, extrapolated, all_notes, level, None if level is None else (lower, upper))
+    bounds = None if level is None else (lower, upper)
+    return Predictions(inputs, values, extrapolated, all_notes, level, bounds, unit=samples.target.unit)
 
 
 def note_column(notes: Sequence[str]) -> Column:

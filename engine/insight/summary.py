@@ -5,6 +5,7 @@ from engine.selection.validated import Validation
 from engine.solvers.kernels import KernelName
 from engine.wording import count, number
 
+LEAST_USEFUL_R2 = 0.02
 KERNEL_LABELS: dict[KernelName, str] = {
     "rbf": "RBF",
     "matern32": "Matérn 3/2",
@@ -19,7 +20,16 @@ KERNEL_LABELS: dict[KernelName, str] = {
 def notes(result: Result) -> tuple[str, ...]:
     """What the user should know about the rows, the fit and its validation."""
     validation = result.validation.notes if result.validation else ()
-    return tuple(dict.fromkeys((*result.fit.samples.notes, *result.fit.notes, *validation)))
+    return tuple(dict.fromkeys((*result.fit.samples.notes, *result.fit.notes, *validation, *warnings(result))))
+
+
+def warnings(result: Result) -> tuple[str, ...]:
+    if result.validation is None or result.validation.r2 >= LEAST_USEFUL_R2 or not result.validation.rmse > 0:
+        return ()
+    return (
+        f"On unseen rows this fit predicts “{result.fit.samples.target.name}” hardly better than its mean, or worse. "
+        "Check that the target, the inputs and the settings are the ones that you meant.",
+    )
 
 
 def duration(seconds: float) -> str:

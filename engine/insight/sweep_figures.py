@@ -22,7 +22,7 @@ def epsilon_figure(sweep: EpsilonSweep) -> Figure:
 
 
 def epsilon_caption(sweep: EpsilonSweep) -> str:
-    return f"From {sweep.basis}, with all else kept and not tuned afresh."
+    return f"From {sweep.basis}, with all else kept, so compare these errors only with each other."
 
 
 def map_figure(found: SettingsMap) -> Figure:
@@ -52,8 +52,8 @@ def map_caption(found: SettingsMap) -> str:
         caption += " The top colour includes all that is worse."
     if found.reshaped:
         caption += (
-            f" This fit scores {number(found.current, found.target.unit)} and is not on the map:"
-            " it has scales or warps of its own, which fixing these settings turns off."
+            f" On these rows this fit scores {number(found.current, found.target.unit)}. It is not on the map,"
+            " because it gives each column a scale of its own and the map's fits don't."
         )
     return caption
 

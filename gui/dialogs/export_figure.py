@@ -6,10 +6,10 @@ from pathlib import Path
 
 from PySide6.QtCore import QSettings, QSize, Qt
 from PySide6.QtGui import QCursor, QGuiApplication, QImage, QPixmap
-from PySide6.QtWidgets import QDialog, QFileDialog, QFormLayout, QFrame, QHBoxLayout, QToolTip, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QFrame, QHBoxLayout, QToolTip, QVBoxLayout, QWidget
 
 from engine.errors import Refusal
-from engine.figures.figure import Figure
+from engine.figures.figure import Figure, Heatmap
 from engine.storage.figures.files import (
     IMAGE_FORMATS,
     SIZE_RANGES,
@@ -18,6 +18,7 @@ from engine.storage.figures.files import (
     render_figure,
     save_figure,
 )
+from gui.dialogs.asking import ask_for_path
 from gui.jobs import Lane
 from gui.widgets.choice import Choice
 from gui.widgets.message import Message
@@ -49,11 +50,15 @@ class ExportFigureDialog(QDialog):
         self.format = Choice("Format", "PDF and SVG stay sharp at any size", FORMAT_LABELS)
         self.preset = Choice("Size", "A usual size", {name: name for name in (*PRESETS, CUSTOM)})
         self.fields = {key: NumberField(label.replace("&", ""), tip) for key, (label, tip) in FIELDS.items()}
+        self.legend = QCheckBox("&Legend", checked=True)
+        self.legend.setAccessibleName("Legend")
+        self.legend.setToolTip("Whether the figure has a legend. The Fit tab's Show menu chooses what else it holds.")
         self.message, self._pixels, self.preview = Message(), plain_label(muted=True), plain_label("Drawing…")
         self.save_button = button("&Save…", "Choose a file and write the plot to it", self._ask_for_path)
         self._lay_out()
 
         self.format.edited.connect(lambda _: self._show())
+        self.legend.toggled.connect(lambda _: self._show())
         self.preset.edited.connect(self._use_preset)
         for key, field in self.fields.items():
             field.edited.connect(lambda value, key=key: self._change(key, value))
@@ -64,9 +69,15 @@ class ExportFigureDialog(QDialog):
 
     def save_to(self, path: Path) -> None:
         """The dialog closes once the file is written."""
-        figure, size = self._figure, self._size
+        figure, size = self._chosen_figure(), self._size
         self.message.say("Writing the file…", calm=True)
-        self._saves.submit(lambda _: save_figure(figure, path, size), lambda _: self._saved(path), self.message.say)
+        self._saves.submit(lambda _: save_figure(figure, path, size), lambda _: self._saved(), self.message.say)
+
+    def _chosen_figure(self) -> Figure:
+        if self.legend.isChecked():
+            return self._figure
+        layers = (layer if isinstance(layer, Heatmap) else replace(layer, label="") for layer in self._figure.layers)
+        return replace(self._figure, layers=tuple(layers))
 
     def _lay_out(self) -> None:
         form = QFormLayout()
@@ -74,6 +85,7 @@ class ExportFigureDialog(QDialog):
         form.addRow("Si&ze", self.preset)
         for key, field in self.fields.items():
             form.addRow(f"{FIELDS[key][0]} ({SIZE_RANGES[key][3]})", field)
+        form.addRow("", self.legend)
         form.addRow("", self._pixels)
         self.preset.setMinimumContentsLength(max(map(len, PRESETS)) - 3)
         self.preview.setAccessibleName("Preview of the exported plot")
@@ -108,7 +120,7 @@ class ExportFigureDialog(QDialog):
             self._show()
 
     def _show(self) -> None:
-        figure, size = self._figure, self._size
+        figure, size = self._chosen_figure(), self._size
         for key, field in self.fields.items():
             field.set_value(getattr(size, key))
         matching = (name for name, preset in PRESETS.items() if replace(preset, dpi=size.dpi) == size)
@@ -132,17 +144,10 @@ class ExportFigureDialog(QDialog):
 
     def _ask_for_path(self) -> None:
         suffix = self.format.value()
-        folder = str(QSettings().value("figure/folder", ""))
-        chooser = QFileDialog(self, "Export plot", folder, f"{suffix.upper()} (*.{suffix})")
-        chooser.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        chooser.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        chooser.setDefaultSuffix(suffix)
-        chooser.selectFile(f"plot.{suffix}")
-        chooser.fileSelected.connect(lambda name: self.save_to(Path(name)))
-        chooser.open()
+        ask_for_path(self, "Export plot", f"{suffix.upper()} (*.{suffix})", self.save_to, f"figure.{suffix}")
 
-    def _saved(self, path: Path) -> None:
-        remembered = {**asdict(self._size), "format": self.format.value(), "folder": str(path.parent)}
+    def _saved(self) -> None:
+        remembered = {**asdict(self._size), "format": self.format.value()}
         settings = QSettings()
         for key, value in remembered.items():
             settings.setValue(f"figure/{key}", value)

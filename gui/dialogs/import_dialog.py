@@ -48,18 +48,25 @@ class ImportDialog(QDialog):
     `dataset` is set while the reading and the roles can be fitted, and holds the result after accepting.
     """
 
-    def __init__(self, source: Path | str | Dataset, parent: QWidget | None = None) -> None:
+    def __init__(
+        self,
+        source: Path | str | Dataset,
+        parent: QWidget | None = None,
+        options: ReadOptions | None = None,
+        roles: Roles | None = None,
+    ) -> None:
         super().__init__(parent)
         self.dataset: Dataset | None = None
         self.answers: list[QPushButton] = []
         self._source = source
         self._draft: Dataset | None = None
-        self._chosen_roles: Roles | None = None
+        self._chosen_roles = roles
         self._sheets: tuple[str, ...] = ()
         self._lane = Lane(self)
         rereads = not isinstance(source, Dataset)
 
         self.controls = ReadingControls()
+        self.controls.options = options or ReadOptions()
         self.message = Message()
         self.roles = RolePicker(can_reread=rereads)
         self.preview = DataTable("Preview", "The table as it was read")

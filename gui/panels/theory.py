@@ -86,6 +86,8 @@ class TheoryPanel(QWidget):
         # During a drag the last held-out errors stay, where each frame's residuals would pile up at ±ε.
         if self._document.is_current and (result := self._document.result) and result.validation:
             self._validated = result
+        settings = self._document.settings
+        self.optimal.setEnabled(settings.epsilon is not None or settings.nu is not None)
         if not self._document.in_gesture:
             self._redraw()
         elif not self._next_frame.isActive():  # three more plots on every frame would slow the fit's own
@@ -95,9 +97,7 @@ class TheoryPanel(QWidget):
         self._next_frame.stop()
         if not self.isVisible():
             return
-        settings = self._document.settings
-        self.optimal.setEnabled(settings.epsilon is not None or settings.nu is not None)
-        work = partial(_picture, self._document.result, self._validated, settings)
+        work = partial(_picture, self._document.result, self._validated, self._document.settings)
         self._lane.submit(work, self._show, lambda refusal: self.caption.setText(str(refusal)), interrupt=False)
 
     def _show(self, picture: _Picture) -> None:

@@ -34,7 +34,7 @@ class Pointer:
 
 
 class Canvas(pg.GraphicsView):
-    """The left button drags handles and selects; it pans where there are no rows, as the middle one always does."""
+    """The left button drags handles and selects; it pans where it can do neither, as the middle one does."""
 
     clicked = Signal(Pointer)
     double_clicked = Signal(Pointer)
@@ -107,6 +107,11 @@ class Canvas(pg.GraphicsView):
         layers = self.layers.figure.layers if self.layers.figure else ()
         return any(isinstance(layer, Points) and layer.rows is not None for layer in layers)
 
+    def _pans(self) -> bool:
+        """A drag that just misses a handle must not carry it out of view."""
+        layers = self.layers.figure.layers if self.layers.figure else ()
+        return not (self._has_rows() or any(layer.handle for layer in layers))
+
     def _event_pointer(self, event: QMouseEvent) -> Pointer:
         return self.pointer(event.position(), bool(event.modifiers() & ADDING_KEYS))
 
@@ -122,7 +127,7 @@ class Canvas(pg.GraphicsView):
             self._press, self._moved = event.position(), False
             pointer = self._event_pointer(event)
             self.grabbed = pointer if pointer.handle else None
-            if self.grabbed or self._has_rows():
+            if not self._pans():
                 return
         super().mousePressEvent(event)
 
@@ -141,7 +146,7 @@ class Canvas(pg.GraphicsView):
         elif self._has_rows():
             self._band.setGeometry(QRect(self._press.toPoint(), event.position().toPoint()).normalized())
             self._band.show()
-        else:
+        elif self._pans():
             super().mouseMoveEvent(event)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:

@@ -27,9 +27,7 @@ BAR_OPACITY = 0.55
 
 
 def pen(ink: QColor, width: float = 1, dash: Dash = "solid") -> QPen:
-    made = QPen(ink, width, _DASHES[dash])
-    made.setCosmetic(True)
-    return made
+    return QPen(ink, width, _DASHES[dash])
 
 
 def marker(points: Points, pixel_ratio: float) -> QPixmap:

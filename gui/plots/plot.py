@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QPalette, QResizeEvent
+from PySide6.QtGui import QContextMenuEvent, QPainter, QPaintEvent, QPalette, QResizeEvent
 from PySide6.QtWidgets import QApplication, QMenu, QVBoxLayout, QWidget
 
 from engine.arrays import Ints
@@ -18,6 +18,7 @@ from gui.plots.legend import Legend
 from gui.widgets.text import button
 
 View = tuple[Span, Span]
+FOCUS_FRAME = 1
 LEAST_FILL = 0.75  # a range is kept while the figure fills this much of it, so axes don't twitch in a drag
 
 
@@ -59,13 +60,15 @@ class Plot(QWidget):
         self._reset = button("Reset view", "Show everything again", self.reset_view)
         self._reset.setParent(self)
         self._reset.hide()
+        self._legend.setBackgroundRole(QPalette.ColorRole.Base)
+        self._legend.setAutoFillBackground(True)
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setBackgroundRole(QPalette.ColorRole.Base)
         self.setAutoFillBackground(True)
         self.setMinimumSize(160, 110)
         column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
+        column.setContentsMargins(*[FOCUS_FRAME] * 4)
         column.setSpacing(0)
         column.addWidget(self._legend)
         column.addWidget(self.canvas, 1)
@@ -214,6 +217,11 @@ class Plot(QWidget):
         ]
         if picked:
             self.rows_picked.emit(np.concatenate(picked), end.adding)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.hasFocus():
+            with QPainter(self) as painter:
+                painter.fillRect(self.rect(), self.palette().highlight())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place_reset()

@@ -1,13 +1,16 @@
 """The Diagnostics tab's plots of the errors and the inputs."""
 
+from typing import Any
+
 from PySide6.QtWidgets import QHBoxLayout
 
 from engine.figures.figure import Figure
-from engine.insight.contour import contour_figure, inputs_to_map
-from engine.insight.importance import importance_figure, input_importance
+from engine.insight.contour import contour_figure
+from engine.insight.importance import importance_figure, input_importance, leading_inputs
 from engine.insight.residual_checks import agreement_figure, quantile_figure, residual_figure
 from engine.selection.result import Result
 from gui.document import Document
+from gui.jobs import Job
 from gui.plots.plot import Plot
 from gui.views.linking import link_selection
 from gui.views.pane import LivePane, Pane, PatientPane, Work
@@ -79,6 +82,7 @@ class ContourPane(_PlotPane):
         self.across = Choice("Input across", "The input along the map's x axis")
         self.up = Choice("Input up", "The input along the map's y axis")
         self._names: list[str] = []
+        self._pair_is_set = False
         self.across.edited.connect(lambda: self._keep_apart(self.across, self.up))
         self.up.edited.connect(lambda: self._keep_apart(self.up, self.across))
         self.add_choices({"Across": self.across, "Up": self.up})
@@ -86,18 +90,30 @@ class ContourPane(_PlotPane):
     def work(self, result: Result) -> Work | None:
         names = [heading.name for heading in result.fit.samples.inputs]
         if names != self._names:
-            self._names = names
-            for choice, index in zip((self.across, self.up), inputs_to_map(result.fit), strict=True):
+            self._names, self._pair_is_set = names, False
+            for choice in (self.across, self.up):
                 choice.set_options(dict(enumerate(names)))
-                choice.set_value(index)
                 choice.setEnabled(len(names) > 1)
         if len(names) < 2:
             self.caption.setText("A contour map needs two or more inputs.")
             return None
         self.caption.setText("The other inputs are held at typical values." if len(names) > 2 else "")
-        across, up = self.across.value(), self.up.value()
-        return lambda job: contour_figure(result.fit, across, up, job)
+        given = [self.across.value(), self.up.value()] if self._pair_is_set else None
+
+        def draw(job: Job) -> tuple[list[int], Figure]:
+            pair = given or leading_inputs(result.fit)[:2]
+            return pair, contour_figure(result.fit, pair[0], pair[1], job)
+
+        return draw
+
+    def present(self, drawn: Any) -> None:
+        super().present(drawn and drawn[1])
+        if drawn:
+            self._pair_is_set = True
+            for choice, index in zip((self.across, self.up), drawn[0], strict=True):
+                choice.set_value(index)
 
     def _keep_apart(self, chosen: Choice, other: Choice) -> None:
+        self._pair_is_set = True
         if chosen.value() == other.value():
             other.set_value(1 if chosen.value() == 0 else 0)

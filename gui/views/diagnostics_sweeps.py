@@ -1,7 +1,5 @@
 """The error along ε, and over C and the width. A click on either sets the fit's settings."""
 
-import numpy as np
-
 from engine.insight.sweep_figures import epsilon_caption, epsilon_figure, map_caption, map_figure
 from engine.insight.sweeps import EpsilonSweep, SettingsMap, map_settings, sweep_epsilon
 from engine.selection.result import Result
@@ -39,7 +37,9 @@ class MapPane(PatientPane):
         self.plot = Plot("Error over C and width")
         self.plot.setToolTip("Click to use those settings")
         self.plot.clicked.connect(self._use_clicked)
-        self.use_least = button("Use least", "Use the settings with the least error on the map", self._use_least)
+        self.use_least = button(
+            "Use least", "Use the settings with the least error, if they beat this fit", self._use_least
+        )
         self.body.addWidget(self.plot)
         self.footer.addWidget(self.use_least)
 
@@ -49,7 +49,7 @@ class MapPane(PatientPane):
     def present(self, found: SettingsMap | None) -> None:
         self.found = found
         self.plot.show_figure(map_figure(found) if found else None)
-        self.use_least.setEnabled(found is not None and bool(np.isfinite(found.errors).any()))
+        self.use_least.setEnabled(found is not None and bool((found.errors < found.current).any()))
         if found:
             self.caption.setText(f"{map_caption(found)} Click to use a cell's settings.")
 

@@ -1,18 +1,22 @@
 """The Fit tab: the points, the curve, the tube and the residuals, and editing them with the mouse."""
 
+from dataclasses import replace
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton, QSplitter, QVBoxLayout, QWidget
 
+from engine.data.dataset import Dataset
 from engine.figures.figure import Figure
 from engine.insight import summary
 from engine.insight.fit_figures import TUBE_HANDLE, FitFigures, Shown, data_figure, fit_figures
+from engine.insight.importance import leading_inputs
 from engine.selection.result import Result
 from engine.wording import count
 from gui.document import Document
-from gui.jobs import Lane
+from gui.jobs import Job, Lane
 from gui.plots.canvas import Pointer
 from gui.plots.plot import Plot
 from gui.views.linking import link_selection
@@ -42,6 +46,7 @@ class FitView(QWidget):
         self._lane = Lane(self)
         self._figures: FitFigures | None = None
         self._unpainted: Result | None = None
+        self._along_is_set = False
         self.curve, self.residuals = Plot("The fit"), Plot("Residuals")
         self.agreement, self.held_out = Plot("Predicted against measured"), Plot("Held-out against measured")
         self.held_out.canvas.placeholder = "Predictions for left-out rows appear here once the fit is validated."
@@ -61,7 +66,7 @@ class FitView(QWidget):
         self.curve.drawn.connect(self._painted)
         self.curve.view_moved.connect(self._refresh)
         self.residuals.follow_x(self.curve)
-        document.replaced.connect(self._clear)
+        document.replaced.connect(self._start_afresh)
         document.dataset_changed.connect(self._follow_data)
         document.selection_changed.connect(self._follow_selection)
         document.result_changed.connect(self._refresh)
@@ -71,8 +76,9 @@ class FitView(QWidget):
         document = self._document
         self.edit_points = button("Edit points", EDITING_HINT, self._refresh)
         self.edit_points.setCheckable(True)
+        self.edit_points.toggled.connect(lambda on: self.edit_points.setText("Done editing" if on else "Edit points"))
         self.along = Choice("Slice along", "The input on the x axis; the others are held at typical values")
-        self.along.edited.connect(self._refresh)
+        self.along.edited.connect(self._choose_along)
         self._along_label = plain_label("Slice along")
         menu = QMenu(self)
         self.parts = {name: menu.addAction(label) for name, label in PARTS.items()}
@@ -80,6 +86,8 @@ class FitView(QWidget):
             action.setCheckable(True)
             action.setChecked(getattr(Shown(), name))
             action.toggled.connect(self._refresh)
+        menu.addSeparator()
+        menu.addAction("Only the points and the curve", self._show_plainly)
         show = QPushButton("Show")
         show.setToolTip("Choose what the plot shows")
         show.setAccessibleName("Show")
@@ -100,6 +108,10 @@ class FitView(QWidget):
         row.addWidget(self.bring_back)
         row.addWidget(button("Pin", "Keep this fit, to compare it with others in the Compare tab", document.pin))
         return row
+
+    def _show_plainly(self) -> None:
+        for action in self.parts.values():
+            action.setChecked(False)
 
     def _arrange(self, toolbar: QHBoxLayout) -> None:
         stacked = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
@@ -124,6 +136,14 @@ class FitView(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
 
+    def _start_afresh(self) -> None:
+        self._along_is_set = False
+        self._clear()
+
+    def _choose_along(self) -> None:
+        self._along_is_set = True
+        self._refresh()
+
     def _follow_data(self) -> None:
         dataset = self._document.dataset
         roles = dataset.roles
@@ -140,7 +160,9 @@ class FitView(QWidget):
             self._refresh()
 
     def _follow_selection(self) -> None:
-        selected, left_out = len(self._document.selection), len(self._document.dataset.left_out)
+        dataset = self._document.dataset
+        left_out = len(dataset.left_out)
+        selected = int(np.isin(self._document.selection, np.fromiter(dataset.left_out, np.int64), invert=True).sum())
         self.leave_out.setEnabled(selected > 0)
         self.leave_out.setText(f"Leave out {count(selected, 'row')}" if selected else "Leave out")
         self.bring_back.setVisible(left_out > 0)
@@ -169,7 +191,8 @@ class FitView(QWidget):
             movable_points=self.edit_points.isChecked(),
             **{name: action.isChecked() for name, action in self.parts.items()},
         )
-        self._lane.submit(lambda _: fit_figures(result, dataset, shown), partial(self._show, result), interrupt=False)
+        work = partial(_figures, result, dataset, shown, self._along_is_set)
+        self._lane.submit(work, partial(self._show, result), interrupt=False)
 
     def _clear(self) -> None:
         self._lane.cancel()
@@ -186,6 +209,9 @@ class FitView(QWidget):
 
     def _show(self, result: Result, figures: FitFigures) -> None:
         self._figures, self._unpainted = figures, result
+        if not self._along_is_set:  # the search's rough first fits may yet change their mind
+            self.along.set_value(result.fit.samples.inputs[figures.along].name)
+            self._along_is_set = self._document.project.result is not None
         self.curve.show_figure(figures.curve)
         self.residuals.show_figure(figures.residuals)
         self.agreement.show_figure(figures.agreement)
@@ -195,7 +221,7 @@ class FitView(QWidget):
             smaller = partial(self._document.change_settings, epsilon=None)
             self.message.say(" ".join(fit.notes), ("Choose a smaller ε", smaller))
         else:
-            self.message.say(" ".join(figures.notes))
+            self.message.say(" ".join((*figures.notes, *summary.warnings(result))))
         if self.edit_points.isChecked():
             self.footer.setText(EDITING_HINT)
         else:
@@ -212,3 +238,7 @@ class FitView(QWidget):
         if pointer.handle == TUBE_HANDLE and self._figures:
             epsilon = self._figures.slice.epsilon_through(pointer.x, pointer.y)
             self._document.change_settings(epsilon=float(f"{epsilon:.3g}"))
+
+
+def _figures(result: Result, dataset: Dataset, shown: Shown, along_is_set: bool, _: Job) -> FitFigures:
+    return fit_figures(result, dataset, shown if along_is_set else replace(shown, along=leading_inputs(result.fit)[0]))

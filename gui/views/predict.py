@@ -29,7 +29,7 @@ from gui.widgets.message import Message
 from gui.widgets.text import button, plain_label
 from gui.widgets.text_table import Cells, TextTable
 
-MODES = {"rows": "Predict rows", "grid": "Curve and slope", "backwards": "Read backwards"}
+MODES = {"rows": "Predict rows: y from x", "backwards": "Read backwards: x from y", "grid": "Curve and slope"}
 LEVELS = {None: "None"} | {level: f"{level:.0%}" for level in (0.5, 0.68, 0.8, 0.9, 0.95, 0.99)}
 _ROWS_FOR_EXAMPLE = 200
 
@@ -62,12 +62,13 @@ class PredictView(Pane):
             changed.connect(self.refresh)
         for refused in (self.rows.typed.refused, self.measured.typed.refused, self.grid.points.refused):
             refused.connect(self.message.say)
+        document.opened.connect(self._close_files)
         self._show_entry()
 
     def _arrange(self) -> None:
         controls, plots, self._below = QHBoxLayout(), QVBoxLayout(), QBoxLayout(QBoxLayout.Direction.LeftToRight)
-        self.mode.setMinimumContentsLength(14)
-        for widget in (self.mode, plain_label("Interval"), self.level):
+        self.mode.setMinimumContentsLength(max(map(len, MODES.values())) - 6)
+        for widget in (plain_label("Question"), self.mode, plain_label("Interval"), self.level):
             controls.addWidget(widget)
         controls.addStretch(1)
         controls.addWidget(self.save)
@@ -112,7 +113,8 @@ class PredictView(Pane):
         self._show_entry()
         level, entry = self._possible_level(result), self._entry()
         if isinstance(entry, RowEntry):
-            source, ask = entry.source(), predict_rows if entry is self.rows else inputs_for
+            ask, like = (predict_rows, few.x) if entry is self.rows else (inputs_for, few.y[:, None])
+            source = entry.source(like)
             return lambda job: ask(result, source(job.part(0, 0.3)), level, job.part(0.3, 1))
         try:
             return partial(curve_on_grid, result, *entry.grid(), level)
@@ -156,7 +158,9 @@ class PredictView(Pane):
         self.table.show_cells(answer_cells(answer) if answer else Cells())
         self.save.setEnabled(answer is not None and len(answer.table) > 0)
         if answer:
-            self.caption.setText(answer.summary)
+            typed = isinstance(entry := self._entry(), RowEntry) and entry.path is None
+            self.caption.setText(" ".join((answer.summary, *(() if typed else answer.notes))))
+            self.message.say(" ".join(answer.notes) if typed else "")
         else:
             self.caveat.clear()
 
@@ -164,8 +168,21 @@ class PredictView(Pane):
         if isinstance(refusal, Ambiguous) and isinstance(entry := self._entry(), RowEntry):
             entry.ask_how_to_read(refusal)
             self.message.say(f"{refusal.cause}; choose above how to read it.")
+        elif self.mode.isEnabled() and self._entry() is self.rows and self.rows.path:
+            self.message.say(refusal, ("Read it backwards", self._read_file_backwards))
         else:
             self.message.say(refusal)
+
+    def _read_file_backwards(self) -> None:
+        path = self.rows.path
+        self.mode.set_value("backwards")
+        self.rows.use_file(None)
+        self.measured.use_file(path)
+
+    def _close_files(self) -> None:
+        for entry in (self.rows, self.measured):
+            if entry.path:
+                entry.use_file(None)
 
     def _browse(self) -> None:
         if self.answer:

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import cast
 
+import numpy as np
 from PySide6.QtCore import QEvent, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemDelegate, QHBoxLayout, QLineEdit, QTableView, QVBoxLayout, QWidget
@@ -146,12 +147,12 @@ class RowEntry(QWidget):
         self.reading.set_value(None)
         self.reading.show()
 
-    def source(self) -> Callable[[Progress], Table]:
-        """What gives the rows as they are now, in any thread."""
+    def source(self, like: Floats) -> Callable[[Progress], Table]:
+        """What gives the rows as they are now, in any thread. `like` are fitted rows of the same columns."""
         headings, rows = self.typed.headings, [tuple(row) for row in self.typed.rows]
         if self.path:
             return partial(read_table, self.path, replace(self._options, known=headings))
-        return lambda progress: typed_table(headings, rows)
+        return lambda progress: typed_table(headings, rows, like)
 
     def _settle(self, answer: str | None) -> None:
         self._options = replace(self._options, **{self._doubt: answer})  # type: ignore[arg-type]
@@ -194,7 +195,7 @@ class GridEntry(QWidget):
     def grid(self) -> tuple[float, float, int]:
         """The start, the end and the number of points, or a Refusal."""
         start, end = (
-            parse_cell(self._heading, field.text()) if field.text().strip() else own
+            parse_cell(self._heading, field.text(), np.array(self._range)) if field.text().strip() else own
             for field, own in zip((self.start, self.end), self._range, strict=True)
         )
         return start, end, int(self.points.value() or 0)

@@ -47,7 +47,8 @@ class _Model(QAbstractTableModel):
         if orientation == Qt.Orientation.Vertical:
             return section + 1 if role == Role.DisplayRole else None
         if role == Role.DisplayRole:
-            return self.cells.headings[section]
+            # Set to the left, it would run into a heading that is set to the right.
+            return "\u2002" * (section > 0 and section in self.cells.words) + self.cells.headings[section]
         if role == Role.ToolTipRole:
             return _plain_tip((self.cells.tips or self.cells.headings)[section])
         return self._alignment(section) if role == Role.TextAlignmentRole else None

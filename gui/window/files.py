@@ -1,6 +1,7 @@
 """Opening, saving and exporting. The open work is replaced only once the new work has been read."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -8,8 +9,9 @@ from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from engine.data.dataset import Dataset
-from engine.data.reading.options import Ambiguous
+from engine.data.reading.options import Ambiguous, ReadOptions
 from engine.data.recipe import Recipe
+from engine.data.roles import Roles, guess_roles
 from engine.data.synthetic import generate
 from engine.errors import Refusal
 from engine.storage.exports import ExportFormat
@@ -39,7 +41,6 @@ class Files(QObject):
 
     changed = Signal()
     said = Signal(str)
-    opened = Signal()
 
     def __init__(self, window: QWidget, document: Document, message: Message) -> None:
         super().__init__(window)
@@ -48,6 +49,7 @@ class Files(QObject):
         self._writes_waiting = 0
         self.path: Path | None = None
         self.source: Source | None = None
+        self._options = ReadOptions()
         self._saved: Project | None = document.project
         document.edited.connect(self.changed)
 
@@ -92,20 +94,43 @@ class Files(QObject):
             lambda _: open_project(path), lambda project: self.confirm(partial(adopt, project)), self._message.say
         )
 
-    def preview(self, source: Source | Dataset) -> None:
-        """Let the user correct a file's reading, or give the roles of a dataset's columns."""
+    def preview(self, source: Source) -> None:
+        """Let the user see and correct a file's reading before it is opened."""
+        self._ask_how_to_read(source, lambda dataset, options: self._replace(Project(dataset), source, options=options))
+
+    def edit_roles(self) -> None:
+        self._ask_how_to_read(self._document.dataset, lambda dataset, _: self._take_roles(dataset))
+
+    def read_again(self) -> None:
+        """Correct the open table's reading. It is an edit like any other, so the rest of the work stays."""
+
+        def accept(dataset: Dataset, options: ReadOptions) -> None:
+            before = self._document.dataset
+            if options == self._options and dataset.table.names == before.table.names:
+                self._take_roles(dataset)
+                return
+            self._options = options
+            left_out = before.left_out if len(dataset.table) == len(before.table) else frozenset[int]()
+            self._document.set_dataset(replace(dataset, left_out=left_out), "Read the file another way")
+
+        if self.source is not None:
+            self._ask_how_to_read(self.source, accept, self._options, self._document.dataset.roles)
+
+    def _take_roles(self, chosen: Dataset) -> None:
+        if chosen.roles != self._document.dataset.roles:
+            self._document.set_dataset(replace(self._document.dataset, roles=chosen.roles), "Change the columns' roles")
+
+    def _ask_how_to_read(
+        self,
+        source: Source | Dataset,
+        accepted: Callable[[Dataset, ReadOptions], object],
+        options: ReadOptions | None = None,
+        roles: Roles | None = None,
+    ) -> None:
         from gui.dialogs.import_dialog import ImportDialog
 
-        def accept() -> None:
-            if dialog.dataset is None:
-                return
-            if not isinstance(source, Dataset):
-                self._replace(Project(dialog.dataset), source)
-            elif dialog.dataset.roles != source.roles or dialog.dataset.table is not source.table:
-                self._document.set_dataset(dialog.dataset, "Change the columns' roles")
-
-        dialog = ImportDialog(source, self._window)
-        dialog.accepted.connect(accept)
+        dialog = ImportDialog(source, self._window, options, roles)
+        dialog.accepted.connect(lambda: dialog.dataset and accepted(dialog.dataset, dialog.controls.options))
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 
@@ -142,11 +167,16 @@ class Files(QObject):
         self.saving_lane.submit(lambda _: save_project(project, path), saved, self._message.say, interrupt=False)
 
     def export(self, form: ExportFormat) -> None:
-        name = f"{Path(self.title).stem}-{form.key}{form.suffix}"
+        what = form.label.partition(" as ")[0].lower().replace(" ", "-")
+        name = f"{Path(self.title).stem}-{what}{form.suffix}"
         ask_for_path(self._window, "Export", f"{form.label} (*{form.suffix})", partial(self.export_to, form), name)
 
     def export_to(self, form: ExportFormat, path: Path) -> None:
         history = self._document.history
+
+        def report(outcome: str) -> None:
+            self.said.emit("")
+            self._message.say(outcome, calm=True)
 
         def write() -> None:
             if self.export_lane.busy:  # a lane holds only one more job, and no export may be dropped
@@ -154,9 +184,7 @@ class Files(QObject):
                 return
             self._writes_waiting -= 1
             if history is self._document.history:
-                self.export_lane.submit(
-                    partial(form.write, self._document.snapshot(), path), self.said.emit, self._message.say
-                )
+                self.export_lane.submit(partial(form.write, self._document.snapshot(), path), report, self._message.say)
             else:
                 self._message.say(
                     f"{path.name} was not written, because other work was opened before its fit was finished."
@@ -171,19 +199,23 @@ class Files(QObject):
         if not self.modified:
             then()
             return
-        ask(
-            self._window,
-            f"Save your changes to “{self.title}” first?",
-            {"&Save": partial(self.save, then), "&Don't save": then},
-        )
+        question = f"your changes to “{self.title}”" if self.path else f"your work on “{self.title}” as a project"
+        ask(self._window, f"Save {question} first?", {"&Save": partial(self.save, then), "&Don't save": then})
 
     def _replace(
-        self, project: Project, source: Source | None, from_project: bool = False, remember: bool = True, note: str = ""
+        self,
+        project: Project,
+        source: Source | None,
+        from_project: bool = False,
+        remember: bool = True,
+        note: str = "",
+        options: ReadOptions | None = None,
     ) -> None:
         def adopt() -> None:
             path = source if from_project and isinstance(source, Path) else None
             # Pasted text exists nowhere else.
             self._adopt(project, None if from_project else source, path, saved=not isinstance(source, str))
+            self._options = options or ReadOptions()
             self._message.say(note, calm=True)
             if remember and isinstance(source, Path):
                 _remember(source)
@@ -193,7 +225,6 @@ class Files(QObject):
     def _adopt(self, project: Project, source: Source | None, path: Path | None, *, saved: bool) -> None:
         self.source, self.path, self._saved = source, path, project if saved else None
         self._document.open(project)
-        self.opened.emit()
 
     def _refuse_to_open(self, source: Source, refusal: Refusal) -> None:
         if isinstance(refusal, Ambiguous):
@@ -207,7 +238,6 @@ class Files(QObject):
 def _read(source: Source, job: Job) -> tuple[Project, bool]:
     """The work in a file or a paste, and whether it was saved as a project."""
     from engine.data.reading import read_table, read_text
-    from engine.data.roles import guess_roles
 
     if isinstance(source, Path) and is_project(source):
         return open_project(source), True

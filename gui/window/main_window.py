@@ -40,6 +40,11 @@ FIRST_SIZE = (1400, 860)
 PANEL_LETTERS = {"left": 53, "right": 41}
 NEWS_MS = 6000
 LAYOUT_MS = 5
+WELCOMED_KEY = "window/welcomed"
+WELCOME = (
+    "This is the example from the 1998 paper by Smola, Murata, Schölkopf and Müller. "
+    "Try dragging the tube's edge, or drop a table of your own here."
+)
 
 
 class MainWindow(QMainWindow):
@@ -62,10 +67,10 @@ class MainWindow(QMainWindow):
 
         self.data_panel.generate_wanted.connect(self.files.new)
         self.data_panel.file_wanted.connect(self.files.choose_and_open)
-        self.data_panel.columns.roles_wanted.connect(lambda: self.files.preview(document.dataset))
-        self.data_panel.columns.reading_wanted.connect(self._read_again)
+        self.data_panel.columns.roles_wanted.connect(self.files.edit_roles)
+        self.data_panel.columns.reading_wanted.connect(self.files.read_again)
         self.files.changed.connect(self._show_title)
-        self.files.opened.connect(self._show_opened)
+        document.opened.connect(self._show_opened)
         self.files.said.connect(lambda news: self.statusBar().showMessage(news, NEWS_MS))
         document.refused.connect(self.message.say)
         document.edited.connect(self.message.clear)
@@ -136,7 +141,14 @@ class MainWindow(QMainWindow):
         self.pages.setCurrentWidget(self.pages.view(page.title))
         self._controls.setVisible(page.with_controls)
         self.theory_panel.setVisible(page.with_theory)
+        self.status.setVisible(page.with_controls or page.with_theory)
         self._apply_widths()
+
+    def welcome(self) -> None:
+        """Only the very first time."""
+        if not QSettings().contains(WELCOMED_KEY):
+            QSettings().setValue(WELCOMED_KEY, True)
+            self.message.say(WELCOME, ("Start the lessons", partial(self.show_page, "Lessons")), calm=True)
 
     def stop(self) -> None:
         self.document.stop()
@@ -193,10 +205,6 @@ class MainWindow(QMainWindow):
             side: cast(int, settings.value(f"window/{side}", width, int)) for side, width in self._widths.items()
         }
         self._apply_widths()
-
-    def _read_again(self) -> None:
-        if self.files.source is not None:
-            self.files.preview(self.files.source)
 
     def _take(self, content: QMimeData) -> None:
         paths = [Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()]

@@ -78,7 +78,7 @@ def _edit(menu: QMenu, window: MainWindow) -> None:
     menu.addSeparator()
     leave_out = _add(menu, "&Leave out the selected rows", lambda: document.leave_out(document.selection), Key.Delete)
     bring_back = _add(menu, "&Bring back all rows", document.bring_back)
-    _add(menu, "Columns' r&oles…", lambda: window.files.preview(document.dataset))
+    _add(menu, "Columns' r&oles…", window.files.edit_roles)
     menu.addSeparator()
     _add(menu, "Put all settings on &auto", document.reset_settings, "Ctrl+R")
     _add(menu, "P&in this fit", document.pin, "Ctrl+D")

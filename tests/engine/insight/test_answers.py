@@ -37,7 +37,22 @@ def test_a_mistyped_cell_spoils_only_its_own_row(plane):
     assert np.isnan(second)
     assert "“x2”" in notes(answer)[1]
     assert "“x3”" in notes(answer)[1]
-    assert "“one”" in answer.summary
+    assert "“one”" in answer.notes[0]
+
+
+def test_the_rows_keep_their_names(noisy_sine):
+    names = Column(Heading("sample", "category", levels=("A", "B")), np.array([0.0, 1.0]))
+    values = [Column(Heading(name), np.array([-0.5, 7.0])) for name in ("x", "y", "other")]
+    table = Table((names, *values), np.arange(1, 3))
+    assert predict_rows(noisy_sine, table, None).table.names == ("sample", "x", "prediction", "note")
+    assert inputs_for(noisy_sine, table, None).table.column("sample").values.tolist() == [0, 0, 1]
+
+
+@pytest.mark.parametrize(("fitted_values", "meant"), [([0.1, 1.5], 1.31), ([500, 900], 1310), ([1, 2000], np.nan)])
+def test_a_comma_before_three_digits_is_settled_by_the_size_of_the_data(fitted_values, meant):
+    table = typed_table([Heading("y")], [["1,310"]], np.array(fitted_values, float)[:, None])
+    np.testing.assert_equal(table.columns[0].values, [meant])
+    assert bool(table.notes) == np.isnan(meant)
 
 
 def test_no_rows_give_an_empty_table(noisy_sine, plane):

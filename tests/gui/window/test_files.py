@@ -12,6 +12,7 @@ from engine.storage.exports import FORMATS
 from engine.storage.project import Project
 from engine.storage.project_file import open_project
 from gui.dialogs import help as manual
+from gui.dialogs.import_dialog import ImportDialog
 from gui.faults import report_faults_in
 from gui.window.files import recent_files
 from tests.gui.driving import answer, assert_nothing_stale, choose, settle, wait_until
@@ -164,3 +165,36 @@ def test_every_page_of_the_manual_is_there(window):
     for index, name in enumerate(manual.PAGES):
         dialog.contents.setCurrentRow(index)
         assert (manual.DOCS / name).read_text("utf-8").splitlines()[0].lstrip("# ") in dialog.reader.toPlainText()
+
+
+def test_reading_a_file_another_way_keeps_the_work(window, tmp_path):
+    path = tmp_path / "marks.csv"
+    path.write_text("x,y,z\n" + "".join(f"{x},{-999 if x == 9 else x * x},{x % 3}\n" for x in range(20)))
+    drop(window, path)
+    choose(window.data_panel.columns.target, "y")
+    window.document.leave_out(np.array([2]))
+    window.files.read_again()
+    dialog = window.findChild(ImportDialog)
+    dialog.controls.set("missing", ("-999",))
+    wait_until(lambda: dialog.dataset)
+    dialog.accept()
+    settle(window)
+    dataset = window.document.dataset
+    assert (dataset.roles.target, dataset.left_out, dataset.table.column("y").missing) == ("y", {2}, 1)
+    window.document.undo()
+    assert window.document.dataset.table.column("y").missing == 0
+
+
+def test_the_first_slice_is_along_the_input_that_matters_most(window, tmp_path):
+    x = np.random.default_rng(2).uniform(size=(60, 3))
+    np.savetxt(tmp_path / "t.csv", np.c_[x, x @ [1, 9, 0]], delimiter=",", header="a,b,c,y", comments="")
+    drop(window, tmp_path / "t.csv")
+    assert window.fit_view.along.value() == window.fit_view.curve.figure.x.label == "b"
+
+
+def test_a_target_that_the_inputs_do_not_predict_is_pointed_out(window, tmp_path):
+    np.savetxt(
+        tmp_path / "t.csv", np.random.default_rng(2).normal(size=(200, 2)), delimiter=",", header="x,room", comments=""
+    )
+    drop(window, tmp_path / "t.csv")
+    assert "“room” hardly better than its mean" in window.fit_view.message.text()
