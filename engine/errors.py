@@ -2,7 +2,14 @@
 
 
 class Refusal(Exception):
-    """The input can't be used. The message is one sentence for the user that names the cause."""
+    """The input can't be used. The message is one sentence for the user that names the cause.
+
+    `flag` is one that may help, which only the command line shows.
+    """
+
+    def __init__(self, message: str = "", flag: str = "") -> None:
+        super().__init__(message)
+        self.flag = flag
 
 
 class Stopped(Exception):

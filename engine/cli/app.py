@@ -37,7 +37,7 @@ def main(argv: list[str]) -> int:
         args.run(args)
         sys.stdout.flush()
     except Refusal as refusal:
-        print(refusal, file=sys.stderr)
+        print(f"{str(refusal).removesuffix('.')} ({refusal.flag})." if refusal.flag else refusal, file=sys.stderr)
         return REFUSED
     except MemoryError:
         print("There is not enough memory for this table.", file=sys.stderr)

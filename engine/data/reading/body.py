@@ -38,6 +38,7 @@ class Body:
     short_lines: list[int] = field(default_factory=list)
     long_lines: list[int] = field(default_factory=list)
     last_row: Record | None = None
+    last_row_apart: bool = False
     ended: bool = False
     # Lines that are rows if the table goes on, each with the reason to leave it out if it doesn't.
     _doubtful: list[tuple[Record, str]] = field(default_factory=list)
@@ -140,7 +141,7 @@ class Body:
         elif record.extent > width:
             self.long_lines.append(record.line)
         self.grid.add_row((record.cells + [""] * (width - len(record.cells)))[:width])
-        self.last_row, self._after_break = record, False
+        self.last_row, self.last_row_apart, self._after_break = record, self._after_break, False
 
 
 def _is_summary(record: Record) -> bool:

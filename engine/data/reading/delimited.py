@@ -22,7 +22,7 @@ from engine.data.reading.result import LeftOut, Reading, places
 from engine.data.reading.sample import sample_lines
 from engine.data.reading.separator import choose_splitter
 from engine.data.reading.shape import Shape, find_shape
-from engine.data.reading.totals import ends_with_totals, subtotals, without_rows
+from engine.data.reading.totals import ends_with_means, ends_with_totals, subtotals, without_rows
 from engine.data.table import UNNAMED, Column, Heading, Table
 from engine.errors import Refusal
 from engine.progress import Progress
@@ -134,7 +134,7 @@ def _totals(columns: list[Column], body: Body) -> tuple[Bools, list[str]]:
     totals = subtotals(columns)
     if rows := (np.flatnonzero(totals) + 1).tolist():
         return totals, [f"{count(len(rows), 'row')} left out: totals of other rows ({places('row', rows, len(rows))})."]
-    if body.last_row and ends_with_totals(columns):
+    if body.last_row and (ends_with_totals(columns) or (body.last_row_apart and ends_with_means(columns))):
         body.left_out.add(body.last_row.line, SUMMARY, body.last_row.text)
         totals[-1] = True
     return totals, []

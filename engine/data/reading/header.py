@@ -203,7 +203,8 @@ class _Finder:
         if start == 1 and all_names and self.splitter.separator == "comma" and ", " not in first.text:
             raise Refusal(
                 f"Line {first.line} names {len(first.cells)} columns but the rows have {self.shape.width} cells; "
-                "put numbers that hold a comma in quotes, or skip that line with --no-header."
+                "put numbers that hold a comma in quotes, or read it with no header.",
+                "--no-header",
             )
 
 

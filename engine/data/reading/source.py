@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from engine.data.reading import npy, workbook
 from engine.data.reading.arff import is_arff, read_arff
-from engine.data.reading.decoding import UNICODE, decoded, encoding_of
+from engine.data.reading.decoding import UNICODE, UNKNOWN, decoded, encoding_of
 from engine.data.reading.delimited import read_delimited
 from engine.data.reading.libsvm import is_libsvm, read_libsvm
 from engine.data.reading.limits import MAX_FILE_BYTES, check_bytes
@@ -94,7 +94,7 @@ def _read(blocks: list[Block], subject: str, options: ReadOptions, progress: Pro
         raise Refusal(f"{subject} is empty.")
     start = blocks[0].text[:10_000]
     if len(_CONTROL_CHARACTER.findall(start)) > _MOST_CONTROL_CHARACTERS * len(start):
-        raise Refusal(f"{subject} is not a table in a known format: text, xlsx, xls, ods, ARFF, LIBSVM or .npy.")
+        raise Refusal(f"{subject} {UNKNOWN}.", "--encoding")
     reader = read_arff if is_arff(blocks[0]) else read_libsvm if is_libsvm(blocks[0]) else read_delimited
     reading = reader(blocks, options, progress)
     if _MARKUP.match(start) and all(column.heading.levels for column in reading.table.columns if not column.missing):

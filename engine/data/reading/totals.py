@@ -29,6 +29,17 @@ def ends_with_totals(columns: list[Column]) -> bool:
     return stands_out
 
 
+def ends_with_means(columns: list[Column]) -> bool:
+    """Whether each number in the last row is the mean of those above."""
+    numbers = [c.values for c in columns if c.heading.kind == "number" and np.isfinite(c.values[-1])]
+    above = [values[:-1][np.isfinite(values[:-1])] for values in numbers]
+    with np.errstate(all="ignore"):
+        if not any(len(values) > 2 and np.ptp(values) for values in above):
+            return False
+        means = [values.sum() / len(values) for values in above]
+        return np.allclose(means, [values[-1] for values in numbers], rtol=_ROUNDING, atol=0)
+
+
 def subtotals(columns: list[Column]) -> Bools:
     """The rows that are named as a total, and hold the sum of their group or of the whole table."""
     named = np.zeros(len(columns[0].values), bool)

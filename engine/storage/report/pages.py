@@ -22,6 +22,7 @@ from engine.storage.report.blocks import Block, Bullets, Command, Grid, Paragrap
 PAGE_WIDTH, PAGE_HEIGHT, MARGIN = 595.3, 841.9, 56.7
 WIDTH = PAGE_WIDTH - 2 * MARGIN
 LEADING, CELL_GAP, MOST_CELL_LINES = 1.45, 10, 6
+FEWEST_ROWS_TOGETHER, MOST_LINES_TOGETHER, LEAST_FILL = 4, 25, 0.25
 INK, GREY, FAINT = LIGHT["ink"], "#57606a", "#d8dee4"
 
 
@@ -58,6 +59,7 @@ def pdf_bytes(report: Report, progress: Progress) -> bytes:
 def _lines(text: str, font: FontProperties, colour: str = INK, indent: float = 0, stay: bool = False) -> list[Strip]:
     size = font.get_size_in_points()
     lines = wrapped(text, WIDTH - indent, font)
+    stay &= len(lines) <= MOST_LINES_TOGETHER
     return [Strip(LEADING * size, ((indent, size, line),), font, colour, stays_with_next=stay) for line in lines]
 
 
@@ -69,7 +71,7 @@ def _strips(block: Block) -> Iterator[Strip]:
             yield from _lines(block.text, FontProperties(size=11.5, weight="bold"), stay=True)
             yield Strip(1, rule=LIGHT["blue"], stays_with_next=True)
         case Paragraph():
-            yield from _lines(block.text, body, stay=block.text.endswith(":"))
+            yield from _lines(block.text, body, stay=True)
         case Command():
             # On one line, in smaller type if need be, so that it can be copied whole.
             text, font = one_line(block.text), FontProperties(family=["DejaVu Sans Mono", *body.get_family()], size=9)
@@ -78,7 +80,8 @@ def _strips(block: Block) -> Iterator[Strip]:
         case Bullets():
             for item in block.items:
                 yield Strip(0, ((3, 9, "•"),), body, stays_with_next=True)
-                yield from _lines(item, body, indent=12)
+                yield from _lines(item, body, indent=12, stay=True)
+                yield Strip(0)
         case Grid():
             yield from _grid(block)
         case Picture():
@@ -96,14 +99,16 @@ def _grid(grid: Grid) -> Iterator[Strip]:
         for title, *cells in zip(grid.header, *grid.rows, strict=True)
     ]
     widths = _shared_out(wanted)
-    for row, font in ((grid.header, bold), *((row, plain) for row in grid.rows)):
+    for place, row in enumerate((grid.header, *grid.rows)):
+        font = plain if place else bold
         texts = tuple(
             (indent, 11 + 11 * number, line)
             for cell, width, indent in zip(row, widths, accumulate(widths, initial=0), strict=False)
             for number, line in enumerate(wrapped(cell, width - CELL_GAP, font)[:MOST_CELL_LINES])
         )
         height = 4.5 + max((baseline for _, baseline, _ in texts), default=11)
-        yield Strip(height, texts, font, rule=INK if font is bold else FAINT, stays_with_next=font is bold)
+        near_an_end = not FEWEST_ROWS_TOGETHER <= place <= len(grid.rows) - FEWEST_ROWS_TOGETHER
+        yield Strip(height, texts, font, rule=FAINT if place else INK, stays_with_next=near_an_end)
 
 
 def _shared_out(wanted: list[float]) -> list[float]:
@@ -116,18 +121,26 @@ def _shared_out(wanted: list[float]) -> list[float]:
 
 
 def _paginated(strips: list[Strip]) -> list[list[Strip]]:
-    pages: list[list[Strip]] = [[]]
+    room = PAGE_HEIGHT - 2 * MARGIN
+    pages: list[list[list[Strip]]] = [[]]
     group: list[Strip] = []
     for strip in strips:
         group.append(strip)
         if strip.stays_with_next:
             continue
         is_blank = not any(each.texts or each.figure for each in group)
-        if not is_blank and sum(each.height for each in (*pages[-1], *group)) > PAGE_HEIGHT - 2 * MARGIN:
+        if not is_blank and _height([*pages[-1], group]) > room:
             pages.append([])
-        pages[-1] += group
+        pages[-1].append(group)
         group = []
-    return pages
+    # A last page with only a few lines takes some from the one before.
+    while len(pages) > 1 and _height(pages[-1]) < LEAST_FILL * room and _height([pages[-2][-1], *pages[-1]]) <= room:
+        pages[-1].insert(0, pages[-2].pop())
+    return [[strip for group in page for strip in group] for page in pages]
+
+
+def _height(groups: list[list[Strip]]) -> float:
+    return sum(strip.height for group in groups for strip in group)
 
 
 def _sheet(strips: list[Strip], page_number: str) -> Sheet:

@@ -34,7 +34,11 @@ def save_report(
         stream.write(content)
         if source is None:
             save_project(project, copy)
-    return None if source else f"Beside it is “{copy.name}”, the project that its command refits."
+    return (
+        None
+        if source
+        else f"Beside it is “{copy.name}”, the project that its command refits, which holds all your data."
+    )
 
 
 def refit_command(project: Path) -> str:

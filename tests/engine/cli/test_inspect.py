@@ -51,6 +51,11 @@ def test_an_infinite_sum_is_still_json(inspect):
     assert json.loads(inspect("x,y\n1,inf\n2,3\n", "--json")[1])["columns"][1]["sum"] is None
 
 
+def test_a_refusal_names_the_flag_that_may_help(inspect):
+    status, _, message = inspect("x,T °C\n1,2\n", "--encoding", "ascii")
+    assert (status, message.endswith("choose another (--encoding).\n")) == (2, True)
+
+
 def test_a_project_shows_its_own_table_and_roles(tmp_path, capsys):
     table, project = str(tmp_path / "table.csv"), str(tmp_path / "work.svrlab")
     main(["generate", "--rows", "20", "--output", table])

@@ -45,7 +45,7 @@ def test_text_past_the_opening_is_decoded_alike_or_refused(tmp_path, monkeypatch
         for encoding in ("utf-8", "utf-16"):
             path = saved(tmp_path, ("x,site\n" + "1,東京都\n" * 20).encode(encoding))
             assert read_table(path).column("site").heading.levels == ("東京都",)
-    with pytest.raises(Refusal, match="--encoding"):
+    with pytest.raises(Refusal, match="choose another"):
         read_table(saved(tmp_path, ("x,site\n" + "1,Bern\n" * 20 + "2,Zürich\n").encode("cp1252")))
 
 

@@ -106,6 +106,7 @@ SAME = {
     "totals": CLEAN + "Total,15931.5,0.25\n",
     "totals in another language": CLEAN + "Razem,15931.5,0.25\n",
     "summaries": CLEAN + "\nMean,3982.9,0.06\nSD,5600,5.7\n",
+    "means without a label": CLEAN + "\n1.25,3982.875,0.0625\n",
     "footer": CLEAN + "End of data\nPoints,4\n",
     "second table": CLEAN + "\npeak,at,width\n1,2,3\n",
 }
