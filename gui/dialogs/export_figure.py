@@ -50,7 +50,8 @@ class ExportFigureDialog(QDialog):
         self.format = Choice("Format", "PDF and SVG stay sharp at any size", FORMAT_LABELS)
         self.preset = Choice("Size", "A usual size", {name: name for name in (*PRESETS, CUSTOM)})
         self.fields = {key: NumberField(label.replace("&", ""), tip) for key, (label, tip) in FIELDS.items()}
-        self.legend = QCheckBox("&Legend", checked=True)
+        self.legend = QCheckBox("&Legend")
+        self.legend.setChecked(True)
         self.legend.setAccessibleName("Legend")
         self.legend.setToolTip("Whether the figure has a legend. The Fit tab's Show menu chooses what else it holds.")
         self.message, self._pixels, self.preview = Message(), plain_label(muted=True), plain_label("Drawing…")

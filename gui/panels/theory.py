@@ -130,7 +130,7 @@ def _picture(result: Result | None, validated: Result | None, settings: Settings
 
 def _caption(tube: Tube, tau: float) -> str:
     now, best = analyse(tube.noise, tau, tube.slack), fit_optimum(tube.noise, tube.slack)
-    sigma, epsilon = number(tube.sigma, tube.unit), number(best.tau * tube.sigma, tube.unit)
+    sigma, epsilon = (number(ratio * tube.sigma, tube.unit).replace(" ", "\u00a0") for ratio in (1, best.tau))
     capped = "" if best == optimum(tube.noise, tube.slack) else f" with {LEAST_NU:.0%} of rows outside"
     advice = f"For σ = {sigma} the best ε{capped} is {epsilon}."
     if now.efficiency is None or best.efficiency is None:

@@ -80,8 +80,8 @@ class AxisItem(pg.AxisItem):
         most = max(size / (2.4 * self._metrics.height()), 2.5)
         if self._axis.categories:
             most = size / self._metrics.height()
-        while self._axis.log and most < 100 and len(self._ticks(low, high, (high - low) / most)[1]) < 2:
-            most *= 1.25  # round numbers lie unevenly here, and one tick alone shows no scale
+        while not self._axis.categories and most < 20 and len(self._ticks(low, high, (high - low) / most)[1]) < 2:
+            most *= 1.25  # one tick alone shows no scale
         while True:
             step, values = self._ticks(low, high, (high - low) / most)
             texts = self.tickStrings(values, 1, step)

@@ -70,7 +70,8 @@ class LayersItem(pg.GraphicsObject):
         fragments = self._fragments.ndarray()
         fragments[:, 0], fragments[:, 1] = x[shown], y[shown]
         fragments[:, 2:] = (0, 0, side, side, 1 / ratio, 1 / ratio, 0, 1)
-        painter.drawPixmapFragments(*(*self._fragments.drawargs(), pixmap))
+        first, how_many = self._fragments.drawargs()
+        painter.drawPixmapFragments(first, how_many, pixmap)
 
     def _paint_line(self, painter: QPainter, line: Line) -> None:
         x, y = self.x_pixels(line.x), self.y_pixels(line.y)

@@ -107,6 +107,7 @@ class TextTable(QTableView):
         self.setIconSize(QSize(10, 10))
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         # A header that knows the selection asks about every cell of a selected column whenever it is painted.
         self.horizontalHeader().setSelectionModel(QItemSelectionModel(self._model, self))
         self.horizontalHeader().setResizeContentsPrecision(8)

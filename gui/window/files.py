@@ -1,11 +1,11 @@
-"""Opening, saving and exporting. The open work is replaced only once the new work has been read."""
+"""Opening and saving. The open work is replaced only once the new work has been read."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QSettings, QTimer, Signal
+from PySide6.QtCore import QObject, QSettings, Signal
 from PySide6.QtWidgets import QWidget
 
 from engine.data.dataset import Dataset
@@ -14,7 +14,6 @@ from engine.data.recipe import Recipe
 from engine.data.roles import Roles, guess_roles
 from engine.data.synthetic import generate
 from engine.errors import Refusal
-from engine.storage.exports import ExportFormat
 from engine.storage.project import Project
 from engine.storage.project_file import SUFFIX, is_project, open_project, save_project
 from gui.dialogs.asking import ask, ask_for_path
@@ -45,8 +44,8 @@ class Files(QObject):
     def __init__(self, window: QWidget, document: Document, message: Message) -> None:
         super().__init__(window)
         self._window, self._document, self._message = window, document, message
-        self.reading_lane, self.saving_lane, self.export_lane = Lane(self), Lane(self), Lane(self)
-        self._writes_waiting = 0
+        self.reading_lane, self.saving_lane = Lane(self), Lane(self)
+        self._saves_waiting = 0
         self.path: Path | None = None
         self.source: Source | None = None
         self._options = ReadOptions()
@@ -59,14 +58,8 @@ class Files(QObject):
         return saved is None or (now.dataset, now.settings, now.pinned) != (saved.dataset, saved.settings, saved.pinned)
 
     @property
-    def writing(self) -> bool:
-        return self.saving_lane.busy or self.export_lane.busy or self._writes_waiting > 0
-
-    def after_writing(self, then: Callable[[], object]) -> None:
-        if self.writing:
-            QTimer.singleShot(50, self, partial(self.after_writing, then))
-        else:
-            then()
+    def saving(self) -> bool:
+        return self.saving_lane.busy or self._saves_waiting > 0
 
     @property
     def title(self) -> str:
@@ -154,45 +147,17 @@ class Files(QObject):
                 self.path, self._saved = path, project
                 self.changed.emit()
                 if unfinished:
-                    self._writes_waiting += 1
+                    self._saves_waiting += 1
                     self._document.when_settled(add_the_fit)
             if then:
                 then()
 
         def add_the_fit() -> None:
-            self._writes_waiting -= 1
+            self._saves_waiting -= 1
             if self._saved is project and not self.modified:
                 self.save_to(path)
 
         self.saving_lane.submit(lambda _: save_project(project, path), saved, self._message.say, interrupt=False)
-
-    def export(self, form: ExportFormat) -> None:
-        what = form.label.partition(" as ")[0].lower().replace(" ", "-")
-        name = f"{Path(self.title).stem}-{what}{form.suffix}"
-        ask_for_path(self._window, "Export", f"{form.label} (*{form.suffix})", partial(self.export_to, form), name)
-
-    def export_to(self, form: ExportFormat, path: Path) -> None:
-        history = self._document.history
-
-        def report(outcome: str) -> None:
-            self.said.emit("")
-            self._message.say(outcome, calm=True)
-
-        def write() -> None:
-            if self.export_lane.busy:  # a lane holds only one more job, and no export may be dropped
-                QTimer.singleShot(50, self, partial(self._document.when_settled, write))
-                return
-            self._writes_waiting -= 1
-            if history is self._document.history:
-                self.export_lane.submit(partial(form.write, self._document.snapshot(), path), report, self._message.say)
-            else:
-                self._message.say(
-                    f"{path.name} was not written, because other work was opened before its fit was finished."
-                )
-
-        self._writes_waiting += 1
-        self.said.emit(f"{path.name} will be written when the fit is finished.")
-        self._document.when_settled(write)
 
     def confirm(self, then: Callable[[], object]) -> None:
         """Go on once the open work is saved or knowingly given up."""

@@ -31,6 +31,7 @@ from gui.views.fit import FitView
 from gui.widgets.activity import Activity
 from gui.widgets.message import Message
 from gui.widgets.text import plain_label
+from gui.window.exporting import Exports
 from gui.window.files import Files, example
 from gui.window.menus import build_menus
 from gui.window.pages import PAGES, Pages
@@ -53,6 +54,7 @@ class MainWindow(QMainWindow):
         self.document = document = Document(example(), self)
         self.message = Message(closable=True)
         self.files = Files(self, document, self.message)
+        self.exports = Exports(self, document, self.files, self.message)
         self.recovery = Recovery(self, document, self.files, data_folder / "recovery")
         self.data_panel, self.fit_panel = DataPanel(document), FitPanel(document)
         self.explanation, self.theory_panel = ExplanationPanel(document), TheoryPanel(document)
@@ -71,9 +73,10 @@ class MainWindow(QMainWindow):
         self.data_panel.columns.reading_wanted.connect(self.files.read_again)
         self.files.changed.connect(self._show_title)
         document.opened.connect(self._show_opened)
-        self.files.said.connect(lambda news: self.statusBar().showMessage(news, NEWS_MS))
+        for said in (self.files.said, self.exports.said):
+            said.connect(lambda news: self.statusBar().showMessage(news, NEWS_MS))
         document.refused.connect(self.message.say)
-        document.edited.connect(self.message.clear)
+        document.edited.connect(self._clear_message)
         document.result_changed.connect(self._show_status)
         document.stopped.connect(self._offer_to_resume)
         self._restore_layout()
@@ -124,10 +127,14 @@ class MainWindow(QMainWindow):
         self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.status.setIndent(8)
         fitter, files = self.document.fitter, self.files
-        self.activity = Activity(fitter.quick_lane, fitter.search_lane, files.reading_lane, files.export_lane)
+        self.activity = Activity(fitter.quick_lane, fitter.search_lane, files.reading_lane, self.exports.lane)
         self.statusBar().addWidget(self.status, 1)
         self.statusBar().addPermanentWidget(self.activity)
         self.statusBar().setMinimumHeight(self.activity.stop_button.sizeHint().height() + 6)
+
+    @property
+    def writing(self) -> bool:
+        return self.files.saving or self.exports.busy
 
     def show_page(self, title: str) -> QWidget:
         self.tabs.setCurrentIndex([page.title for page in PAGES].index(title))
@@ -215,6 +222,14 @@ class MainWindow(QMainWindow):
         else:
             self.message.say("There is no table to paste; copy cells in a spreadsheet first.")
 
+    def _clear_message(self) -> None:
+        """Not during a drag, when the plot would move under the pointer."""
+        outdated = self.message.text()
+        if QApplication.mouseButtons() == Qt.MouseButton.NoButton:
+            self.message.clear()
+        elif outdated:
+            self.document.when_settled(lambda: self.message.clear() if self.message.text() == outdated else None)
+
     def _show_title(self) -> None:
         self.setWindowTitle(f"{self.files.title.replace('[*]', '[*][*]')}[*] – SVR Lab")
         self.setWindowModified(self.files.modified)
@@ -249,9 +264,9 @@ class MainWindow(QMainWindow):
         self._take(event.mimeData())
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self._may_close and (self.files.modified or self.files.writing):
+        if not self._may_close and (self.files.modified or self.writing):
             event.ignore()
-            self.files.after_writing(partial(self.files.confirm, self.close_unasked))
+            self._confirm_after_writing()
             return
         QSettings().setValue("window/geometry", self.saveGeometry())
         for side, width in self._widths.items():
@@ -260,6 +275,12 @@ class MainWindow(QMainWindow):
         self.hide()
         jobs.shut_down()
         self.recovery.finish()
+
+    def _confirm_after_writing(self) -> None:
+        if self.writing:
+            QTimer.singleShot(50, self, self._confirm_after_writing)
+        else:
+            self.files.confirm(self.close_unasked)
 
     def close_unasked(self) -> None:
         self._may_close = True

@@ -63,7 +63,7 @@ def _file(menu: QMenu, window: MainWindow) -> None:
     _add(menu, "Export the &plot…", partial(window.export_plot, False), "Ctrl+E")
     exports = menu.addMenu("&Export")
     for form in FORMATS:
-        _add(exports, f"{form.label}…", partial(files.export, form))
+        _add(exports, f"{form.label}…", partial(window.exports.choose_and_write, form))
     menu.addSeparator()
     _add(menu, "&Quit", window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 

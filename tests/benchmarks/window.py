@@ -47,7 +47,7 @@ def run_until(condition):
 
 def stall_of(window, action):
     QTimer.singleShot(0, action)
-    return run_until(lambda: jobs.idle() and not window.document.working and not window.files.writing)
+    return run_until(lambda: jobs.idle() and not window.document.working and not window.writing)
 
 
 def drag_delays(window, field, values):
@@ -144,7 +144,7 @@ def stalls(window, rows, function):
         "save": lambda: window.files.save_to(folder / "large.svrlab"),
         "reopen": lambda: window.files.open(folder / "large.svrlab"),
         **{
-            f"export {form.key}": lambda form=form: window.files.export_to(form, folder / f"out{form.suffix}")
+            f"export {form.key}": lambda form=form: window.exports.write(form, folder / f"out{form.suffix}")
             for form in FORMATS
         },
     }

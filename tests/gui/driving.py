@@ -25,7 +25,7 @@ def wait_until(condition, patience=PATIENCE_SECONDS):
 
 def settle(window):
     """Until no work is running or due."""
-    wait_until(lambda: jobs.idle() and not window.document.working and not window.files.writing)
+    wait_until(lambda: jobs.idle() and not window.document.working and not window.writing)
     QApplication.processEvents()
 
 

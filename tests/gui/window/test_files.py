@@ -99,7 +99,7 @@ def test_a_project_reopens_whole_with_no_refit(window, open_window, table_file, 
 def test_saving_and_exporting_in_mid_search_end_with_the_finished_fit(window, tmp_path):
     window.document.change_settings(C=0.3)
     window.files.save_to(tmp_path / "early.svrlab")
-    window.files.export_to(next(form for form in FORMATS if form.key == "python"), tmp_path / "model.py")
+    window.exports.write(next(form for form in FORMATS if form.key == "python"), tmp_path / "model.py")
     settle(window)
     fit, exported = window.document.result.fit, {}
     np.testing.assert_array_equal(open_project(tmp_path / "early.svrlab").result.fit.fitted, fit.fitted)
