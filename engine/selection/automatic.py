@@ -47,7 +47,7 @@ def auto_fit(
 ) -> Fit:
     """Choose whatever the settings leave open, and fit. `on_fit` is given each better fit, the final one included."""
     name = given.open_kernels(settings)[0]
-    warm_up()
+    warm_up(len(samples), name)
     if not given.leaves_nothing_open(settings):
         evidence.warm_up()
     began, progress = time.perf_counter(), progress or Progress()

@@ -25,8 +25,11 @@ MOST_SCALED_INPUTS = 150
 MOST_WARPED_INPUTS = 40
 SCALE_SPREAD = 1.0
 FIRST_RIDGE = 0.03
-# On a tall table with few inputs only the RBF kernel is quick to solve: it is favoured, and at last the only choice.
+# On a tall table with few inputs or a ridge below this, only the RBF kernel is quick to solve, so it is favoured.
+STIFF_RIDGE = 1e-5
 LOW_RANK_BONUS = 5.0
+# A rougher kernel has a rippled slope, so it must win by more than chance.
+ROUGHNESS_MARGIN = 1.0
 # The log-likelihood that a warp must win to be worth the less plain model.
 WARP_MARGIN = 2.0
 # However strong the evidence, it can't outvote more left-out error than this.
@@ -122,11 +125,12 @@ def improvements(study: Study, variances: Floats, progress: Progress) -> Iterato
     if len(names) > 1:
         # From the middling Matérn 5/2, go smoother; failing that, rougher for as long as it helps.
         middling, tall = best, study.table_rows > 2 * len(study.z)
-        best = best.or_better(_with_kernel(best, "rbf", progress), -LOW_RANK_BONUS if tall and cheap_rbf else 0)
+        bonus = LOW_RANK_BONUS if tall and (cheap_rbf or best.ridge < STIFF_RIDGE) else 0
+        best = best.or_better(_with_kernel(best, "rbf", progress), -bonus)
         if best is middling:
-            best = best.or_better(_with_kernel(best, "matern32", progress))
+            best = best.or_better(_with_kernel(best, "matern32", progress), ROUGHNESS_MARGIN)
         if best.geometry.kernel == "matern32":
-            best = best.or_better(_with_kernel(best, "laplacian", progress))
+            best = best.or_better(_with_kernel(best, "laplacian", progress), ROUGHNESS_MARGIN)
     progress.report(0.85, "Refining")
     yield best.regrouped(LARGE_BLOCK_ROWS, progress, 3)
 

@@ -15,7 +15,7 @@ from engine.selection.spectrum import Spectrum
 from engine.selection.study import Study
 from engine.selection.warps import has_long_tail, logarithm
 from engine.solvers.kernels import Kernel
-from engine.svr.encoding import encode
+from engine.svr.encoding import encode, features
 from engine.svr.transform import Transform
 
 # A smaller γ moves the weight of a polynomial to its lower powers.
@@ -82,9 +82,12 @@ def power_law(study: Study) -> FixedKernel | None:
         return None
     if len(samples) < ROWS_PER_EXPONENT * len(study.varying) or not has_long_tail(samples.y):
         return None
-    columns, target = encode(samples.inputs, samples.x).T, logarithm(samples.y)
-    if target is None or len(study.wild_inputs) or not any(map(has_long_tail, columns)):
+    columns, inputs = encode(samples.inputs, samples.x).T, list(study.inputs)
+    if len(study.wild_inputs) or not any(map(has_long_tail, columns)):
         return None
-    # Every input is bent, since along one that is not the fit would grow exponentially beyond the data.
-    inputs = tuple(logarithm(values) or plain for values, plain in zip(columns, study.inputs, strict=True))
-    return replace(_propose(study, Kernel("linear"), study.variances, inputs, target), tuned=2.0)
+    # Every number is bent, since along one that is not the fit would grow exponentially beyond the data.
+    for feature, (_, level) in enumerate(features(samples.inputs)):
+        if level is None and feature in study.varying:
+            inputs[feature] = logarithm(columns[feature])
+    law = _propose(study, Kernel("linear"), study.variances, tuple(inputs), logarithm(samples.y))
+    return replace(law, tuned=2.0)

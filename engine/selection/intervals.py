@@ -1,4 +1,4 @@
-"""Conformal prediction intervals that follow the local size of the errors."""
+"""Conformal prediction intervals that follow the local size of the errors, and widen away from the data."""
 
 import math
 
@@ -6,14 +6,17 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.errors import Refusal
+from engine.selection.remoteness import Remoteness
 from engine.selection.result import Result
 from engine.selection.spread import fit_spread
 from engine.solvers.expansion import Expansion
 from engine.svr.model import Model
 from engine.wording import count
 
-# An interval loses little by following a weak trend in the errors, so little evidence is asked for.
-LEAST_GAIN = 2.0
+# The log-likelihood that a varying size must win. With less, the width would follow chance.
+LEAST_GAIN = 4.0
+# Undoing a warp is exponential, and a wider interval than this would overflow.
+WIDEST_WARPED = 20.0
 
 
 def calibrate(model: Model, x: Floats, y: Floats, held_out: Floats) -> tuple[Floats, Expansion | None]:
@@ -37,8 +40,12 @@ def interval(result: Result, x: Floats, level: float) -> tuple[Floats, Floats]:
         needed = count(math.ceil(level / (1 - level) - 1e-9), "validated row")
         raise Refusal(f"A {100 * level:g}% interval needs at least {needed}, and this fit has {rows:,}.")
 
-    model = result.fit.model
+    model, remoteness = result.fit.model, Remoteness.of(result.fit)
     scaled = model.scaled(x)
-    middle = model.function(scaled)
-    half_width = validation.scores[rank - 1] * (np.exp(validation.log_spread(scaled)) if validation.log_spread else 1)
+    middle, half_width = model.function(scaled), validation.scores[rank - 1] * remoteness(scaled)
+    if validation.log_spread:
+        # A trend in the errors is not followed beyond the rows that showed it.
+        half_width *= np.exp(validation.log_spread(np.clip(scaled, remoteness.low, remoteness.high)))
+    if model.plan.target.knee:
+        half_width = np.minimum(half_width, WIDEST_WARPED)
     return model.plan.target.backward(middle - half_width), model.plan.target.backward(middle + half_width)

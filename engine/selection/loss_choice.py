@@ -3,6 +3,7 @@
 Near its optimum the loss acts like a quadratic of curvature Q, so a ridge λ corresponds to C = 1/(λ Q).
 """
 
+from engine.svr.plan import Plan
 from engine.svr.settings import Settings
 from engine.theory.efficiency import curvature, fit_optimum
 from engine.theory.noise import noise_model
@@ -26,3 +27,11 @@ def loss_curvature(spec: NoiseSpec, slack: int, tau: float, scaled_sigma: float)
     """Q on the scaled target."""
     unit = max(float(curvature(noise_model(spec), tau, slack)), LEAST_CURVATURE)
     return unit / scaled_sigma if slack == 1 else unit
+
+
+def matching_ridge(plan: Plan) -> float:
+    """The λ of the ridge fit that smooths as much as this plan does."""
+    sigma = plan.noise.sigma
+    if sigma == 0:
+        return 1 / (2 * plan.C) if plan.slack == 2 else 0.0
+    return 1 / (plan.C * loss_curvature(plan.noise.spec, plan.slack, plan.epsilon / sigma, sigma / plan.target.step))

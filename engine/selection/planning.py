@@ -24,9 +24,6 @@ SLACK_TRIAL_ROWS = 400
 MOST_DENSE_ROWS = 2000
 # Beyond that, a kernel of full rank needs a tube of at least this share of the target's spread.
 THINNEST_TUBE = 1e-3
-# Such a kernel gets the first of these ridges that costs less than this share of the error, or else the last.
-TALL_RIDGES = (1e-3, 1e-4, 1e-5, 1e-6)
-RIDGE_MARGIN = 0.03
 # Residuals far smaller than the evidence expects mean that the function is hard in places, and there it needs its C.
 LEAST_SIZE = 0.7
 
@@ -56,7 +53,6 @@ def plan_for(findings: Findings, slack: int, progress: Progress) -> Plan:
 
 
 def best_plan(findings: Findings, progress: Progress) -> Plan:
-    findings = _well_conditioned(findings, progress)
     proposal, settings = findings.proposal, findings.proposal.study.settings
     if not given.may_choose_slack(settings):
         return plan_for(findings, settings.slack or 1, progress)
@@ -81,20 +77,6 @@ def best_plan(findings: Findings, progress: Progress) -> Plan:
     except Refusal:
         return plan
     return rival if rivals < math.sqrt(1 - SLACK_MARGIN) * own else plan
-
-
-def _well_conditioned(findings: Findings, progress: Progress) -> Findings:
-    """A very wide kernel with a tiny ridge predicts like a narrower one with more, and is far slower on many rows."""
-    proposal, study = findings.proposal, findings.proposal.study
-    low_rank = has_low_rank(proposal.kernel_and_inputs()[0].name, len(study.varying))
-    if study.table_rows <= MOST_DENSE_ROWS or low_rank or study.settings.C is not None:
-        return findings
-    allowed = (1 + RIDGE_MARGIN) * root_mean_square(proposal.errors)
-    for ridge in (ridge for ridge in TALL_RIDGES if ridge > proposal.ridge):
-        stiffer = proposal.for_ridge(ridge, progress)
-        if root_mean_square(stiffer.errors) < allowed or ridge == TALL_RIDGES[-1]:
-            return replace(findings, proposal=stiffer)
-    return findings
 
 
 def _plan_for_many_rows(findings: Findings, progress: Progress) -> Plan:

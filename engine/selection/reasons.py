@@ -32,6 +32,8 @@ MOST_NAMED = 5
 LEAST_NOISE_SHARE = 0.5
 CLEARLY_MORE = 1.4
 FEWEST_REPEATS = 5
+# An error below this share of the target's spread can't be seen on a plot.
+UNSEEN_ERROR = 0.005
 
 
 def reasons(findings: Findings, plan: Plan) -> tuple[str, ...]:
@@ -76,10 +78,11 @@ def _noise(findings: Findings, plan: Plan) -> str:
     study = findings.proposal.study
     settings, unit, sigma = study.settings, study.samples.target.unit, plan.noise.sigma
     open_tube = settings.epsilon is None and settings.nu is None
-    if sigma == 0 and open_tube and plan.epsilon:
-        return f"The data shows no noise; with this many rows, ε = {number(plan.epsilon, unit, 2)} keeps the fit quick."
     if sigma == 0:
-        return "The data shows no noise" + (", so there is no tube: ε = 0." if open_tube else ".")
+        seen = "The data shows no noise" if _is_predicted(findings) else "Most rows show no noise"
+        if open_tube and plan.epsilon:
+            return f"{seen}; with this many rows, ε = {number(plan.epsilon, unit, 2)} keeps the fit quick."
+        return seen + (", so there is no tube: ε = 0." if open_tube else ".")
     typical = "typically " if plan.noise.log_ratio or plan.target.knee else ""
     size = f"{typical}σ ≈ {number(sigma, unit, 2)}"
     if findings.lopsided:
@@ -96,15 +99,23 @@ def _noise(findings: Findings, plan: Plan) -> str:
     return f"{seen}, so ε = {plan.epsilon / sigma:.2f}σ = {number(plan.epsilon, unit, 2)}."
 
 
+def _is_predicted(findings: Findings) -> bool:
+    y = findings.proposal.study.samples.y
+    return root_mean_square(findings.proposal.errors) < UNSEEN_ERROR * root_mean_square(y - y.mean())
+
+
 def _doubt(findings: Findings, plan: Plan) -> str:
-    proposal = findings.proposal
-    missed, sigma = root_mean_square(proposal.errors[~findings.shape.outliers]), plan.noise.sigma
-    if sigma == 0 or proposal.noise_share > LEAST_NOISE_SHARE or missed < CLEARLY_MORE * sigma:
+    proposal, sigma = findings.proposal, plan.noise.sigma
+    missed = root_mean_square(proposal.errors[~findings.shape.outliers] if sigma else proposal.errors)
+    size = number(missed, proposal.study.samples.target.unit, 2)
+    if sigma == 0:
+        doubt = f"Left-out rows are still missed by {size}, from scatter in places or from detail between the rows."
+        return "" if _is_predicted(findings) else doubt
+    if proposal.noise_share > LEAST_NOISE_SHARE or missed < CLEARLY_MORE * sigma:
         return ""
     return (
-        f"The rows are too far apart to tell noise from fine detail, so σ may be anything up to "
-        f"{number(missed, proposal.study.samples.target.unit, 2)}, by which left-out rows are missed. "
-        "Quote the validated error."
+        f"The rows are too far apart to tell noise from fine detail, so σ may be anything up to {size}, "
+        "by which left-out rows are missed. Quote the validated error."
     )
 
 
@@ -152,6 +163,8 @@ def _kernel(findings: Findings, plan: Plan) -> str:
     study = findings.proposal.study
     if len(given.open_kernels(study.settings)) == 1:
         return ""
+    if plan.kernel.name == "linear" and plan.target.knee:
+        return "A straight line on logarithm-like scales, much like a power law, predicted left-out rows best."
     if plan.kernel.name == "linear":
         return "No curve predicted left-out rows better than a straight line, so the kernel is linear."
     line = f"{KERNEL_WORDS[plan.kernel.name]} predicted left-out rows best"
@@ -182,7 +195,7 @@ def _warps(study: Study, plan: Plan) -> str:
     pairs = zip(features(samples.inputs), plan.inputs, strict=True)
     warped = [samples.inputs[index].name for (index, _), transform in pairs if transform.knee]
     warped += [samples.target.name] if plan.target.knee else []
-    return f"A logarithm-like scale for {_names(warped)} predicted better." if warped else ""
+    return f"A logarithm-like scale for {_names(warped)} predicted better." if warped and plan.kernel.name != "linear" else ""
 
 
 def _cost(findings: Findings, plan: Plan) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
 from engine.solvers.expansion import Expansion
 from engine.solvers.kernels import Kernel
 
@@ -37,20 +37,27 @@ def fit_spread(scaled: Floats, residuals: Floats, least_gain: float) -> Spread |
     # Lone wild rows must not pass for a noisy region, nor a few exact ones for a silent region.
     sizes = np.clip(sizes, 0.02 * np.median(sizes), 2 * np.quantile(sizes, 0.95))
     sizes /= sizes.mean()
-    centres = scaled[_far_apart(scaled, min(CENTRES, len(sizes) // 5))]
+    centres = scaled[far_apart(scaled, min(CENTRES, len(sizes) // 5))[0]]
     kernels = (Kernel("rbf", 0.5 / (variance * width**2)) for width in WIDTHS)
     best = max((_fit(kernel, centres, scaled, sizes) for kernel in kernels), key=lambda spread: spread.gain)
     return best if best.gain > least_gain else None
 
 
-def _far_apart(scaled: Floats, count: int) -> list[int]:
-    """Rows that cover the inputs: each is the farthest from those before it."""
-    norms = np.einsum("ij,ij->i", scaled, scaled)
-    chosen, nearest = [int(norms.argmin())], np.full(len(scaled), np.inf)
-    while len(chosen) < count:
-        nearest = np.minimum(nearest, norms + norms[chosen[-1]] - 2 * scaled @ scaled[chosen[-1]])
-        chosen.append(int(nearest.argmax()))
-    return chosen
+def far_apart(scaled: Floats, count: int) -> tuple[list[int], Ints]:
+    """At most `count` distinct rows that cover the inputs, each the farthest from those before it.
+
+    Also gives, for every row, the place in that list of the one nearest to it.
+    """
+    centred = scaled - scaled.mean(axis=0)
+    norms = np.einsum("ij,ij->i", centred, centred)
+    chosen, distances, nearest = [int(norms.argmin())], np.full(len(scaled), np.inf), np.zeros(len(scaled), np.int64)
+    while True:
+        to_last = norms + norms[chosen[-1]] - 2 * (centred @ centred[chosen[-1]])
+        nearest[to_last < distances] = len(chosen) - 1
+        np.minimum(distances, to_last, out=distances)
+        if len(chosen) == count or distances.max() <= 1e-13 * norms.max():
+            return chosen, nearest
+        chosen.append(int(distances.argmax()))
 
 
 def _fit(kernel: Kernel, centres: Floats, scaled: Floats, sizes: Floats) -> Spread:

@@ -59,10 +59,8 @@ def has_long_tail(values: Floats) -> bool:
     return bool(_over_two_values(values) and skew((values - values.min()) / np.ptp(values)) > LONG_TAIL)
 
 
-def logarithm(values: Floats) -> Transform | None:
+def logarithm(values: Floats) -> Transform:
     """The warp that makes a long upper tail about symmetric. Other columns are hardly bent within their range."""
-    if not _over_two_values(values):
-        return None
     low, length = float(values.min()), float(np.ptp(values))
     if not has_long_tail(values):
         return _shifted_logarithm(values, low, 2 * length)
