@@ -41,7 +41,7 @@ def apply_theme(theme: Theme) -> None:
     if dark:  # the style draws a check box's outline darker than the window, where it can't be seen
         palette.setColor(Role.Window, QColor(_CHECK_BOX_OUTLINE))
     for kind in ("QCheckBox", "QListView"):
-        QApplication.setPalette(palette, kind)
+        QApplication.setPalette(palette, kind)  # type: ignore[arg-type]
 
 
 def is_dark() -> bool:

@@ -77,7 +77,7 @@ class AxisItem(pg.AxisItem):
         if not (math.isfinite(high - low) and high > low):
             return []
         # The labels' width depends on the step, so widen the step until they fit.
-        most = max(size / (2.4 * self._metrics.height()), 2.5)
+        most = max(size / ((2.4 if self._vertical else 3.6) * self._metrics.height()), 2.5)
         if self._axis.categories:
             most = size / self._metrics.height()
         while not self._axis.categories and most < 20 and len(self._ticks(low, high, (high - low) / most)[1]) < 2:
