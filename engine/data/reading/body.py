@@ -114,7 +114,8 @@ class Body:
             return SUMMARY
         lone_text = record.filled == 1 and not self.shape.values_in(record) and bool(_WORDS & set(record.looks))
         short = len(record.cells) < self.shape.width and self._after_break
-        return _BELOW if lone_text or short or self.shape.is_labelled(record) else ""
+        sentence = not self.splitter.keeps_places and len(self.shape.misfits(record)) > self.shape.values_in(record)
+        return _BELOW if lone_text or sentence or short or self.shape.is_labelled(record) else ""
 
     def _ends_with_category(self) -> bool:
         """In a column of text, a repeated “mean”, or “Max” alone, is one more category and no summary."""

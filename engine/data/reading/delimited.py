@@ -148,6 +148,8 @@ def _layout_notes(header: Header, body: Body, options: ReadOptions) -> list[str]
         notes.append(f"Line {header.records[0].line} was read as the header, although it holds numbers.")
     if len(header.records) > 1:
         notes.append(f"Line {header.records[1].line} was read as units.")
+    if body.splitter.separator is None and body.grid.decimal == "comma" and not options.decimal:
+        notes.append("The commas were read as decimal marks in one column; if they divide two, choose that separator.")
     if short := body.short_lines:
         where = places("line", short, len(short))
         notes.append(f"The last cells of {count(len(short), 'short row')} were read as missing ({where}).")

@@ -11,7 +11,7 @@ from engine.data.reading.numbers import parse_number
 from engine.data.reading.options import ReadOptions
 from engine.data.reading.records import Record, Splitter
 from engine.data.reading.shape import Shape
-from engine.data.reading.units import bare_unit, is_units_row
+from engine.data.reading.units import bare_unit, is_unit, is_units_row
 from engine.errors import Refusal
 
 _MOST_HEADER_ROWS = 4
@@ -35,6 +35,7 @@ def header_cells(record: Record, shape: Shape, splitter: Splitter) -> list[str] 
     """One name for each column, if this row has names over the table's values."""
     cells = _aligned_cells(record, shape, splitter)
     is_setting = (cells[0].endswith(":") and not cells[-1].endswith(":")) or " = " in cells[0]
+    is_setting |= record.filled == 2 and record.looks[:2] == [Look.TEXT, Look.DATE]
     if (
         not {Look.TEXT, Look.QUANTITY} & set(record.looks)
         or is_setting
@@ -127,7 +128,7 @@ class _Finder:
             above = self._filled_above(stack[-1])
             if above is None or not (self.names(above) or is_units_row(self.records[above])):
                 break
-            if above < stack[-1] - 1 and not self.records[stack[-1]].commented and not self._bracketed(stack[-1]):
+            if above < stack[-1] - 1 and not self.records[stack[-1]].commented and not self._only_units(stack[-1]):
                 break
             stack.append(above)
         last_line = self.records[lowest].line
@@ -143,7 +144,7 @@ class _Finder:
 
     def _names_channels(self, index: int) -> bool:
         """Whether this is a header such as “time, 1, 2”."""
-        return self.shape.width > 2 and self.names_with_numbers(index)
+        return len(self.shape.used) > 2 and self.names_with_numbers(index)
 
     def _describes(self, index: int) -> bool:
         """Whether the row above has a name for each of many columns, so that this one only says more of them."""
@@ -160,8 +161,8 @@ class _Finder:
         names = self.names(index) or []
         return len({names[column] for column in self.shape.used if column < len(names)} - {""})
 
-    def _bracketed(self, index: int) -> bool:
-        return all(cell[0] in "([" for cell in self.records[index].cells if cell)
+    def _only_units(self, index: int) -> bool:
+        return all(is_unit(cell) for cell in self.records[index].cells if cell)
 
     def _filled_above(self, index: int) -> int | None:
         return next((above for above in range(index - 1, -1, -1) if not _is_blank_or_rule(self.records[above])), None)
@@ -189,7 +190,9 @@ class _Finder:
     def names_with_numbers(self, index: int) -> bool:
         """Whether this is a header such as “900, 902, octane”, and not the last of a list of settings."""
         record, shape = self.records[index], self.shape
-        among_settings = shape.width == 2 and index > 0 and len(self.records[index - 1].cells) == 2
+        if record.commented and self.splitter.separator == "space":
+            return False
+        among_settings = index > 0 and record.filled == self.records[index - 1].filled == 2
         full = len(record.cells) == shape.width and record.filled >= len(shape.used) - 1 and record.filled > 1
         return full and bool(shape.misfits(record)) and not among_settings and not record.cells[0].endswith(":")
 

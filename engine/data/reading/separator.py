@@ -79,13 +79,19 @@ def _score(splitter: Splitter, records: list[Record]) -> float:
     score += _share_of_values(rows) * (_WORDS_DISCOUNT if spaced and len(shape.used) > len(shape.value_looks) else 1)
     above = [record for record in records if record.line < shape.rows[0].line and record.filled][-3:]
     headed = any(_is_header(record, shape, splitter) for record in (*above, shape.rows[0]))
-    if splitter.separator is None and not headed and any("," in row.text for row in rows):
-        return _LAST_RESORT  # “1,5” with nothing to say that it is one number
+    if splitter.separator is None and any("," in row.text for row in rows):
+        broken = any("," in record.text and not record.values for record in records if _is_among(record, rows))
+        if broken or not headed or ": " in "".join(record.text for record in above[-1:]):
+            return _LAST_RESORT  # “1,5” with nothing to say that it is one number
     score += _HEADER_BONUS * headed
     # Rows that only lack their last cells are little evidence against a separator.
     later = (record for record in records if record.line > rows[0].line and splitter.keeps_places)
     short = sum(1 < len(record.cells) < shape.width and not shape.misfits(record) for record in later)
     return score * (len(rows) + 0.5 * short) / len(records)
+
+
+def _is_among(record: Record, rows: list[Record]) -> bool:
+    return rows[0].line <= record.line <= rows[-1].line and not record.commented
 
 
 def _share_of_values(rows: list[Record]) -> float:

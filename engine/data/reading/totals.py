@@ -11,6 +11,7 @@ from engine.data.table import Column
 TOTAL = r"(?:(?:grand|sub)[- ]?)?(?:totals?|totale|totaal|sum|summe|suma|somme|gesamt|ergebnis|итого|合计|合計)"
 _NAMES_A_TOTAL = re.compile(rf"\b{TOTAL}\b", re.IGNORECASE)
 _MOST_LEVELS = 100_000
+_SMALL_COUNT = 10
 _ROUNDING = 1e-5
 
 
@@ -25,7 +26,9 @@ def ends_with_totals(columns: list[Column]) -> bool:
             with np.errstate(all="ignore"):
                 if not np.isfinite(last) or not np.isclose(np.nansum(above), last, rtol=_ROUNDING, atol=0):
                     return False
-                stands_out |= abs(last) > 2 * np.fmax.reduce(np.abs(above), initial=0.0)
+                # Small counts add up by chance.
+                telling = abs(last) >= _SMALL_COUNT or last != round(last)
+                stands_out |= telling and abs(last) > 2 * np.fmax.reduce(np.abs(above), initial=0.0)
     return stands_out
 
 

@@ -19,6 +19,10 @@ _BRACKETED = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 _UNIT_IN_NAME = re.compile(rf".*\S\s*(?:\[(?P<square>[^\[\]]+)\]|\((?P<round>{_SYMBOL}(?:[/*·]{_SYMBOL})*)\))")
 
 
+def is_unit(cell: str) -> bool:
+    return _UNIT.fullmatch(cell) is not None
+
+
 def is_units_row(record: Record) -> bool:
     cells = [cell for cell in record.cells if cell]
     if any(cell.lower() in _NEVER_UNITS for cell in cells) or Look.TEXT not in record.looks:
@@ -28,7 +32,7 @@ def is_units_row(record: Record) -> bool:
     ):
         return False
     # A 1 or a dash may stand for no unit, but is as likely to be in a row of data.
-    units = [cell for cell in cells if _UNIT.fullmatch(cell)]
+    units = [cell for cell in cells if is_unit(cell)]
     return 3 * len(units) >= len(cells) and any(cell.strip("1-–—") for cell in units)
 
 

@@ -107,6 +107,8 @@ SAME = {
     "totals in another language": CLEAN + "Razem,15931.5,0.25\n",
     "summaries": CLEAN + "\nMean,3982.9,0.06\nSD,5600,5.7\n",
     "means without a label": CLEAN + "\n1.25,3982.875,0.0625\n",
+    "units after a gap": with_line("\ns,N,%", 1),
+    "a sentence that starts with a number": written(" ") + "4 rows exported\n",
     "footer": CLEAN + "End of data\nPoints,4\n",
     "second table": CLEAN + "\npeak,at,width\n1,2,3\n",
 }
@@ -119,7 +121,10 @@ def test_variation_reads_like_the_clean_table(text):
     np.testing.assert_array_equal(values_of(table), VALUES)
 
 
-@pytest.mark.parametrize("preamble", ["", "Spectrum 4\n", "Gain: 2\nTitle:\n>>> Begin data <<<\n", "# raw\n"])
+@pytest.mark.parametrize(
+    "preamble",
+    ["", "Spectrum 4\n", "By,Kim,\nDate,2021-03-04,\nGain,2,\n\n", "Gain: 2\nTitle:\n>>> Begin data <<<\n", "# raw\n"],
+)
 @pytest.mark.parametrize("separator", [",", ";", "\t", " "])
 def test_a_table_without_a_header_keeps_its_first_row(preamble, separator):
     table = read_text(preamble.replace(">>> Begin data <<<", ">>>>") + written(separator, header=False))
@@ -135,6 +140,15 @@ def test_a_first_row_with_a_stray_cell_is_not_units():
 def test_tabs_around_empty_cells_keep_their_places():
     table = read_text("a\tb\tc\n1\t\t3\n4\t5\n\t8\t9\n1\t\t2\n")
     np.testing.assert_array_equal(values_of(table)[:3], [[1, np.nan, 3], [4, 5, np.nan], [np.nan, 8, 9]])
+
+
+def test_pairs_under_a_title_are_not_one_column_of_decimals():
+    assert values_of(read_text("Run 4\n1,20\n2.5,35\n3,41\n")).tolist() == [[1, 20], [2.5, 35], [3, 41]]
+    assert "choose that separator" in read_text("Run 4\n1,20\n2,35\n3,41\n").notes[0]
+
+
+def test_small_counts_that_happen_to_add_up_are_no_total():
+    assert len(read_text("x,y\n0,1\n0,1\n0,1\n0,3\n")) == 4
 
 
 def test_numbered_columns_over_an_index_are_a_header():
