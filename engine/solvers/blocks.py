@@ -56,6 +56,8 @@ class _Descent:
         one_pass = gram.nanoseconds * n * n
         # From a cold start, most rows must first be brought to their bounds, which nothing does faster.
         self.spent = 0.0 if n <= EXACT_ROWS or candidate.beta.any() else -6 * one_pass - 6000 * n
+        # The stages' matrices take turns in this memory. Only the part that they touch is ever committed.
+        self.room = np.empty((min(n, 2 * WHOLE) + 64) ** 2, np.float32)
         self.longest = LONGEST + MOST_PASSES * one_pass
 
     def run(self, gram: Gram, state: Floats, tol: float, last_step: float) -> None:
@@ -76,6 +78,7 @@ class _Descent:
             if 50 + count_near(state, widening, level, margin) < NEAR_SHARE * n > 150:
                 near = np.flatnonzero(urgencies(state, widening, level).min(axis=0) < margin)
                 self._stage(gram, state, near, stage_tol, last_step)
+                matrix = None
             elif n <= (2 * WHOLE if 2 * free > n else WHOLE):
                 matrix = self._matrix(gram, state) if matrix is None else matrix
                 self.spare, taken = take_steps(matrix, state, level, self.spare, 0.9 * tol, n + 200)
@@ -85,10 +88,11 @@ class _Descent:
                 size = min(LEAST_BLOCK + free, WHOLE, n // 2)
                 block = choose_block(state, widening, size // (4 if len(block) else 2), block, size)
                 self._stage(gram, state, block, stage_tol, min(steps + BLOCK_STEPS * size, last_step))
+                matrix = None
             self.stalled |= steps == self.steps
 
     def _matrix(self, gram: Gram, state: Floats) -> Floats:
-        matrix = gram.whole(np.float32, self.progress)
+        matrix = gram.whole(np.float32, self.progress, self.room)
         matrix.ravel()[:: matrix.shape[1] + 1] += state[DIAGONAL]
         self.spent += matrix.size * (gram.nanoseconds + 0.15) + 50_000
         return matrix

@@ -21,6 +21,9 @@ from engine.solvers.problem import DualProblem, Solution
 if TYPE_CHECKING:
     from engine.solvers.factor import Factor
 
+# Changes that add up to this many times β have left too much rounding behind, and the gradient is made afresh.
+MOST_TRAVEL = 30
+
 
 class Candidate:
     """A feasible β with its gradient on every row in double precision, from the kernel or from a factor of it."""
@@ -31,7 +34,7 @@ class Candidate:
         zeros = np.zeros(len(problem.y))
         epsilon = problem.epsilon if problem.budget is None else zeros
         self.state = np.array([-problem.y, zeros, epsilon, problem.bound, problem.diagonal], float)
-        self._checked = self.state[: BETA + 1].copy()
+        self._checked, self._travelled = self.state[: BETA + 1].copy(), 0.0
         self._judge()
 
     @property
@@ -55,6 +58,9 @@ class Candidate:
         state[BETA] = beta
         make_feasible(state, self.budget)
         change = state[BETA] - self._checked[BETA]
+        self._travelled += np.abs(change).sum()
+        if not self._travelled <= MOST_TRAVEL * np.abs(state[BETA]).sum():
+            change, self._checked[GRADIENT], self._travelled = state[BETA].copy(), -self.problem.y, 0.0
         moved = change.nonzero()[0]
         state[GRADIENT] = self._checked[GRADIENT] + state[DIAGONAL] * change
         if len(moved):

@@ -8,7 +8,7 @@ from engine.solvers.certificate import Candidate
 from engine.solvers.compiled.active_set import solve_block
 from engine.solvers.compiled.conditions import BETA, BOUND, urgencies
 from engine.solvers.gram import Gram
-from engine.solvers.limits import MAX_BLOCK
+from engine.solvers.limits import EXACT_ROWS, MAX_BLOCK
 from engine.solvers.problem import DualProblem
 
 CANDIDATES = 256
@@ -23,7 +23,8 @@ def finishing_cost(problem: DualProblem, free: int) -> float:
     if free > MAX_BLOCK - CANDIDATES:
         return np.inf
     ridge_regression = problem.diagonal[0] > 0 and problem.epsilon[0] == 0
-    return free**3 * (0.015 if ridge_regression else 0.1)
+    rounds = 0 if len(problem.y) <= EXACT_ROWS else (1000 + 2 * free) * len(problem.y)
+    return rounds + free**3 * (0.015 if ridge_regression else 0.08)
 
 
 def finish(gram: Gram, candidate: Candidate, tol: float, progress: Progress) -> None:
@@ -60,6 +61,6 @@ def _choose(candidate: Candidate) -> Ints:
     chosen = ((beta != 0) & (np.abs(beta) < candidate.state[BOUND])) | (free == len(beta))
     keys = urgencies(candidate.state, candidate.widening, candidate.level)
     keys[:, chosen] = np.inf
-    count = min(max(CANDIDATES, free), MAX_BLOCK - free, 2 * len(beta) - 2) // 2
+    count = min(CANDIDATES + free // 4, MAX_BLOCK - free, 2 * len(beta) - 2) // 2
     chosen[np.argpartition(keys, count)[:, :count]] = True
     return np.flatnonzero(chosen)

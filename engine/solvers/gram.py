@@ -9,7 +9,7 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.progress import Progress
 from engine.solvers.compiled.triangular import add_rows
-from engine.solvers.evaluation import add_sums, nanoseconds, own_sums, padded, padded_matrix
+from engine.solvers.evaluation import add_sums, nanoseconds, own_sums, padded, padded_matrix, sums_along_a_line
 from engine.solvers.kernels import Kernel
 
 
@@ -24,7 +24,11 @@ class Gram:
     @property
     def nanoseconds(self) -> float:
         """Roughly what one value costs."""
-        return 0.5 if self.stored is not None else nanoseconds(self.x) * (10 if self.kernel.name == "spline" else 1)
+        return (
+            0.5
+            if self.stored is not None
+            else nanoseconds(self.x) * (10 * self.x.shape[1] if self.kernel.has_knots else 1)
+        )
 
     def held(self, progress: Progress) -> Gram:
         return Gram(self.kernel, self.x, padded_matrix(self.kernel, self.x, self.x, progress))
@@ -40,12 +44,12 @@ class Gram:
         stored = None if self.stored is None else self.stored.take(rows, axis=0).take(rows, axis=1)
         return Gram(self.kernel, self.x.take(rows, axis=0), stored)
 
-    def whole(self, dtype: type, progress: Progress) -> Floats:
-        """A fresh, padded matrix."""
+    def whole(self, dtype: type, progress: Progress, room: Floats | None = None) -> Floats:
+        """A padded matrix that the caller may change."""
         if self.stored is None:
-            return padded_matrix(self.kernel, self.x, self.x, progress).astype(dtype, copy=False)
+            return padded_matrix(self.kernel, self.x, self.x, progress, room).astype(dtype, copy=False)
         n = len(self.x)
-        out = padded(n, n, np.dtype(dtype))
+        out = padded(n, n, np.dtype(dtype), room)
         out[:, :n], out[:, n:] = self.stored[:, :n], 0
         return out
 
@@ -77,5 +81,5 @@ class Gram:
         return 0.0
 
     def _gains_by_symmetry(self, rows: int) -> bool:
-        suits = self.x.dtype == np.float64 and self.kernel.name not in ("linear", "spline")
-        return suits and rows > max(len(self.x) // 5, 300)
+        suits = self.x.dtype == np.float64 and self.kernel.name != "linear" and not self.kernel.has_knots
+        return suits and not sums_along_a_line(self.kernel, self.x) and rows > max(len(self.x) // 5, 300)

@@ -36,6 +36,11 @@ class Kernel:
     knots: int = 100
     spans: tuple[tuple[float, float], ...] = ()
 
+    @property
+    def has_knots(self) -> bool:
+        """Whether it is a spline with finitely many."""
+        return self.name == "spline" and self.knots > 0
+
     def spanning(self, x: Floats) -> Kernel:
         """This kernel, with a spline's missing spans taken from the rows. A constant input gets length 1."""
         if self.name != "spline" or self.spans:

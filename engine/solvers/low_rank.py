@@ -10,7 +10,7 @@ from engine.solvers.compiled.features import pivot
 from engine.solvers.factor import Factor
 from engine.solvers.gram import Gram
 from engine.solvers.kernels import Kernel
-from engine.solvers.limits import MAX_RANK
+from engine.solvers.limits import EXACT_ROWS, MAX_RANK, MAX_STORED_FEATURES
 
 # Pivoting goes on until no sampled row has this share of the largest k(x, x) left, and other rows may have the second.
 LEFT_IN_SAMPLE, LEFT_ANYWHERE = 5e-14, 1e-12
@@ -19,8 +19,8 @@ FIRST_RANK, SAMPLE_PER_RANK = 40, 3
 GOLDEN = (math.sqrt(5) - 1) / 2
 # A sketch is judged by the trace that it leaves out, over the ridge and its rank. It aims for the first figure,
 # and is still worth having at the second.
-FINE_SKETCH, ROUGH_SKETCH = 0.05, 20.0
-SKETCH_RANK = 6
+FINE_SKETCH, ROUGH_SKETCH = 0.4, 30.0
+UNSTORED_SKETCH_RANK = 300
 
 
 def find_factor(gram: Gram, progress: Progress) -> Factor | None:
@@ -60,9 +60,10 @@ def find_factor(gram: Gram, progress: Progress) -> Factor | None:
 
 
 def spanning_factor(gram: Gram, most: int, progress: Progress) -> Factor | None:
-    """A factor of a few rows, pivoted on them all."""
-    diagonal = gram.kernel.diagonal(gram.x)
-    chosen, triangle, _ = _pivot(gram, np.arange(len(gram.x)), most, 1e-16 * diagonal.max(), 0.0, progress)
+    """A factor that is pivoted down to rounding error, on all rows of a small table, and is not checked."""
+    n, diagonal = len(gram.x), gram.kernel.diagonal(gram.x)
+    sample = np.arange(n) if n <= EXACT_ROWS else _sample(n, EXACT_ROWS, diagonal.argsort()[-most:])
+    chosen, triangle, _ = _pivot(gram, sample, most, 1e-16 * diagonal.max(), 0.0, progress)
     return Factor.of_pivots(gram, chosen, triangle, diagonal, progress) if len(chosen) else None
 
 
@@ -70,14 +71,18 @@ def _may_have_low_rank(kernel: Kernel, inputs: int, most: int) -> bool:
     if kernel.name == "poly":
         return math.comb(inputs + kernel.degree - (kernel.coef0 == 0), kernel.degree) < most or inputs <= 3
     if kernel.name == "spline":
-        return kernel.knots > 0 and (inputs == 1 or (kernel.knots + kernel.degree) ** min(inputs, 12) < 2 * most)
+        return kernel.has_knots and (inputs == 1 or (kernel.knots + kernel.degree) ** min(inputs, 12) < 2 * most)
     return kernel.name == "rbf" and inputs <= 2
 
 
-def find_sketch(gram: Gram, ridge: float, progress: Progress) -> Factor | None:
-    """A rough factor, which leaves out only what a fit with this ridge would hardly use. None if there is no such."""
+def find_sketch(gram: Gram, ridge: float, stiff: bool, progress: Progress) -> Factor | None:
+    """A rough factor, which leaves out only what a fit with this ridge would hardly use. None if there is no such.
+
+    A `stiff` problem, on which SMO would crawl, is worth a higher rank.
+    """
     n = len(gram.x)
-    ranks, before = _ranks(min(MAX_RANK, int(SKETCH_RANK * math.sqrt(n)), n // 3)), np.inf
+    worth = int((5 if stiff else 2) * math.sqrt(n))
+    ranks, before = _ranks(min(MAX_RANK, worth, n // 3, max(MAX_STORED_FEATURES // n, UNSTORED_SKETCH_RANK))), np.inf
     for place, rank in enumerate(ranks):
         sample = _sample(n, rank, np.empty(0, np.int64))
         floor = LEFT_IN_SAMPLE * float(gram.kernel.diagonal(gram.x[sample]).max())

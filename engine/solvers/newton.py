@@ -16,7 +16,7 @@ from engine.solvers.problem import DualProblem
 NARROWING = 6
 MAX_STEPS = 40
 # With this few rows in the rounded corner, the active-set method finishes sooner, and exactly.
-FEW_FREE = 60
+FEW_FREE = 200
 
 
 def newton_beta(problem: DualProblem, factor: Factor, tol: float, progress: Progress) -> Floats:

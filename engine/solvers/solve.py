@@ -7,7 +7,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.errors import Refusal
 from engine.progress import Progress
-from engine.solvers.kernels import Kernel
+from engine.solvers.kernels import Kernel, KernelName
 from engine.solvers.limits import EXACT_ROWS, MAX_QP_ROWS
 from engine.solvers.problem import DualProblem, Solution
 
@@ -79,14 +79,14 @@ def solve(
     return Workspace(problem.kernel, problem.x).solve(problem, solver=solver, tol=tol, start=start, progress=progress)
 
 
-def warm_up(rows: int = EXACT_ROWS + 1, kernel: str = "rbf") -> None:
+def warm_up(rows: int = EXACT_ROWS + 1, kernel: KernelName = "rbf") -> None:
     """Load the compiled code that a fit of so many rows needs, or compile it if this is the first run."""
-    _load_core()
+    _rehearse(2, "rbf")
     if rows > EXACT_ROWS or kernel == "poly":
-        from engine.solvers import low_rank, newton  # noqa: F401
+        _rehearse(2 * EXACT_ROWS, "matern32")
 
 
 @cache
-def _load_core() -> None:
-    zeros, ones = np.zeros(2), np.ones(2)
-    solve(DualProblem(Kernel(), np.eye(2), np.arange(2.0), zeros, ones, zeros))
+def _rehearse(rows: int, kernel: KernelName) -> None:
+    x, ones = np.linspace(0, 1, rows), np.ones(rows)
+    solve(DualProblem(Kernel(kernel), x[:, None], np.sin(1e3 * x), ones / 10, ones, 0 * ones))

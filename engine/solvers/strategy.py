@@ -53,7 +53,7 @@ class Strategy:
             if products is None:
                 continue
             candidate = Candidate(problem, products, progress)
-            if start is not None and products is self._gram:
+            if start is not None and (products is self._gram or self._n <= MOST_STIFF_WARM_ROWS):
                 candidate.check(start)
             if self._n <= EXACT_ROWS:
                 if start is None or self._n > FEW_ROWS:
@@ -77,12 +77,17 @@ class Strategy:
 
         gram = self._gram if self._gram.stored is not None else self._gram.held(progress)
         assert gram.stored is not None
-        if np.isfinite(gram.stored.diagonal()).all():
-            candidate = Candidate(problem, gram, progress)
-            candidate.check(solve_qp(problem, gram.stored[:, : self._n], progress))
-            yield "qp", candidate
-            finish(gram, candidate, 0.0, progress)
-            yield "qp + active set", candidate
+        if not np.isfinite(gram.stored.diagonal()).all():
+            return
+        try:
+            beta = solve_qp(problem, gram.stored[:, : self._n], progress)
+        except (ArithmeticError, ValueError):  # cvxopt's ways of saying that rounding has made its system singular
+            return
+        candidate = Candidate(problem, gram, progress)
+        candidate.check(beta)
+        yield "qp", candidate
+        finish(gram, candidate, 0.0, progress)
+        yield "qp + active set", candidate
 
     def _prepare(self, progress: Progress) -> None:
         if self._prepared:
@@ -97,7 +102,7 @@ class Strategy:
                 f"The table has {n:,} rows, and above {MAX_FULL_RANK_ROWS:,} a fit needs a kernel of low rank: "
                 "linear, polynomial, or a wide RBF on one or two inputs."
             )
-        dear = gram.kernel.name == "spline" or gram.x.shape[1] >= MANY_INPUTS
+        dear = gram.kernel.has_knots or gram.x.shape[1] >= MANY_INPUTS
         if self._factor is None and n <= (MAX_STORED_ROWS if dear else EXACT_ROWS):
             self._gram = gram.held(progress)
         self._prepared = True
@@ -111,19 +116,22 @@ class Strategy:
         problem, gram, names = candidate.problem, self._gram, []
         ridge, direct = _ridge(problem), candidate.free == self._n <= DIRECT_ROWS
         stiff, exact = ridge < 1 / STIFF, candidate.products is not gram
-        factor = self._factor if exact else None
+        # From a start with few free rows, the active-set method is sooner there than Newton's method from nothing.
+        warm = not earlier and candidate.beta.any()
+        near = warm and candidate.free <= FEW_ROWS
+        factor = self._factor if exact and not near else None
         if not (exact or direct or candidate.beta.any()) and (stiff or gram.x.shape[1] <= 2):
-            factor = find_sketch(gram, ridge, progress)
+            factor = find_sketch(gram, ridge, stiff, progress)
         if factor is not None:
             names.append("newton")
             candidate.check(newton_beta(problem, factor, tol, progress.part(0, 0.7)))
             progress = progress.part(0.7, 1)
         # SMO would undo the balance of a stiff problem's free rows, unless they are too many for the exact method.
-        balanced = factor is not None or "active set" in earlier
+        balanced = factor is not None or (near and stiff) or "active set" in earlier
         patient = not balanced or finishing_cost(problem, candidate.free) > 1e9
         if candidate.violation > tol and patient and not (exact or direct):
             names.append("smo")
-            descend(gram, candidate, tol, 0.3 if stiff else 1.0, progress)
+            descend(gram, candidate, tol, min(max(150 * ridge, 0.2), 1.0) if warm or stiff else 1.0, progress)
         if candidate.violation > (3 * tol if earlier else tol):
             names.append("active set")
             finish(gram, candidate, tol, progress)

@@ -14,7 +14,7 @@ from engine.solvers.limits import EXACT_ROWS
 # A fit with more support vectors than this is written on its factor's pivots.
 MANY_SUPPORT_VECTORS = 1_000
 # A polynomial is written on fewer centres only if that moves no fitted value by this share of the target's spread.
-FAITHFUL = 1e-5
+FAITHFUL = 2.5e-4
 
 
 def function_of(candidate: Candidate, gram: Gram, origin: Floats | None, progress: Progress) -> Expansion:
@@ -39,7 +39,7 @@ def _short_polynomial(candidate: Candidate, gram: Gram, progress: Progress) -> E
 
     support = candidate.beta.nonzero()[0]
     terms = math.comb(gram.x.shape[1] + gram.kernel.degree, gram.kernel.degree)
-    if not terms < len(support) <= len(gram.x) <= EXACT_ROWS or not (factor := spanning_factor(gram, terms, progress)):
+    if not terms < min(len(support), EXACT_ROWS) or not (factor := spanning_factor(gram, terms, progress)):
         return None
     coefficients = factor.coefficients(factor.weights(support, candidate.beta[support], progress))
     short = Expansion(gram.kernel, factor.pivots, coefficients, -candidate.level)

@@ -16,6 +16,9 @@ from engine.svr.model import Model
 from engine.svr.plan import Plan
 from engine.wording import number
 
+# A fit whose C or γ differs by more than this factor is a worse start than none.
+FURTHEST_START = 4
+
 
 def fit_plan(samples: Samples, plan: Plan, start: Fit | None = None, progress: Progress | None = None) -> Fit:
     """A certified fit, or a Refusal. `start` is any earlier fit that shares rows with this one."""
@@ -67,7 +70,9 @@ def dual_problem(samples: Samples, plan: Plan) -> DualProblem:
 def _carried_over(start: Fit, samples: Samples, plan: Plan) -> Floats | None:
     """The earlier β of each row, scaled so that rows at their bound stay there. New rows start at 0."""
     earlier = start.model.plan
-    if earlier.slack != plan.slack:
+    ratios = (plan.C / earlier.C, plan.kernel.gamma / earlier.kernel.gamma)
+    near = all(1 / FURTHEST_START <= ratio <= FURTHEST_START for ratio in ratios)
+    if earlier.slack != plan.slack or earlier.kernel.name != plan.kernel.name or not near:
         return None
     beta = start.beta * (plan.C / earlier.C)
     if np.array_equal(start.samples.rows, samples.rows):

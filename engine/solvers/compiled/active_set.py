@@ -7,7 +7,7 @@ zero or its bound on the way leaves the set. At the optimum, the rows that most 
 import numpy as np
 from numba import float64, int64
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Bools, Floats, Ints
 from engine.solvers.compiled.conditions import BETA, BOUND, DIAGONAL, EPSILON, GRADIENT, STATE, is_free, prices, survey
 from engine.solvers.compiled.jit import FLAG, compiled, helper, inlined, reads
 from engine.solvers.compiled.triangular import WIDTH, add_rows, append, backward, dot, factorise, forward, remove
@@ -16,6 +16,7 @@ from engine.solvers.compiled.triangular import WIDTH, add_rows, append, backward
 RIDGE = 1e-13
 # The lines of `solved`: R⁻ᵀ times ones, times the free rows' sides of zero, and times their prices less the level.
 ONES, SIDES, EXCESS = range(3)
+ROWS_PER_JOINER, MOST_JOINERS = 48, 24
 
 
 @inlined
@@ -67,6 +68,23 @@ def _typical_diagonal(gram: Floats, n: int) -> float:
     return np.exp(logarithms / max(count, 1))
 
 
+@inlined
+def _violators(state: Floats, member: Bools, widening: float, level: float, least: float, size: int, out: Ints) -> int:
+    """Count into `out` the worst row of each of a few runs. A large factor is dear to use, so more join it."""
+    n, count = len(member), 0
+    run = n // min(1 + size // ROWS_PER_JOINER, MOST_JOINERS) + 1
+    for first in range(0, n, run):
+        worst, joining = least, -1
+        for row in range(first, min(first + run, n)):
+            cost, gain = prices(state, row, widening)
+            if max(level - cost, gain - level) > worst and not member[row]:
+                worst, joining = max(level - cost, gain - level), row
+        if joining >= 0:
+            out[count], least = joining, max(least, worst / 10)
+            count += 1
+    return count
+
+
 @helper
 def _settle(gram: Floats, state: Floats, settled: Floats, rows: Ints, changes: Floats) -> None:
     """Bring the gradient, which belongs to the β in `settled`, up to date."""
@@ -112,28 +130,28 @@ def solve_block(gram: Floats, state: Floats, spare: float, tol: float, limit: in
         steps += 1
         if at_optimum:
             _settle(gram, state, settled, scratch_rows, step)
-            inner, worst, joining, direction = 0.0, tol / 2, -1, 0.0
+            inner = 0.0
             for k in range(size):
                 excess = state[GRADIENT, free[k]] + sides[k] * (state[EPSILON, free[k]] + widening) - level
                 solved[EXCESS, k], inner = excess, max(inner, abs(excess))
             forward(factor, size, solved[EXCESS])
             if checked or size == 0:
-                worst = max(worst, 2 * inner)
-                for row in range(n):
+                joining = _violators(state, member, widening, level, max(tol / 2, 2 * inner), size, scratch_rows)
+                for row in scratch_rows[:joining]:
                     cost, gain = prices(state, row, widening)
-                    if max(level - cost, gain - level) > worst and not member[row]:
-                        worst, joining = max(level - cost, gain - level), row
-                        direction = 1.0 if level - cost > gain - level else -1.0
-                if joining >= 0:
-                    side = np.sign(beta[joining]) if beta[joining] else direction
-                    free[size], sides[size], member[joining], best_inner = joining, side, True, np.inf
+                    rising = level - cost > gain - level
+                    side = np.sign(beta[row]) if beta[row] else 1.0 if rising else -1.0
+                    free[size], sides[size], member[row] = row, side, True
                     for k in range(size + 1):
-                        step[k] = gram[joining, free[k]]
+                        step[k] = gram[row, free[k]]
                     floor = RIDGE * max(step[size], least)
-                    step[size] += state[DIAGONAL, joining] + floor
-                    solved[ONES, size], solved[SIDES, size], solved[EXCESS, size] = 1, side, -direction * worst
+                    step[size] += state[DIAGONAL, row] + floor
+                    solved[ONES, size], solved[SIDES, size] = 1, side
+                    solved[EXCESS, size] = (cost if rising else gain) - level
                     append(factor, size, step, floor, solved)
                     size += 1
+                if joining:
+                    best_inner = np.inf
                 elif inner <= tol / 2 or not inner < 0.9 * best_inner:
                     break
                 else:

@@ -13,7 +13,8 @@ from engine.arrays import Floats, Ints
 from engine.solvers.compiled.jit import FLAG, compiled, helper, inlined, reads
 from engine.solvers.compiled.lanes import claim, exp2, larger, load, multiply_add, root, store, total, width, zeros
 
-RBF, MATERN32, MATERN52, LAPLACIAN, POLY = range(5)
+# SPLINE is the one with infinitely many knots, on inputs that are already mapped to [0, 1].
+RBF, MATERN32, MATERN52, LAPLACIAN, POLY, SPLINE = range(6)
 LOG2_E = math.log2(math.e)
 # How many sources meet a tile at a time. Sums then move to double precision, which keeps rounding small.
 RUN = 64
@@ -91,13 +92,27 @@ def _arguments(
         store(values, (j + 1) * lanes, b)
 
 
+@inlined
+def _splines(sources: Floats, first: int, count: int, tile: Floats, values: Floats) -> None:
+    for j in range(count):
+        value = zeros(tile) + 1
+        for k in range(sources.shape[1]):
+            x, z = sources[first + j, k], load(tile, k * width(tile))
+            m = larger(0 - larger(0 - z, -min(x, 1.0)), 0)  # min(x, z), clipped to [0, 1]
+            value = value * (1 + z * x * (1 + m) + m * m * (m * (1 / 3) - (z + x) * 0.5))
+        store(values, j * width(tile), value)
+
+
 @helper
 def _values(
     form: Form, sources: Floats, squares: Floats, first: int, count: int, tile: Floats, dotted: bool, values: Floats
 ) -> None:
     """The kernel between a run of sources and a tile, one line of `values` for each source."""
-    _arguments(form, sources, squares, first, count, tile, dotted, values)
     kind, lanes = form[0], width(tile)
+    if kind == SPLINE:
+        _splines(sources, first, count, tile, values)
+        return
+    _arguments(form, sources, squares, first, count, tile, dotted, values)
     if kind == POLY:
         for t in range(0, count * lanes, lanes):
             value = zeros(tile) + 1

@@ -15,6 +15,8 @@ from engine.solvers.compiled.lanes import PADDING, best_tag, larger, load, multi
 PRICE, RISE, FALL, HALF_CURVATURE = range(4)
 BARRED = 1e30
 EITHER = 0
+# Stepping past each pair's optimum, as in over-relaxation, saves about a sixth of the steps.
+OVERSHOOT = 1.45
 # Under a budget, one pairing of sides is worked for this many steps before the next is chosen.
 TURN = 24
 
@@ -69,16 +71,19 @@ def _steps(
     for t in range(block.shape[1]):
         _mark(work, block, t, sides[0], sides[1])
     i, moved = _update(work, gram, 0, 0, 0.0, 0.0), 0.0
+    last = block.shape[1] - 1
     for count in range(limit):
+        # Where every row is barred or has overflowed, the best tag can lie in the padding or mean nothing.
+        i = min(i, last)
         cost = work[PRICE, i] + work[RISE, i]
-        j = _partner(work, gram, i, cost, flat)
+        j = min(_partner(work, gram, i, cost, flat), last)
         profit = work[PRICE, j] + work[FALL, j] - cost
         if not profit > 0 or moved >= room or (count % 8 == 0 and profit <= tol and _dearest(work, cost) - cost <= tol):
             return count, moved
         rising, falling = block[BETA, i], block[BETA, j]
         ceiling, floor = block[BOUND, i] if rising >= 0 else 0.0, 0.0 if falling > 0 else -block[BOUND, j]
         curvature = 2 * max(work[HALF_CURVATURE, i] + work[HALF_CURVATURE, j] - gram[i, j], flat)
-        step = min(profit / curvature, ceiling - rising, falling - floor, room - moved)
+        step = min(OVERSHOOT * profit / curvature, ceiling - rising, falling - floor, room - moved)
         block[BETA, i] = ceiling if step >= (ceiling - rising) * (1 - 1e-13) else rising + step
         block[BETA, j] = floor if step >= (falling - floor) * (1 - 1e-13) else falling - step
         moved = room if step == room - moved else moved + step

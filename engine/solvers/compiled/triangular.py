@@ -114,7 +114,7 @@ def backward(factor: Floats, size: int, vector: Floats) -> None:
 
 @helper
 def append(factor: Floats, size: int, column: Floats, floor: float, solved: Floats) -> None:
-    """Add a variable, whose matrix entries are `column`. Each line of `solved` is some R⁻ᵀv, and is given v's new entry."""
+    """Add a variable, whose matrix entries are `column`. Each line of `solved` is some R⁻ᵀv, with v's new entry."""
     forward(factor, size, column)
     factor[size, size] = np.sqrt(max(column[size] - dot(column, 0, column, 0, size), floor))
     for k in range(size):

@@ -2,7 +2,16 @@
 
 import numpy as np
 
+from engine.solvers.kernels import Kernel
 from engine.solvers.problem import DualProblem
+
+KERNELS = {
+    **{name: Kernel(name, 0.4) for name in ("rbf", "matern32", "matern52", "laplacian", "linear")},
+    "poly": Kernel("poly", 0.3, 3, 1.0),
+    "spline": Kernel("spline", degree=1, knots=12),
+    "infinite spline": Kernel("spline", degree=1, knots=0),
+}
+FORMULATIONS = {"1-norm": {}, "2-norm": {"slack": 2}, "nu": {"nu": 0.4}, "no tube": {"epsilon": 0.0}}
 
 
 def make_problem(kernel, x, y, C=1.0, epsilon=0.1, nu=None, slack=1, weights=1.0):
