@@ -23,9 +23,9 @@ REPEATS = 3
 MEMORY_CAP = 1_000_000_000
 
 
-def write_table(path, spelling):
-    rows = np.random.default_rng(0).normal(size=(ROWS // 10, 5)).tolist()
-    part = "".join(",".join(map(spelling.format, row)) + "\n" for row in rows)
+def write_table(path, spelling, first=None):
+    rows = [list(map(spelling.format, row)) for row in np.random.default_rng(0).normal(size=(ROWS // 10, 5)).tolist()]
+    part = "".join(",".join([first(index) if first else row[0], *row[1:]]) + "\n" for index, row in enumerate(rows))
     path.write_text("a,b,c,d,y\n" + part * 10)
 
 
@@ -45,8 +45,13 @@ def longest_wait(work):
 
 
 def compare(path):
-    for title, spelling in (("6 digits", "{:.6g}"), ("17 digits", "{!r}")):
-        write_table(path, spelling)
+    for title, spelling, first in (
+        ("6 digits", "{:.6g}", None),
+        ("17 digits", "{!r}", None),
+        ("with a category", "{:.6g}", lambda row: ("north", "south")[row % 2]),
+        ("with a date", "{:.6g}", lambda row: str(np.datetime64(1_600_000_000 + row, "s"))),
+    ):
+        write_table(path, spelling, first)
         readers = (partial(read_table, path), partial(pd.read_csv, path))
         ours, theirs = np.min([[seconds(reader) for reader in readers] for _ in range(REPEATS)], axis=0)
         print(

@@ -4,10 +4,9 @@ import re
 from enum import Enum, auto
 from functools import lru_cache
 
-from engine.data.reading.dates import looks_like_date
+from engine.data.reading.dates import SAME_DIGITS, looks_like_date
 from engine.data.reading.numbers import CLOCK_UNIT, is_missing_number, parse_number
 
-_SAME_DIGITS = str.maketrans("023456789", "111111111")
 _TIMES_TEN = re.compile("[×x*·] ?10")
 _LONGEST_VALUE = 100
 _COMMENT = re.compile(r"(?:#+|%+|//+|!+)\s*")
@@ -32,7 +31,7 @@ def look_of(text: str) -> Look:
     if len(text) > _LONGEST_VALUE:
         return Look.TEXT
     # With all digits alike, a column has only a few different spellings to work out.
-    return _look_of_spelling(text if _TIMES_TEN.search(text) else text.translate(_SAME_DIGITS))
+    return _look_of_spelling(text if _TIMES_TEN.search(text) else text.translate(SAME_DIGITS))
 
 
 def comment_mark(text: str) -> str:

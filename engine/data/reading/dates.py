@@ -70,11 +70,12 @@ _SPELLINGS = tuple(
 )
 # Eight digits are a date only in a column that is known to hold dates.
 _DIGITS_ONLY = re.compile(_COMPACT_DATE)
-_ISO = re.compile(r"[12]\d{3}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?Z?)?", re.ASCII)
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?Z?)?", re.ASCII)
 _LAST_YEAR_OF_THIS_CENTURY = 68
 _LONGEST_DATE = 80
 
 ANY_ORDER = ""
+SAME_DIGITS = str.maketrans("023456789", "111111111")
 
 
 def looks_like_date(text: str) -> bool:
@@ -101,12 +102,17 @@ def parse_dates(texts: list[str]) -> dict[str, Floats]:
 
 def _iso_dates(texts: list[str]) -> Floats | None:
     """Many dates at once, if all are in the plain ISO form that loggers write."""
-    if not all(map(_ISO.fullmatch, texts)):
+    joined = "\0".join(texts)
+    spellings = joined.translate(SAME_DIGITS)
+    first = spellings[: len(texts[0])]
+    alike = spellings == "\0".join([first] * len(texts))
+    if not all(map(_ISO.fullmatch, [first] if alike else set(spellings.split("\0")))):
         return None
     try:
-        return np.array([text.removesuffix("Z") for text in texts], "datetime64[us]").astype(np.int64) / 1e6
+        moments = np.array(joined.replace("Z", "").split("\0") if "Z" in joined else texts, "datetime64[us]")
     except ValueError:
         return None
+    return moments.astype(np.int64) / 1e6 if moments.min() >= np.datetime64(datetime.min) else None
 
 
 def parse_date(text: str) -> dict[str, float]:

@@ -16,6 +16,20 @@ from engine.data.reading.options import DECIMAL_MARKS
 _CELLS_AT_A_TIME = 100_000
 
 
+class Texts(NamedTuple):
+    """Row `rows[i]` holds `distinct[codes[i]]`."""
+
+    rows: Ints
+    distinct: list[str]
+    codes: Ints
+
+    @staticmethod
+    def of(rows: list[int], cells: Sequence[str]) -> Texts:
+        codes: dict[str, int] = {}
+        coded = [codes.setdefault(cells[row], len(codes)) for row in rows]
+        return Texts(np.array(rows), list(codes), np.array(coded))
+
+
 @dataclass
 class RawColumn:
     """Plain numbers are in `numbers` at once. Every other filled cell waits as text for the column's kind.
@@ -29,11 +43,10 @@ class RawColumn:
     _rows: list[NDArray[np.int32]] = field(default_factory=list)
     _codes: list[NDArray[np.int32]] = field(default_factory=list)
 
-    def add_texts(self, rows: Ints, cells: Sequence[str]) -> None:
-        codes = {text: code for code, text in enumerate(dict.fromkeys(cells), len(self.texts))}
-        self.texts.extend(codes)
-        self._rows.append(rows.astype(np.int32))
-        self._codes.append(np.fromiter(map(codes.__getitem__, cells), np.int32, len(cells)))
+    def add_texts(self, first_row: int, texts: Texts) -> None:
+        self._rows.append((first_row + texts.rows).astype(np.int32))
+        self._codes.append((len(self.texts) + texts.codes).astype(np.int32))
+        self.texts.extend(texts.distinct)
 
     def rows_and_codes(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
         none = np.zeros(0, np.int32)
@@ -48,7 +61,7 @@ class Scan(NamedTuple):
 
     start: int
     size: int
-    texts: dict[int, tuple[Ints, list[str]]]
+    texts: dict[int, Texts]
 
 
 def plain_number_pattern(decimal: str | None) -> re.Pattern[str]:
@@ -81,8 +94,8 @@ class Grid:
         self._flush()
         if scan.start > self.size:  # lines were left out before it
             self.numbers[:, self.size : self.size + scan.size] = self.numbers[:, scan.start : scan.start + scan.size]
-        for column, (rows, cells) in scan.texts.items():
-            self.columns[column].add_texts(self.size + rows, cells)
+        for column, texts in scan.texts.items():
+            self.columns[column].add_texts(self.size, texts)
         self.size += scan.size
 
     def _flush(self) -> None:
@@ -91,8 +104,8 @@ class Grid:
         for column, cells in zip(self.columns, zip(*self._waiting, strict=True), strict=False):
             numbers = column.numbers[start : self.size]
             numbers[:] = [self._plain_value(cell) for cell in cells] if column.plain else np.nan
-            if texts := [index for index in np.flatnonzero(np.isnan(numbers)).tolist() if cells[index]]:
-                column.add_texts(start + np.array(texts), [cells[index] for index in texts])
+            if rows := [index for index in np.flatnonzero(np.isnan(numbers)).tolist() if cells[index]]:
+                column.add_texts(start, Texts.of(rows, cells))
         self._waiting.clear()
 
     def finished_columns(self) -> list[RawColumn]:

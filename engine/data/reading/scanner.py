@@ -20,6 +20,7 @@ _MOST_EXPONENT_DIGITS = 4
 _EXACT_INTEGERS = 2**53
 _EXACT_POWERS = 22
 _LARGEST_POWER = 250
+_MIXER = 0x2545F4914F6CDD1D
 _HALF_PRECISION = 2.0**27 + 1
 
 # Nothing here allocates, and counting references to the arrays would take a quarter of the time.
@@ -162,5 +163,32 @@ def scan(data: Bytes, between: int, mark: int, plain: Bools, numbers: Floats, fi
     return listed
 
 
+@_compiled
+def _same_bytes(data: Bytes, spans: Spans, one: int, other: int) -> bool:
+    start, other_start, length = spans[one, 2], spans[other, 2], spans[one, 3] - spans[one, 2]
+    if spans[other, 3] - other_start != length:
+        return False
+    at = 0
+    while at < length and _byte(data, start + at) == _byte(data, other_start + at):
+        at += 1
+    return at == length
+
+
+@_compiled
+def find_repeats(data: Bytes, spans: Spans, slots: Spans, firsts: Spans) -> None:
+    """Give each span the index of the first with the same bytes. `slots` is a roomy hash table filled with -1."""
+    for index in range(len(spans)):
+        mixed = np.uint64(0)
+        for at in range(spans[index, 2], spans[index, 3]):
+            mixed = (mixed + np.uint64(_byte(data, at))) * np.uint64(_MIXER)
+        slot = np.int64(mixed >> np.uint64(32)) % len(slots)
+        while slots[slot] >= 0 and not _same_bytes(data, spans, slots[slot], index):
+            slot = (slot + 1) % len(slots)
+        if slots[slot] < 0:
+            slots[slot] = index
+        firsts[index] = slots[slot]
+
+
 with suppress(RuntimeError):  # there may be nowhere to write a cache
     scan.enable_caching()
+    find_repeats.enable_caching()

@@ -7,10 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from engine.data.reading.cells import Look, look_of
-from engine.data.reading.grid import Grid, Scan
-from engine.data.reading.lines import Block, blocks_of
+from engine.data.reading.grid import Grid, Scan, Texts
+from engine.data.reading.lines import Block, Bytes, blocks_of
 from engine.data.reading.options import DECIMAL_MARKS, SEPARATORS
-from engine.data.reading.scanner import NO_BYTE, Spans, scan
+from engine.data.reading.scanner import NO_BYTE, Spans, find_repeats, scan
 
 _MOST_THREADS = 8
 
@@ -29,28 +29,33 @@ def scan_blocks(grid: Grid, blocks: Sequence[Block], separator: str | None) -> G
     def other_cells(block: Block, start: int) -> Spans | None:
         spans = np.empty((block.size * len(plain), 4), np.int32)
         found = scan(block.data, between, mark, plain, grid.numbers, start, spans)
-        return None if found < 0 else spans[:found].copy()
+        return None if found < 0 or not block.size else spans[:found].copy()
+
+    def with_texts(block: Block, start: int, spans: Spans) -> Scan | None:
+        texts = _texts_by_column(block.data, spans)
+        strays = (text for column, cells in texts.items() if plain[column] for text in cells.distinct)
+        return None if Look.TEXT in map(look_of, strays) else Scan(start, block.size, texts)
 
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))
     try:
         for block, start, spans in zip(blocks, starts, pool.map(other_cells, blocks, starts), strict=False):
-            yield None if spans is None or not block.size else _with_texts(grid, block, start, spans)
+            yield None if spans is None else with_texts(block, start, spans)
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _with_texts(grid: Grid, block: Block, start: int, spans: Spans) -> Scan | None:
-    data = block.data.tobytes() if len(spans) else b""
-    texts = {}
+def _texts_by_column(data: Bytes, spans: Spans) -> dict[int, Texts]:
+    raw, texts = data.tobytes() if len(spans) else b"", {}
     for column in np.flatnonzero(np.bincount(spans[:, 1])).tolist():
-        own = spans[spans[:, 1] == column]
-        cells = [data[first:end].decode().strip() for first, end in zip(*own[:, 2:].T.tolist(), strict=True)]
-        if grid.columns[column].plain and any(look_of(cell) is Look.TEXT for cell in set(cells)):
-            return None
-        texts[column] = own[:, 0].astype(np.int64), cells
-    return Scan(start, block.size, texts)
+        own = spans.compress(spans[:, 1] == column, axis=0)
+        firsts = np.empty(len(own), np.int32)
+        find_repeats(data, own, np.full(2 * len(own), -1, np.int32), firsts)
+        is_new = firsts == np.arange(len(own))
+        distinct = [raw[start:end].decode().strip() for start, end in zip(*own[is_new, 2:].T.tolist(), strict=True)]
+        texts[column] = Texts(own[:, 0].astype(np.int64), distinct, np.cumsum(is_new)[firsts] - 1)
+    return texts
 
 
 def warm_up() -> None:
     """Load or compile the scanner."""
-    list(scan_blocks(Grid(2, [True, True], "point"), blocks_of(["1,2\n"]), "comma"))
+    list(scan_blocks(Grid(2, [True, False], "point"), blocks_of(["1,a\n"]), "comma"))
