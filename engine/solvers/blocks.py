@@ -57,7 +57,7 @@ class _Descent:
         # From a cold start, most rows must first be brought to their bounds, which nothing does faster.
         self.spent = 0.0 if n <= EXACT_ROWS or candidate.beta.any() else -6 * one_pass - 6000 * n
         # The stages' matrices take turns in this memory. Only the part that they touch is ever committed.
-        self.room = np.empty((min(n, 2 * WHOLE) + 64) ** 2, np.float32)
+        self.room: np.ndarray = np.empty((min(n, 2 * WHOLE) + 64) ** 2, np.float32)
         self.longest = LONGEST + MOST_PASSES * one_pass
 
     def run(self, gram: Gram, state: Floats, tol: float, last_step: float) -> None:

@@ -81,11 +81,11 @@ class Factor:
                 add_sums(self.kernel, self.x[rows[piece]], beta[piece], self.pivots, sums, progress)
             else:
                 add_rows(self.stored, rows[piece], beta[piece], sums)
-        return np.linalg.solve(self.triangle, sums) if self.stored is None else sums
+        return np.asarray(np.linalg.solve(self.triangle, sums), float) if self.stored is None else sums
 
     def coefficients(self, weights: Floats) -> Floats:
         """The function with these weights on the features, as a sum of kernels at the pivots."""
-        return np.linalg.solve(self.triangle.T, weights)
+        return np.asarray(np.linalg.solve(self.triangle.T, weights), float)
 
     def add_values(self, weights: Floats, out: Floats, progress: Progress) -> None:
         """out += Lw."""

@@ -1,6 +1,6 @@
 """The solvers beside LIBSVM and oneDAL, as Markdown tables. Peak memory is read as on Linux.
 
-python -m tests.benchmarks.solver_speed FOLDER [tables] [unseen] [sizes] [kinds]
+python -m tests.benchmarks.solver_speed FOLDER [tables] [unseen] [sizes] [kinds] [refits] [stops]
 
 FOLDER holds numeric CSV tables with a header and the target last. Those of 1,000 rows or more are used.
 """
@@ -16,6 +16,7 @@ import numpy as np
 
 from engine.storage.project_file import open_project
 from tests.benchmarks.solver_kinds import kinds, row
+from tests.benchmarks.solver_moves import refits, stops
 from tests.benchmarks.solver_peer import MODULES, PROBES
 from tests.benchmarks.solver_tables import eight_inputs, noisy_sinc, unseen_tables
 
@@ -102,6 +103,8 @@ if __name__ == "__main__":
         "unseen": lambda: compare(unseen_tables()),
         "sizes": sizes,
         "kinds": kinds,
+        "refits": refits,
+        "stops": stops,
     }
     print("Seconds are those of the fit, and in brackets those of the whole process.")
     race(*noisy_sinc(1000), (), **SINC)  # compiles, if this is the first run

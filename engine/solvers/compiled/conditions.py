@@ -121,8 +121,13 @@ def choose_block(state: Floats, widening: float, hands: int, earlier: Ints, size
 def make_feasible(state: Floats, budget: float) -> None:
     """Bring β within its bounds, and take from each side, free rows first, until Σβ = 0 within the budget."""
     beta, bound = state[BETA], state[BOUND]
-    positive = negative = 0.0
+    positive = negative = largest = 0.0
     for row in range(len(beta)):
+        largest = max(largest, min(abs(beta[row]), bound[row]))
+    for row in range(len(beta)):
+        # Left by rounding, a crumb would count as a free row, and pin b to one end of its interval.
+        if abs(beta[row]) < 1e-14 * largest:
+            beta[row] = 0
         if abs(beta[row]) > bound[row] * (1 - 1e-12):
             beta[row] = np.copysign(bound[row], beta[row])
         positive, negative = positive + max(beta[row], 0.0), negative - min(beta[row], 0.0)

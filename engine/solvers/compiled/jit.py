@@ -13,6 +13,7 @@ def reads(dtype: types.Type, dimensions: int = 1) -> types.Array:
 
 
 FLAG = reads(types.uint8)
+HELPER_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
 def compiled(*signatures: tuple[types.Type, ...]) -> Callable[[Compiled], Compiled]:
@@ -29,9 +30,9 @@ def compiled(*signatures: tuple[types.Type, ...]) -> Callable[[Compiled], Compil
 
 def helper(function: Compiled) -> Compiled:
     """A function that is only called from compiled code."""
-    return njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)(function)
+    return njit(**HELPER_OPTIONS)(function)
 
 
 def inlined(function: Compiled) -> Compiled:
     """A helper that is small or hot enough to be copied into each caller."""
-    return njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True)(function)
+    return njit(**HELPER_OPTIONS, forceinline=True)(function)

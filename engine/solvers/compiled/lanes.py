@@ -12,9 +12,12 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+# numba's own annotation would have callers pass the typing context.
+intrinsic: Any = extending.intrinsic
 
 BYTES = 128
 # Arrays whose rows are padded to a multiple of this can be walked in lanes of either precision.
@@ -141,7 +144,7 @@ larger = _lanewise(_larger, _two)
 multiply_add = _lanewise(_llvm("fmuladd"), _three)
 
 
-def _address(context: Any, builder: ir.IRBuilder, kind: types.Array, array: ir.Value, index: ir.Value) -> ir.Value:
+def _address(context: Any, builder: ir.IRBuilder, kind: Any, array: ir.Value, index: ir.Value) -> ir.Value:
     first = builder.gep(context.make_array(kind)(context, builder, array).data, [index])
     return builder.bitcast(first, context.get_value_type(Lanes(kind.dtype)).as_pointer())
 
