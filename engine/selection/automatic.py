@@ -65,7 +65,7 @@ def auto_fit(
         progress.report(0.6, "Choosing the loss")
         plan = best_plan(findings, progress)
         plan = replace(plan, reasons=reasons(findings, plan))
-        fit = finished_fit(samples, plan, settings, progress.part(0.7, 1, "Fitting"))
+        fit = finished_fit(samples, findings.proposal, plan, progress.part(0.7, 1, "Fitting"))
         notes += wild_notes(study)
 
     fit = replace(fit, seconds=time.perf_counter() - began, notes=(*notes, *fit.notes))

@@ -14,6 +14,7 @@ from engine.selection import given
 from engine.selection.evidence import LEAST_RIDGE, Evidence, Rows, climb, evaluate
 from engine.selection.geometry import RIDGE, SCALES, SHARED, Geometry
 from engine.selection.proposal import Proposal
+from engine.selection.screening import telling_features
 from engine.selection.study import MOST_ROWS_AT_FULL_RANK, Study, has_low_rank
 from engine.selection.warps import target_warp, with_input_warps
 from engine.solvers.kernels import Kernel, KernelName
@@ -25,6 +26,8 @@ MOST_SCALED_INPUTS = 150
 MOST_WARPED_INPUTS = 40
 SCALE_SPREAD = 1.0
 FIRST_RIDGE = 0.03
+# The scale at which the fit can bend along a standardised input, and that which all the others then share.
+BENDING_SCALE, FAINT_START = 0.7, 0.3
 # On a tall table with few inputs or a ridge below this, only the RBF kernel is quick to solve, so it is favoured.
 STIFF_RIDGE = 1e-5
 LOW_RANK_BONUS = 5.0
@@ -118,6 +121,9 @@ def improvements(study: Study, variances: Floats, progress: Progress) -> Iterato
         geometry = best.geometry.freeing(SCALES, np.arange(features), 0.0, SCALE_SPREAD)
         yield (best := best.or_better(best.climbed(geometry, progress, 12)).regrouped(BLOCK_ROWS, progress, 0))
 
+    if given.may_shape_inputs(settings) and features > 1:
+        best = _with_overlooked_inputs(best, progress)
+
     progress.report(0.35, "Trying warps")
     yield (best := _with_warps(best, progress))
 
@@ -153,6 +159,22 @@ def _shared_scale(study: Study, variances: Floats, name: KernelName, progress: P
         fine = climb(starts[-1], progress, 3)
         best = climb(fine, progress) if fine.cost < best.cost else best
     return DistanceKernel.of(study, study.target, best)
+
+
+def _with_overlooked_inputs(best: DistanceKernel, progress: Progress) -> DistanceKernel:
+    """Among many inputs, the evidence has no slope towards one that matters only through a bend. Start afresh there."""
+    rows, old = best.evidence.rows, best.geometry
+    found = telling_features(rows.columns, best.residuals)
+    if not len(found := found[old.scales[found] < BENDING_SCALE / 2]):
+        return best
+    features = len(rows.columns)
+    shared = FAINT_START / math.sqrt(features)
+    geometry = Geometry.shared(old.kernel, features, shared, FIRST_RIDGE, shared)
+    if features <= MOST_SCALED_INPUTS:
+        geometry = geometry.freeing(SCALES, np.arange(features), 0.0, SCALE_SPREAD)
+    geometry = geometry.freeing(SCALES, found, math.log(BENDING_SCALE / shared), SCALE_SPREAD)
+    rows = rows.in_blocks(geometry.apply(rows.columns)[0], BLOCK_ROWS)
+    return best.or_better(best.climbed(geometry, progress, 12, rows))
 
 
 def _with_warps(best: DistanceKernel, progress: Progress) -> DistanceKernel:

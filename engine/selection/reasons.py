@@ -195,7 +195,11 @@ def _warps(study: Study, plan: Plan) -> str:
     pairs = zip(features(samples.inputs), plan.inputs, strict=True)
     warped = [samples.inputs[index].name for (index, _), transform in pairs if transform.knee]
     warped += [samples.target.name] if plan.target.knee else []
-    return f"A logarithm-like scale for {_names(warped)} predicted better." if warped and plan.kernel.name != "linear" else ""
+    return (
+        f"A logarithm-like scale for {_names(warped)} predicted better."
+        if warped and plan.kernel.name != "linear"
+        else ""
+    )
 
 
 def _cost(findings: Findings, plan: Plan) -> str:

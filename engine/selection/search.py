@@ -21,6 +21,7 @@ from engine.selection.noise_shape import (
 from engine.selection.proposal import SET_ASIDE, Proposal
 from engine.selection.spread import fit_spread
 from engine.selection.study import Study
+from engine.selection.wild_values import has_stragglers
 from engine.solvers.expansion import Expansion
 from engine.solvers.kernels import Kernel
 from engine.svr.encoding import encode
@@ -88,7 +89,7 @@ def _follows_the_mean(robust: Proposal) -> bool:
     study = robust.study
     if not given.may_choose_slack(study.settings) or study.settings.noise or len(study.wild_targets):
         return False
-    if robust.is_exact and not robust.has_outliers:
+    if has_stragglers(study.samples.y) or (robust.is_exact and not robust.has_outliers):
         return False
     return is_lopsided(study.samples.y, _standard_residuals(robust, study.variances))
 
@@ -122,16 +123,24 @@ def _without_outliers(proposal: Proposal, progress: Progress) -> Proposal:
     if proposal.study.settings.slack == 2:
         return proposal  # that fit feels every row in full, so its tuning must too
     stated = proposal.study.variances
+    # Where coarse readings mostly tie, one that is a single step off is no outlier.
+    coarseness = 1.5 * _reading_step(proposal.study.samples.y)
     current, marked = proposal, proposal.variances > stated
     for _ in range(4 if len(stated) >= FEWEST_ROWS / 2 else 0):
         residuals = _standard_residuals(current, stated)
         size = robust_size(residuals)
-        far = np.abs(residuals) > OUTLIER_DISTANCE * size
+        far = (np.abs(residuals) > OUTLIER_DISTANCE * size) & (np.abs(current.errors) > coarseness)
         excess = np.sum(residuals[far] ** 2) / np.sum(residuals**2) if size else 0.0
         if np.array_equal(far, marked) or excess < OUTLIERS_SHARE_OF_ERROR:
             break
         current, marked = current.reweighted(np.where(far, SET_ASIDE * stated, stated), progress), far
     return current if current is not proposal and current.advantage(proposal, 0.5) > 0 else proposal
+
+
+def _reading_step(y: Floats) -> float:
+    """The least difference between targets, if they take few values."""
+    values = np.unique(y)
+    return float(np.diff(values).min()) if 1 < len(values) <= len(y) / 4 else 0.0
 
 
 def _with_noise(proposal: Proposal, line: Proposal | None, lopsided: bool, progress: Progress) -> Findings:
@@ -145,7 +154,8 @@ def _with_noise(proposal: Proposal, line: Proposal | None, lopsided: bool, progr
             local = _standard_residuals(proposal, variances)
             far = (proposal.variances > study.variances) & (np.abs(local) > OUTLIER_DISTANCE * robust_size(local))
             varied = proposal.reweighted(np.where(far, SET_ASIDE * variances, variances), progress)
-            if varied.advantage(proposal) > -TIE and not varied.is_exact:
+            # Weights that are read from lopsided noise lean against its tail, so there they must really help.
+            if varied.advantage(proposal) > (TIE if lopsided else -TIE) and not varied.is_exact:
                 proposal, residuals, log_ratio = varied, _standard_residuals(varied, variances), spread.log_ratio
     shape = NoiseShape(NoiseSpec(), 1.0, np.zeros(len(residuals), bool)) if lopsided else noise_shape(residuals)
     return Findings(proposal, shape, log_ratio, line, lopsided)

@@ -53,8 +53,7 @@ class Study:
     @staticmethod
     def of(samples: Samples, features: Floats, settings: Settings) -> Study:
         chosen = _enough_rows(features, samples.y, settings.seed)
-        # A copied row would pass for a replicate with no noise at all.
-        chosen = chosen[np.unique(copy_labels(features[chosen], samples.y[chosen]), return_index=True)[1]]
+        chosen = chosen[_without_copies(features[chosen], samples.y[chosen])]
         name = given.open_kernels(settings)[0]
         if name not in (*given.DISTANCE_KERNELS, "linear"):
             chosen = chosen[thin(len(chosen), MOST_FOR_A_MATRIX, settings.seed)]
@@ -100,6 +99,15 @@ class Study:
 def has_low_rank(name: KernelName, features: int) -> bool:
     """Whether the solver can expect to factor the kernel, and so take time only in step with the rows."""
     return name in ("linear", "poly") or (name == "rbf" and features <= 2)
+
+
+def _without_copies(features: Floats, y: Floats) -> Ints:
+    """A copied row would pass for a replicate with no noise. But where replicates abound, coarse readings just tie."""
+    _, distinct, copies = np.unique(copy_labels(features, y), return_index=True, return_counts=True)
+    if np.ptp(copies) == 0:
+        return distinct
+    readings = np.bincount(copy_labels(features[distinct]))
+    return np.arange(len(y)) if readings[readings > 1].sum() >= len(distinct) / 2 else distinct
 
 
 def _enough_rows(features: Floats, y: Floats, seed: int) -> Ints:

@@ -1,25 +1,40 @@
 """Values such as 9999 that stand far apart from all the rest of their column."""
 
+import math
+
 import numpy as np
 
 from engine.arrays import Bools, Floats
 
 # How many times farther from the median than every ordinary value a wild one lies.
 GAP = 15.0
+LEAST_GAP = 3.0
 LARGEST_SHARE = 0.2
 
 
 def beyond_gap(values: Floats) -> Bools:
     """Marks the values past a wide gap. A long tail has no such gap, or is as lopsided before it as across it."""
+    distances, inner, jumps, typical = _far_end(values)
+    gaps = jumps > np.maximum(GAP, inner / typical)
+    return distances > inner[gaps.argmax()] if gaps.any() else np.zeros(len(values), bool)
+
+
+def has_stragglers(values: Floats) -> bool:
+    """Whether the farthest values stand apart at all, even if too little to be called wild."""
+    return bool((_far_end(values)[2] > LEAST_GAP).any())
+
+
+def _far_end(values: Floats) -> tuple[Floats, Floats, Floats, float]:
+    """The distances from the median; the largest in order, with the factor up to the next; and a typical one."""
     distances = np.abs(values - np.median(values))
     ordered = np.sort(distances)
-    first = int(np.ceil((1 - LARGEST_SHARE) * len(values))) - 1
-    typical = ordered[len(values) // 2]
-    if len(values) < 8 or typical == 0:
-        return np.zeros(len(values), bool)
-    inner, outer = ordered[first:-1], ordered[first + 1 :]
-    gaps = outer / inner > np.maximum(GAP, inner / typical)
-    return distances > inner[gaps.argmax()] if gaps.any() else np.zeros(len(values), bool)
+    typical_place = len(values) // 2
+    if ordered[typical_place] == 0:  # most values are the same, so the rest must show what is ordinary
+        typical_place = len(values) - 1 - int(np.count_nonzero(ordered)) // 2
+    first = max(math.ceil((1 - LARGEST_SHARE) * len(values)) - 1, typical_place)
+    if len(values) < 8 or ordered[typical_place] == 0:
+        return distances, ordered[:0], ordered[:0], 1.0
+    return distances, ordered[first:-1], ordered[first + 1 :] / ordered[first:-1], float(ordered[typical_place])
 
 
 def wild_targets(z: Floats, y: Floats) -> Bools:

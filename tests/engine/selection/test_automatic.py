@@ -49,11 +49,12 @@ def test_no_noise_means_no_tube():
 
 
 @pytest.mark.parametrize(
-    ("y", "settings", "level"), [([0.04, 0.04, 0.1, 0.16], {"epsilon": 0.1}, 0.1), ([3] * 4, {}, 3)]
+    ("y", "settings", "level"), [([0.04, 0.04, 0.1, 0.16], {"epsilon": 0.1}, 0.1), ([0.7] * 4, {}, 0.7)]
 )
 def test_a_fit_may_have_no_support_vectors(y, settings, level):
     fit = fitted(range(4), y, **settings)
     assert not fit.support.any()
+    assert np.ptp(y) or fit.model.plan.noise.sigma == 0
     assert fit.model.predict(np.array([[9.0]])) == pytest.approx(level)
 
 
@@ -201,3 +202,16 @@ def test_very_few_rows_are_fitted(rows):
     x = inputs(rows, 2)
     fit = auto_fit(Samples.of_arrays(x, wave(x)), Settings())
     assert fit.rmse <= np.ptp(wave(x)) / 2
+
+
+def test_an_exact_root_is_followed_between_its_points():
+    x = np.linspace(0, 6, 150)
+    assert miss(fitted(x, np.sqrt(x)), lambda x: np.sqrt(x[:, 0]), x[5:, None] - 0.02) < 1e-3
+
+
+def test_replicates_that_disagree_with_sigma_are_reported():
+    samples = noisy(sigma=0.02).take(np.append(np.arange(150), np.arange(8)))
+    samples.y[150:] += 0.6 * (-1) ** np.arange(8)
+    assert "same inputs scatter by more, 0.42 over 8 repeats" in " ".join(
+        auto_fit(samples, Settings()).model.plan.reasons
+    )

@@ -134,3 +134,64 @@ def test_pure_noise_is_not_fitted(seed):
 
     fits = [auto_fit(noisy(nothing, 100, 5, 1.0, 8 * seed + table), Settings()) for table in range(8)]
     assert np.mean([miss(fit, nothing) for fit in fits]) < 0.3
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda rng, mean: rng.exponential(mean),
+        lambda rng, mean: rng.poisson(mean / 2) * 2,
+        lambda rng, mean: (rng.random(len(mean)) < 0.2) * rng.gamma(2, 2.5 * mean),
+    ],
+    ids=["waiting times", "counts", "mostly zeros"],
+)
+def test_lopsided_noise_is_fitted_by_its_mean(seed, draw):
+    x = inputs(600, 2, seed)
+    y = draw(np.random.default_rng(seed), np.exp(x[:, 0]))
+    fit = fitted(x, y)
+    assert fit.fitted.mean() == pytest.approx(y.mean(), rel=0.08)
+    assert miss(fit, lambda x: np.exp(x[:, 0])) < 0.6
+    assert "lopsided" in fit.model.plan.reasons[0]
+
+
+@pytest.mark.parametrize("sentinel", [99, 9999])
+def test_sentinels_among_many_zeros(seed, sentinel):
+    x = inputs(300, 1, seed)
+    y = np.random.default_rng(seed).poisson(0.3 * np.exp(2 * x[:, 0])).astype(float)
+    y[[10, 150, 200]] = sentinel
+    fit = fitted(x, y)
+    assert fit.fitted.max() < 3
+    assert fit.model.plan.slack == 1
+
+
+def test_coarse_readings_that_tie_are_not_taken_for_copies(seed):
+    x = np.repeat(np.arange(5.0), 60)
+    y = np.round(x + 0.4 * np.random.default_rng(seed).normal(size=len(x)))
+    assert fitted(x, y).model.plan.noise.sigma == pytest.approx(np.std(y - x), rel=0.25)
+
+
+def test_a_power_law_over_many_decades(seed):
+    def law(x):
+        return x[:, 0] ** 0.75 * x[:, 1] ** 0.5
+
+    rng = np.random.default_rng(seed)
+    x, new = np.exp(2 * rng.normal(size=(120, 2))), np.exp(2 * inputs(300, 2, 99) + 1)
+    fit = fitted(x, law(x) * np.exp(0.2 * rng.normal(size=120)))
+    assert np.median(np.abs(fit.model.predict(new) / law(new) - 1)) < 0.15
+
+
+def test_one_bending_input_among_hundreds(seed):
+    assert miss(auto_fit(noisy(rows=200, columns=200, seed=seed), Settings())) < 0.1
+
+
+def test_a_category_with_many_levels_does_not_hide_a_curve(seed):
+    rng = np.random.default_rng(seed)
+    effects = rng.normal(size=40)
+
+    def function(x):
+        return wave(x) + effects[x[:, 1].astype(int)]
+
+    x = np.column_stack([rng.uniform(-1, 1, 600), rng.integers(0, 40, 600)])
+    samples = Samples.of_arrays(x[:300], function(x[:300]) + 0.3 * rng.normal(size=300))
+    headings = (Heading("x"), Heading("site", "category", levels=tuple(map(str, range(40)))))
+    assert miss(auto_fit(replace(samples, inputs=headings), Settings()), function, x[300:]) < 0.25

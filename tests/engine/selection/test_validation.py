@@ -9,6 +9,7 @@ from engine.selection import serial
 from engine.selection.automatic import auto_fit
 from engine.selection.folds import cross_validated_error, split
 from engine.selection.intervals import interval
+from engine.selection.remoteness import Remoteness
 from engine.selection.result import Result
 from engine.selection.validation import validate
 from engine.svr.settings import Settings
@@ -139,3 +140,21 @@ def test_too_few_rows_for_the_level_is_said():
 @pytest.mark.parametrize("y", [[0, 1], [2, 2, 2]], ids=str)
 def test_the_smallest_tables_validate(y):
     assert validated(Samples.of_arrays(np.arange(len(y)), np.array(y))).validation.rmse == pytest.approx(np.ptp(y))
+
+
+def test_intervals_widen_beyond_the_data_and_in_a_gap():
+    samples = noisy(rows=300)
+    result = validated(samples.take(np.flatnonzero(np.abs(samples.x[:, 0]) > 0.5)))
+    at = np.array([[0.75], [0.0], [1.5], [3.0]])
+    lower, upper = interval(result, at, 0.95)
+    among, *away = upper - lower
+    assert among == pytest.approx(2 * 1.96 * 0.1, rel=0.25)
+    assert min(away) > 1.3 * among
+    assert ((lower < wave(at)) & (wave(at) < upper)).all()
+
+
+def test_intervals_among_the_rows_of_a_tall_table_are_not_widened():
+    fit = auto_fit(noisy(lambda x: np.sin(150 * x[:, 0]), rows=4000), Settings())
+    factors = Remoteness.of(fit)(fit.model.scaled(np.append(inputs(500, seed=9), [[1.2]], axis=0)))
+    assert factors[:-1].mean() < 1.02
+    assert factors[-1] > 3
