@@ -58,6 +58,7 @@ class DistanceKernel(Proposal):
             found.deviations,
             found.tuned,
             ridge < 3 * LEAST_RIDGE,
+            found.cost,
             found,
         )
 
@@ -90,7 +91,7 @@ class DistanceKernel(Proposal):
             return self
         geometry = self.geometry.with_inputs_fixed().with_value(RIDGE, math.log(ridge), free=False)
         found = self.climbed(geometry, progress, 8)
-        return found if math.isfinite(found.evidence.cost) else self
+        return found if math.isfinite(found.cost) else self
 
     def regrouped(self, size: int, progress: Progress, steps: int) -> DistanceKernel:
         """In blocks of this size, cut by the distances that have been learned."""
@@ -98,11 +99,11 @@ class DistanceKernel(Proposal):
         if len(rows.blocks) == 1:
             return self
         found = self.climbed(self.geometry, progress, steps, rows.in_blocks(self.geometry.apply(rows.columns)[0], size))
-        return found if math.isfinite(found.evidence.cost) else self
+        return found if math.isfinite(found.cost) else self
 
     def or_better(self, other: DistanceKernel, margin: float = 0.0) -> DistanceKernel:
         """The evidence has an equal vote, since on few rows the left-out error alone is a noisy judge."""
-        lead = (other.advantage(self) + min(self.evidence.cost - other.evidence.cost, LOUDEST_EVIDENCE)) / 2
+        lead = (other.advantage(self) + min(self.cost - other.cost, LOUDEST_EVIDENCE)) / 2
         return other if lead > margin else self
 
 

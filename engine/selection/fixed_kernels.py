@@ -60,6 +60,7 @@ def _propose(
         ridge.deviations,
         1.0,
         ridge.is_weakest,
+        ridge.cost,
         kernel,
         inputs,
     )

@@ -40,9 +40,12 @@ def interval(result: Result, x: Floats, level: float) -> tuple[Floats, Floats]:
         needed = count(math.ceil(level / (1 - level) - 1e-9), "validated row")
         raise Refusal(f"A {100 * level:g}% interval needs at least {needed}, and this fit has {rows:,}.")
 
-    model, remoteness = result.fit.model, Remoteness.of(result.fit)
+    model, samples, remoteness = result.fit.model, result.fit.samples, Remoteness.of(result.fit)
     scaled = model.scaled(x)
-    middle, half_width = model.function(scaled), validation.scores[rank - 1] * remoteness(scaled)
+    middle, half_width = model.function(scaled), np.full(len(x), validation.scores[rank - 1])
+    # Scores from whole groups or blocks of time are already those of rows far from the fitted ones.
+    if samples.groups is None and samples.times is None:
+        half_width *= remoteness(scaled)
     if validation.log_spread:
         # A trend in the errors is not followed beyond the rows that showed it.
         half_width *= np.exp(validation.log_spread(np.clip(scaled, remoteness.low, remoteness.high)))

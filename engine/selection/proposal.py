@@ -35,6 +35,7 @@ class Proposal(ABC):
     """All on the scaled target. Row i has noise of variance `sigma`² × `variances[i]`.
 
     `residuals` are leave-one-out, with these expected `deviations`. `tuned` counts the parameters fitted to them.
+    `cost` is minus the log of the evidence.
     """
 
     study: Study
@@ -46,6 +47,7 @@ class Proposal(ABC):
     deviations: Floats
     tuned: float
     at_least_ridge: bool
+    cost: float
 
     @abstractmethod
     def kernel_and_inputs(self) -> tuple[Kernel, tuple[Transform, ...]]: ...

@@ -18,7 +18,7 @@ from engine.selection.noise_shape import (
     noise_shape,
     robust_size,
 )
-from engine.selection.proposal import SET_ASIDE, Proposal
+from engine.selection.proposal import SET_ASIDE, SQUARED_SHARE, Proposal
 from engine.selection.spread import fit_spread
 from engine.selection.study import Study
 from engine.selection.wild_values import has_stragglers
@@ -29,6 +29,7 @@ from engine.theory.noise_spec import NoiseSpec
 
 # Fewer rows than this can't tell a curve from a line.
 FEWEST_FOR_A_CURVE = 4
+FEW_POINTS = 20
 OUTLIERS_SHARE_OF_ERROR = 0.3
 # The search is run again if σ falls below this share once outliers are set aside.
 MISLED = 0.6
@@ -96,13 +97,18 @@ def _follows_the_mean(robust: Proposal) -> bool:
 
 def _line_or_curve(line: Proposal | None, curve: Proposal) -> tuple[Proposal, Proposal | None]:
     """The winner, and the line if it lost."""
+    study = curve.study
     # A line has no bound on how far one wild input can tilt it.
-    if line and not len(curve.study.wild_inputs):
-        share = 0.98 if line.variances is curve.variances else 0.75
+    if line is None or len(study.wild_inputs):
+        return curve, line
+    same_rows = line.variances is curve.variances
+    if same_rows and line.target is curve.target and len(study.z) <= FEW_POINTS and len(study.varying) == 1:
+        # Left out of so few, an end point is missed by any curve, so the evidence is the better judge.
+        lead = curve.cost - line.cost
+    else:
         # A curve is the best of many tries and extrapolates worse, so it pays twice for each tuned parameter.
-        if line.advantage(curve, share) > -1 - curve.tuned:
-            return line, None
-    return curve, line
+        lead = line.advantage(curve, SQUARED_SHARE if same_rows else 0.75) + curve.tuned
+    return (line, None) if lead > -1 else (curve, line)
 
 
 def _curve(study: Study, variances: Floats, progress: Progress, on_better: Callable[[Proposal], None]) -> Proposal:

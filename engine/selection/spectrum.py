@@ -15,7 +15,7 @@ RELATIVE_RIDGES = np.logspace(-11, 2, 53)
 class Ridge:
     """A ridge fit with a free intercept. `sigma` is for a row of weight 1.
 
-    `residuals` are leave-one-out, with these expected `deviations`.
+    `residuals` are leave-one-out, with these expected `deviations`. `cost` is minus the log of the evidence.
     """
 
     strength: float
@@ -24,6 +24,7 @@ class Ridge:
     deviations: Floats
     dual: Floats
     is_weakest: bool
+    cost: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,8 +68,9 @@ class Spectrum:
         left = strengths[:, None] / (self.values + strengths[:, None])
         freedom = max(len(y) - 1, 1)
         variances = np.maximum((left @ along**2 + across @ across) / freedom, 1e-300)
+        costs = (freedom * np.log(variances) - np.log(left).sum(axis=1)) / 2
         # Two rows are as likely under any strength, and the last term then picks the line through them.
-        best = int(np.argmin(freedom * np.log(variances) - np.log(left).sum(axis=1) + 1e-3 * np.log(strengths)))
+        best = int(np.argmin(costs + 5e-4 * np.log(strengths)))
 
         residuals = across + self.vectors @ (left[best] * along)
         unexplained = np.maximum(1 - weights / weights.sum() - self.vectors**2 @ (1 - left[best]), 1e-14)
@@ -79,4 +81,5 @@ class Spectrum:
             np.sqrt(variances[best] / unexplained / weights),
             self.vectors @ (left[best] * along) * self.root_weights / strengths[best],
             best == 0,
+            float(costs[best] + (np.log(weights.sum()) - np.log(weights).sum()) / 2),
         )

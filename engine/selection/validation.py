@@ -103,12 +103,14 @@ def _held_out_linear(samples: Samples, folds: Folds) -> Floats:
 
 def _correlated_along(samples: Samples, errors: Floats, linear_errors: Floats) -> Floats | None:
     """The order along which the noise is correlated, if there is one: that of a series, or else that of the file."""
+    if samples.groups is not None:
+        return None
     if (times := serial.series_order(samples)) is not None:
         # With other inputs beside time, their straight-line share is taken out first.
         series = samples.y if len(samples.inputs) == 1 and samples.times is None else linear_errors
         if serial.wanders(times, series) or serial.follow_each_other(errors[np.argsort(times, kind="stable")]):
             return times
-    in_file_order = samples.times is None and samples.groups is None and serial.follow_each_other(errors)
+    in_file_order = samples.times is None and serial.follow_each_other(errors)
     return samples.rows.astype(float) if in_file_order else None
 
 

@@ -1,4 +1,4 @@
-"""How many new points the 95% prediction intervals cover, on generated data and on tables."""
+"""How many new points the 95% intervals cover, and whether the validated error is the error on new points."""
 
 import argparse
 
@@ -10,7 +10,7 @@ from engine.selection.intervals import interval
 from engine.selection.result import Result
 from engine.selection.validation import validate
 from engine.svr.settings import Settings
-from tests.benchmarks.tables import add_table_arguments, read_tables, train_test_splits
+from tests.benchmarks.tables import add_table_arguments, geometric_mean, read_tables, train_test_splits
 
 DATA_SETS = 50
 NOISES = {
@@ -21,11 +21,23 @@ NOISES = {
 }
 
 
-def covered(train, test):
-    """Whether each test row lies in its interval, and the interval's width."""
+def trial(train, test):
+    """For each test row: whether it lies in its interval, the interval's width, its error, and the validated RMSE."""
     fit = auto_fit(train, Settings())
-    lower, upper = interval(Result(fit, Settings(), validate(fit, Settings())), test.x, 0.95)
-    return (lower <= test.y) & (test.y <= upper), upper - lower
+    validation = validate(fit, Settings())
+    lower, upper = interval(Result(fit, Settings(), validation), test.x, 0.95)
+    errors = fit.model.predict(test.x) - test.y
+    return np.array([(lower <= test.y) & (test.y <= upper), upper - lower, errors, np.full(len(test), validation.rmse)])
+
+
+def validated_over_true(errors, validated):
+    return float(np.sqrt(np.mean(validated**2) / np.mean(errors**2)))
+
+
+def few_rows_many_inputs(rng, rows):
+    """Where tuning overfits most: one of 20 inputs matters."""
+    x = rng.uniform(-1, 1, (rows, 20))
+    return Samples.of_arrays(x, np.sin(3 * x[:, 0]) + 0.5 * rng.normal(size=rows))
 
 
 def noisy_sinc(rng, x, noise):
@@ -38,17 +50,29 @@ def main():
     parser.add_argument("--rows", type=int, default=200, help="in each generated data set")
     args = parser.parse_args()
     for name, noise in NOISES.items():
-        hits = []
+        trials = []
         for rng in map(np.random.default_rng, range(DATA_SETS)):
             train, test = (noisy_sinc(rng, x, noise) for x in (rng.uniform(-1, 1, args.rows), np.linspace(-1, 1, 900)))
-            hits.append(covered(train, test)[0])
-        thirds = ", ".join(f"{share:.1%}" for share in np.mean(hits, axis=0).reshape(3, -1).mean(axis=1))
-        print(f"{name}: {np.mean(hits):.1%} covered; by thirds of x {thirds}", flush=True)
+            trials.append(trial(train, test))
+        hits, _, errors, validated = np.stack(trials, axis=1)
+        thirds = ", ".join(f"{share:.1%}" for share in hits.mean(axis=0).reshape(3, -1).mean(axis=1))
+        ratio = validated_over_true(errors, validated)
+        print(f"{name}: {hits.mean():.1%} covered; by thirds of x {thirds}; validated/true {ratio:.2f}", flush=True)
 
-    print(f"{'table':20}{'covered':>9}{'mean width':>12}{'over sd of y':>14}")
+    generators = map(np.random.default_rng, range(DATA_SETS))
+    hits, _, errors, validated = np.hstack(
+        [trial(*(few_rows_many_inputs(rng, n) for n in (60, 900))) for rng in generators]
+    )
+    print(f"60 rows, 20 inputs: {hits.mean():.1%} covered; validated/true {validated_over_true(errors, validated):.2f}")
+
+    ratios = []
+    print(f"{'table':20}{'covered':>9}{'mean width':>12}{'over sd of y':>14}{'validated/true':>16}")
     for name, samples in read_tables(args):
-        hits, widths = np.hstack([covered(train, test) for train, test in train_test_splits(samples)])
-        print(f"{name:20}{hits.mean():9.1%}{widths.mean():12.3g}{widths.mean() / samples.y.std():14.2f}", flush=True)
+        hits, widths, errors, validated = np.hstack([trial(train, test) for train, test in train_test_splits(samples)])
+        ratios.append(validated_over_true(errors, validated))
+        width = widths.mean()
+        print(f"{name:20}{hits.mean():9.1%}{width:12.3g}{width / samples.y.std():14.2f}{ratios[-1]:16.2f}", flush=True)
+    print(f"Validated over true RMSE: geometric mean {geometric_mean(ratios):.3f}, least {min(ratios):.3f}")
 
 
 if __name__ == "__main__":

@@ -195,3 +195,12 @@ def test_a_category_with_many_levels_does_not_hide_a_curve(seed):
     samples = Samples.of_arrays(x[:300], function(x[:300]) + 0.3 * rng.normal(size=300))
     headings = (Heading("x"), Heading("site", "category", levels=tuple(map(str, range(40)))))
     assert miss(auto_fit(replace(samples, inputs=headings), Settings()), function, x[300:]) < 0.25
+
+
+def test_six_points_are_enough_to_show_a_clear_curve(seed):
+    def saturation(x):
+        return 2 * x[:, 0] / (x[:, 0] + 0.5)
+
+    x = np.linspace(0, 1, 6)[:, None]
+    fit = fitted(x, saturation(x) + 0.02 * np.random.default_rng(seed).normal(size=6))
+    assert miss(fit, saturation, np.linspace(0, 1, 50)[:, None]) < 0.04

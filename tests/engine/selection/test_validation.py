@@ -77,7 +77,11 @@ def test_folds_by_group_show_what_a_new_group_costs():
     samples = Samples.of_arrays(inputs(15, 3)[groups.astype(int)], np.repeat(rng.normal(size=15), 8))
     samples = replace(samples, y=samples.y + 0.05 * rng.normal(size=120))
     assert validated(samples).validation.rmse < 0.1
-    assert validated(replace(samples, groups=groups)).validation.rmse > 0.5
+    by_group = validated(replace(samples, groups=groups))
+    assert by_group.validation.rmse > 0.5
+    assert by_group.validation.notes == ()
+    lower, upper = interval(by_group, inputs(20, 3, seed=9), 0.95)
+    assert np.median(upper - lower) < 6 * by_group.validation.rmse
 
 
 def test_correlated_noise_is_noticed_unasked():
