@@ -14,7 +14,7 @@ from engine.data.table import Heading, Table
 from engine.errors import Refusal
 from engine.progress import Progress
 
-_OPENING = re.compile(r"(?:[ \t]*(?:%.*)?\n)*+[ \t]*@(?:relation|attribute)\s", re.IGNORECASE)
+_OPENING = re.compile(r"(?>(?:[ \t]*(?:%.*)?\n)*)[ \t]*@(?:relation|attribute)\s", re.IGNORECASE)
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
 _CELL = re.compile(rf"(?:^|,|\t) *((?:\d+ +)?(?:{_QUOTED})|[^,\t%]*) *(?:%.*)?")

@@ -13,7 +13,8 @@ from engine.data.table import Table
 from engine.progress import Progress
 
 _NUMBER = r"[-+]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|inf|nan)"
-_ROW = re.compile(rf"\s*({_NUMBER})(?:\s+qid:[0-9]+)?((?:\s+[0-9]{{1,15}}:{_NUMBER})*+)\s*(?:#.*)?")
+# (?>(…)*) and not (…)*+, which keeps a half-matched repeat in Debian 12's Python 3.11.2.
+_ROW = re.compile(rf"\s*({_NUMBER})(?:\s+qid:[0-9]+)?((?>(?:\s+[0-9]{{1,15}}:{_NUMBER})*))\s*(?:#.*)?")
 _CLOCK_TIME = re.compile(r"\s+[0-2]?[0-9]:[0-5][0-9]")
 _FEATURE_NAME = re.compile(r"x([0-9]{1,4})")
 _LINES_TO_RECOGNISE = 50
