@@ -28,11 +28,11 @@ SCALE_SPREAD = 1.0
 FIRST_RIDGE = 0.03
 # The scale at which the fit can bend along a standardised input, and that which all the others then share.
 BENDING_SCALE, FAINT_START = 0.7, 0.3
-# On a tall table with few inputs or a ridge below this, only the RBF kernel is quick to solve, so it is favoured.
-STIFF_RIDGE = 1e-5
+# On a tall table with few inputs only the RBF kernel is quick to solve: it is favoured, and at last the only choice.
 LOW_RANK_BONUS = 5.0
 # A rougher kernel has a rippled slope, so it must win by more than chance.
 ROUGHNESS_MARGIN = 1.0
+ROWS_FOR_STEPS = 100
 # The log-likelihood that a warp must win to be worth the less plain model.
 WARP_MARGIN = 2.0
 # However strong the evidence, it can't outvote more left-out error than this.
@@ -132,12 +132,14 @@ def improvements(study: Study, variances: Floats, progress: Progress) -> Iterato
     if len(names) > 1:
         # From the middling Matérn 5/2, go smoother; failing that, rougher for as long as it helps.
         middling, tall = best, study.table_rows > 2 * len(study.z)
-        bonus = LOW_RANK_BONUS if tall and (cheap_rbf or best.ridge < STIFF_RIDGE) else 0
+        bonus = LOW_RANK_BONUS if tall and cheap_rbf else 0
         best = best.or_better(_with_kernel(best, "rbf", progress), -bonus)
         if best is middling:
             best = best.or_better(_with_kernel(best, "matern32", progress), ROUGHNESS_MARGIN)
-        if best.geometry.kernel == "matern32":
-            best = best.or_better(_with_kernel(best, "laplacian", progress), ROUGHNESS_MARGIN)
+        # On several inputs the Laplacian is not just rougher: it lets each input step by itself, as a tree does.
+        if best.geometry.kernel == "matern32" or (features > 1 and len(study.z) >= ROWS_FOR_STEPS):
+            start = best if best.geometry.kernel == "matern32" else middling
+            best = best.or_better(_with_kernel(start, "laplacian", progress), ROUGHNESS_MARGIN)
     progress.report(0.85, "Refining")
     yield best.regrouped(LARGE_BLOCK_ROWS, progress, 3)
 
