@@ -11,6 +11,7 @@ from engine.solvers.gram import Gram
 from engine.solvers.limits import EXACT_ROWS, MAX_BLOCK
 from engine.solvers.problem import DualProblem
 
+# A block has this many rows beyond the free ones, and more where factoring those again is dear.
 CANDIDATES = 256
 # A block is solved this much more closely than was asked, since that costs only a step or two.
 REFINEMENT = 1e-6
@@ -28,31 +29,40 @@ def finishing_cost(problem: DualProblem, free: int) -> float:
 
 
 def finish(gram: Gram, candidate: Candidate, tol: float, progress: Progress) -> None:
-    """Bring the candidate within `tol`, if that can be done in double precision."""
-    state, stop = candidate.state, progress.stop_flag
+    """Bring the candidate within `tol`, if that can be done in double precision and in reasonable time."""
+    state, stop, n = candidate.state, progress.stop_flag, len(gram.x)
     if candidate.violation == 0:
         return
-    if gram.stored is not None:
+    if gram.stored is not None and (n <= EXACT_ROWS or 2 * candidate.free > n):
         progress.report(0.9, "Solving")
-        solve_block(gram.stored, state, candidate.spare, REFINEMENT * tol, 50 * len(gram.x) + 200, stop)
+        solve_block(gram.stored, state, candidate.spare, REFINEMENT * tol, 50 * n + 200, stop)
         progress.check()
         candidate.check(candidate.beta)
         return
+    # In nanoseconds: about twice what the QP would take, and at most ten minutes.
+    allowed = min(10e9 + 0.4 * n**3, 600e9)
     best, highest, idle = np.inf, -np.inf, 0
-    while tol < candidate.violation < np.inf and idle < MAX_IDLE_ROUNDS and candidate.free <= MAX_BLOCK - CANDIDATES:
+    while tol < candidate.violation < np.inf and candidate.free <= MAX_BLOCK - CANDIDATES:
         dual = candidate.outcome()[1]
         idle = 0 if candidate.violation < 0.9 * best or dual - highest > 1e-14 * abs(dual) else idle + 1
         best, highest = min(best, candidate.violation), max(highest, dual)
+        if idle > MAX_IDLE_ROUNDS or allowed <= 0:
+            return
         progress.report((tol / best) ** 0.25, "Solving")
         rows = _choose(candidate)
-        part = state.take(rows, axis=1)
-        solve_block(
-            gram.take(rows).whole(np.float64, progress), part, candidate.spare, REFINEMENT * tol, 20 * len(rows), stop
+        part, matrix, step_cost = (
+            state.take(rows, axis=1),
+            gram.take(rows).whole(np.float64, progress),
+            len(rows) ** 2 / 2,
         )
+        limit = int(min(20 * len(rows), allowed / step_cost + 1))
+        _, steps = solve_block(matrix, part, candidate.spare, REFINEMENT * tol, limit, stop)
         progress.check()
+        del matrix  # or two would be held while the next is made
         if np.allclose(part[BETA], state[BETA, rows], rtol=1e-12, atol=0):
             return
         state[BETA, rows] = part[BETA]
+        allowed -= steps * step_cost + 0.015 * candidate.free**3
         candidate.check(candidate.beta)
 
 
@@ -61,6 +71,6 @@ def _choose(candidate: Candidate) -> Ints:
     chosen = ((beta != 0) & (np.abs(beta) < candidate.state[BOUND])) | (free == len(beta))
     keys = urgencies(candidate.state, candidate.widening, candidate.level)
     keys[:, chosen] = np.inf
-    count = min(CANDIDATES + free // 4, MAX_BLOCK - free, 2 * len(beta) - 2) // 2
+    count = min(CANDIDATES + free // 4 + free**2 // 4000, MAX_BLOCK - free, 2 * len(beta) - 2) // 2
     chosen[np.argpartition(keys, count)[:, :count]] = True
     return np.flatnonzero(chosen)

@@ -67,9 +67,13 @@ def spanning_factor(gram: Gram, most: int, progress: Progress) -> Factor | None:
     return Factor.of_pivots(gram, chosen, triangle, diagonal, progress) if len(chosen) else None
 
 
+def polynomial_terms(polynomial: Kernel, inputs: int) -> int:
+    return math.comb(inputs + polynomial.degree - (polynomial.coef0 == 0), polynomial.degree)
+
+
 def _may_have_low_rank(kernel: Kernel, inputs: int, most: int) -> bool:
     if kernel.name == "poly":
-        return math.comb(inputs + kernel.degree - (kernel.coef0 == 0), kernel.degree) < most or inputs <= 3
+        return polynomial_terms(kernel, inputs) < most or inputs <= 3
     if kernel.name == "spline":
         return kernel.has_knots and (inputs == 1 or (kernel.knots + kernel.degree) ** min(inputs, 12) < 2 * most)
     return kernel.name == "rbf" and inputs <= 2
@@ -83,6 +87,12 @@ def find_sketch(gram: Gram, ridge: float, stiff: bool, progress: Progress) -> Fa
     n = len(gram.x)
     worth = int((5 if stiff else 2) * math.sqrt(n))
     ranks, before = _ranks(min(MAX_RANK, worth, n // 3, max(MAX_STORED_FEATURES // n, UNSTORED_SKETCH_RANK))), np.inf
+    if (
+        stiff
+        and gram.kernel.name == "poly"
+        and (terms := polynomial_terms(gram.kernel, gram.x.shape[1])) < min(MAX_RANK, n // 2)
+    ):
+        ranks = [terms + 1]
     for place, rank in enumerate(ranks):
         sample = _sample(n, rank, np.empty(0, np.int64))
         floor = LEFT_IN_SAMPLE * float(gram.kernel.diagonal(gram.x[sample]).max())

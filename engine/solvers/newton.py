@@ -15,7 +15,7 @@ from engine.solvers.problem import DualProblem
 
 NARROWING = 6
 MAX_STEPS = 40
-# With this few rows in the rounded corner, the active-set method finishes sooner, and exactly.
+# With this few rows in the rounded corner, beyond what the rank explains, the active-set method finishes sooner, and exactly.
 FEW_FREE = 200
 
 
@@ -54,7 +54,7 @@ class _Primal:
 
     def minimise(self, gain: float, precision: float) -> None:
         """Step until f moves by less than `precision`. A row's stiffness, 1/D, is `gain` times its share."""
-        self._gain, stiffness = gain, gain * self._curvature.shares
+        stiffness = gain * self._curvature.shares
         problem, rank = self.problem, self.factor.rank
         moved = np.inf
         for count in range(MAX_STEPS + 1):
@@ -72,7 +72,7 @@ class _Primal:
             descent = np.append(self._pull() - self.weights, [signed, 0.0])
             if problem.budget is not None:
                 descent[-1] = spent - problem.budget
-            step = self._direction(free, descent)
+            step = self._direction(free, descent, gain)
             rise = np.full(len(self.beta), step[rank])
             self.factor.add_values(step[:rank], rise, self.progress)
             length = self._length(rows, rise, step)
@@ -90,13 +90,13 @@ class _Primal:
         self._pulled[:] = self.beta
         return self._pulling
 
-    def _direction(self, free: Ints, descent: Floats) -> Floats:
+    def _direction(self, free: Ints, descent: Floats, gain: float) -> Floats:
         self._curvature.move_to(free, self.residual)
         if self.problem.budget is not None:
-            step = self._curvature.solve(descent, self._gain)
+            step = self._curvature.solve(descent, gain)
             if self.widening > 0 or step[-1] > 0:
                 return step
-        return np.append(self._curvature.solve(descent[:-1], self._gain), 0.0)
+        return np.append(self._curvature.solve(descent[:-1], gain), 0.0)
 
     def _length(self, rows: tuple[object, ...], rise: Floats, step: Floats) -> float:
         """The minimum along the step, by Newton's method inside a bracket."""

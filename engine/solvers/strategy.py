@@ -20,14 +20,14 @@ from engine.solvers.problem import DualProblem
 if TYPE_CHECKING:
     from engine.solvers.factor import Factor
 
-# From a warm start, so few rows need no rough pass before the exact one.
+# From a warm start, so few rows, or free rows, need no rough pass before the exact one.
 FEW_ROWS = 128
 # With this many inputs, reading a kernel value is much faster than making it again.
 MANY_INPUTS = 100
 # Ridge regression on up to this many rows is solved soonest by one factorisation.
 DIRECT_ROWS = 1200
-# A problem is stiff, and SMO crawls, where C over the noise is above this. On one or two inputs any may be.
-STIFF = 1500
+# A problem is stiff, and SMO crawls, where its ridge is below this. On one or two inputs any may be.
+STIFF = 1 / 1500
 # Beyond this many rows, a stiff problem is solved sooner afresh than from a start.
 MOST_STIFF_WARM_ROWS = 6000
 
@@ -47,7 +47,7 @@ class Strategy:
     ) -> Attempts:
         """With `refine`, a fit whose residuals turn out tiny is solved more closely than `tol`."""
         self._prepare(progress)
-        if self._n > MOST_STIFF_WARM_ROWS and _ridge(problem) < 1 / STIFF:
+        if self._n > MOST_STIFF_WARM_ROWS and _ridge(problem) <= STIFF:
             start = None
         for products in (self._factor, self._gram if self._n <= MAX_FULL_RANK_ROWS else None):
             if products is None:
@@ -108,36 +108,53 @@ class Strategy:
         self._prepared = True
 
     def _improve(self, candidate: Candidate, tol: float, earlier: list[str], progress: Progress) -> list[str]:
-        """Newton's method where the kernel has a factor or a sketch, then SMO, then the active-set method, as far as
-        each is needed. Gives the names of those used. `earlier` are those that made the candidate."""
-        from engine.solvers.low_rank import find_sketch
+        """Newton's method, SMO and the active-set method, as far as each suits and is needed. Gives the names of
+        those used. `earlier` are those that made the candidate, if it is only being refined."""
         from engine.solvers.newton import newton_beta
 
         problem, gram, names = candidate.problem, self._gram, []
-        ridge, direct = _ridge(problem), candidate.free == self._n <= DIRECT_ROWS
-        stiff, exact = ridge < 1 / STIFF, candidate.products is not gram
-        # From a start with few free rows, the active-set method is sooner there than Newton's method from nothing.
-        warm = not earlier and candidate.beta.any()
-        near = warm and candidate.free <= FEW_ROWS
-        factor = self._factor if exact and not near else None
-        if not (exact or direct or candidate.beta.any()) and (stiff or gram.x.shape[1] <= 2):
-            factor = find_sketch(gram, ridge, stiff, progress)
-        if factor is not None:
+        warm = bool(candidate.beta.any()) and not earlier
+        if (factor := self._factor_for(candidate, warm, progress)) is not None:
             names.append("newton")
             candidate.check(newton_beta(problem, factor, tol, progress.part(0, 0.7)))
             progress = progress.part(0.7, 1)
-        # SMO would undo the balance of a stiff problem's free rows, unless they are too many for the exact method.
-        balanced = factor is not None or (near and stiff) or "active set" in earlier
-        patient = not balanced or finishing_cost(problem, candidate.free) > 1e9
-        if candidate.violation > tol and patient and not (exact or direct):
+        patience = self._patience(candidate, warm, [*earlier, *names])
+        if patience and candidate.violation > tol:
             names.append("smo")
-            descend(gram, candidate, tol, min(max(150 * ridge, 0.2), 1.0) if warm or stiff else 1.0, progress)
+            descend(gram, candidate, tol, patience, progress)
         if candidate.violation > (3 * tol if earlier else tol):
             names.append("active set")
             finish(gram, candidate, tol, progress)
-        if candidate.violation > tol and not exact and finishing_cost(problem, candidate.free) == np.inf:
-            descend(gram, candidate, tol, 1.0, progress)
+            if candidate.products is gram and finishing_cost(problem, candidate.free) == np.inf:
+                descend(gram, candidate, tol, 1.0, progress)
         return names
+
+    def _factor_for(self, candidate: Candidate, warm: bool, progress: Progress) -> Factor | None:
+        """The exact factor or a sketch, if Newton's method should go first. It always starts from nothing."""
+        from engine.solvers.low_rank import find_sketch
+
+        if candidate.products is not self._gram:
+            return None if warm and candidate.free <= FEW_ROWS else self._factor
+        ridge = _ridge(candidate.problem)
+        if candidate.beta.any() or self._is_direct(candidate) or (ridge > STIFF and self._gram.x.shape[1] > 2):
+            return None
+        return find_sketch(self._gram, ridge, ridge <= STIFF, progress)
+
+    def _patience(self, candidate: Candidate, warm: bool, used: list[str]) -> float:
+        """How long SMO may go on, as a multiple of what the active-set method would cost. 0 passes SMO over."""
+        if candidate.products is not self._gram or self._is_direct(candidate):
+            return 0.0
+        ridge = _ridge(candidate.problem)
+        # Single precision would undo the balance of the free rows, which is only worth it where they are very many.
+        if "newton" in used or "active set" in used or (warm and ridge <= STIFF and candidate.free <= FEW_ROWS):
+            return float(finishing_cost(candidate.problem, candidate.free) > 1e9)
+        if warm:
+            return min(max(150 * ridge, 0.2), 1.0)
+        # With no start, SMO leaves more rows on the wrong side of a bound than that cost allows for.
+        return 1.0 if used or candidate.free == self._n else 4.0
+
+    def _is_direct(self, candidate: Candidate) -> bool:
+        return candidate.free == self._n <= DIRECT_ROWS
 
 
 def _ridge(problem: DualProblem) -> float:

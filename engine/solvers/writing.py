@@ -1,7 +1,5 @@
 """A certified β as a function of new rows, on as few centres as will do."""
 
-import math
-
 import numpy as np
 
 from engine.arrays import Floats
@@ -35,10 +33,10 @@ def function_of(candidate: Candidate, gram: Gram, origin: Floats | None, progres
 
 def _short_polynomial(candidate: Candidate, gram: Gram, progress: Progress) -> Expansion | None:
     """On many more centres than it has terms, a polynomial's values are small differences of huge sums."""
-    from engine.solvers.low_rank import spanning_factor
+    from engine.solvers.low_rank import polynomial_terms, spanning_factor
 
     support = candidate.beta.nonzero()[0]
-    terms = math.comb(gram.x.shape[1] + gram.kernel.degree, gram.kernel.degree)
+    terms = polynomial_terms(gram.kernel, gram.x.shape[1])
     if not terms < min(len(support), EXACT_ROWS) or not (factor := spanning_factor(gram, terms, progress)):
         return None
     coefficients = factor.coefficients(factor.weights(support, candidate.beta[support], progress))
