@@ -3,6 +3,8 @@
 import math
 from dataclasses import replace
 
+import numpy as np
+
 from engine.errors import Refusal
 from engine.progress import Progress
 from engine.selection import given
@@ -82,7 +84,9 @@ def best_plan(findings: Findings, progress: Progress) -> Plan:
 def _plan_for_many_rows(findings: Findings, progress: Progress) -> Plan:
     """With many rows the norms predict alike. With little noise too, the choice decides whether a solver can finish."""
     proposal, plan = findings.proposal, plan_for(findings, 1, progress)
-    thinnest = THINNEST_TUBE * plan.target.step
+    # A few spikes can make the standard deviation wider than all the rest of the targets.
+    bulk = float(np.ptp(np.quantile(proposal.study.samples.y, (0.05, 0.95))))
+    thinnest = THINNEST_TUBE * min(plan.target.step, bulk or math.inf)
     if plan.noise.sigma > thinnest:
         return plan
     if has_low_rank(plan.kernel.name, len(proposal.study.varying)):
