@@ -193,8 +193,18 @@ def test_squared_slack_is_chosen_where_it_predicts_better():
     def function(x):
         return np.sin(2 * x).sum(axis=1)
 
-    slacks = [auto_fit(noisy(function, 120, 5, seed=seed), Settings()).model.plan.slack for seed in range(6)]
-    assert 2 in slacks
+    fits = [auto_fit(noisy(function, 120, 5, seed=seed), Settings(kernel="rbf")) for seed in range(6)]
+    assert 2 in [fit.model.plan.slack for fit in fits]
+
+
+def test_a_sum_of_curves_gets_the_laplacian_kernel():
+    def function(x):
+        return np.sin(2 * x).sum(axis=1)
+
+    samples = noisy(function, 120, 5)
+    assert miss(auto_fit(samples, Settings()), function) < 0.7 * miss(
+        auto_fit(samples, Settings(kernel="rbf")), function
+    )
 
 
 @pytest.mark.parametrize("rows", [2, 3, 4, 5, 8])
