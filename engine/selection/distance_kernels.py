@@ -32,7 +32,7 @@ BENDING_SCALE, FAINT_START = 0.7, 0.3
 LOW_RANK_BONUS = 5.0
 # A rougher kernel has a rippled slope, so it must win by more than chance.
 ROUGHNESS_MARGIN = 1.0
-ROWS_FOR_STEPS = 100
+ROWS_FOR_STEPS = 25
 # The log-likelihood that a warp must win to be worth the less plain model.
 WARP_MARGIN = 2.0
 # However strong the evidence, it can't outvote more left-out error than this.
