@@ -11,13 +11,13 @@ from engine.selection import given
 from engine.selection.distance_kernels import improvements
 from engine.selection.fixed_kernels import best_fixed, power_law
 from engine.selection.noise_shape import (
-    FEWEST_ROWS,
     OUTLIER_DISTANCE,
     NoiseShape,
     is_lopsided,
     noise_shape,
     robust_size,
 )
+from engine.selection.outliers import standard_residuals, without_outliers
 from engine.selection.proposal import SET_ASIDE, SQUARED_SHARE, Proposal
 from engine.selection.spread import fit_spread
 from engine.selection.study import Study
@@ -30,7 +30,6 @@ from engine.theory.noise_spec import NoiseSpec
 # Fewer rows than this can't tell a curve from a line.
 FEWEST_FOR_A_CURVE = 4
 FEW_POINTS = 20
-OUTLIERS_SHARE_OF_ERROR = 0.3
 # The search is run again if σ falls below this share once outliers are set aside.
 MISLED = 0.6
 # A difference in log-likelihood that is too small to count.
@@ -62,25 +61,25 @@ def search(study: Study, plain: Kernel, progress: Progress, on_better: Callable[
     if plain.name not in given.DISTANCE_KERNELS:
         return _alone(best_fixed(study, plain), progress)
     line = best_fixed(study, Kernel("linear")) if "linear" in given.open_kernels(study.settings) else None
-    robust_line = line and _without_outliers(line, progress)
+    robust_line = line and without_outliers(line, progress)
     if line and robust_line and (len(study.z) < FEWEST_FOR_A_CURVE or robust_line.is_exact):
         return _alone(line, progress)
 
     best = _curve(study, study.variances, progress.part(0, 0.8), on_better)
     if line and (law := power_law(study)) and min(map(law.advantage_on_a_long_tail, (line, best))) > TIE:
         return _alone(law, progress)
-    robust = _without_outliers(best, progress)
+    robust = without_outliers(best, progress)
     if _follows_the_mean(robust):
         return _with_noise(*_line_or_curve(line, best), True, progress)
     if robust.sigma < best.sigma * MISLED:
         # Outliers that large will have misled every stage.
-        again = _without_outliers(_curve(study, robust.variances, progress.part(0.8, 1), on_better), progress)
+        again = without_outliers(_curve(study, robust.variances, progress.part(0.8, 1), on_better), progress)
         robust = again if again.advantage(robust, 0.5) > 0 else robust
     return _with_noise(*_line_or_curve(robust_line, robust), False, progress)
 
 
 def _alone(proposal: Proposal, progress: Progress) -> Findings:
-    robust = _without_outliers(proposal, progress)
+    robust = without_outliers(proposal, progress)
     lopsided = _follows_the_mean(robust)
     return _with_noise(proposal if lopsided else robust, None, lopsided, progress)
 
@@ -92,7 +91,7 @@ def _follows_the_mean(robust: Proposal) -> bool:
         return False
     if has_stragglers(study.samples.y) or (robust.is_exact and not robust.has_outliers):
         return False
-    return is_lopsided(study.samples.y, _standard_residuals(robust, study.variances))
+    return is_lopsided(study.samples.y, standard_residuals(robust, study.variances))
 
 
 def _line_or_curve(line: Proposal | None, curve: Proposal) -> tuple[Proposal, Proposal | None]:
@@ -117,51 +116,19 @@ def _curve(study: Study, variances: Floats, progress: Progress, on_better: Calla
     return best
 
 
-def _standard_residuals(proposal: Proposal, variances: Floats) -> Floats:
-    """The residuals in units of what would be expected of each row if its own noise had these variances."""
-    own = proposal.sigma**2 * variances
-    from_others = np.maximum(proposal.deviations**2 - proposal.sigma**2 * proposal.variances, 0)
-    return proposal.residuals / np.sqrt(own + from_others)
-
-
-def _without_outliers(proposal: Proposal, progress: Progress) -> Proposal:
-    """Where a few rows hold much of the error, set them aside. Each round judges every row afresh."""
-    if proposal.study.settings.slack == 2:
-        return proposal  # that fit feels every row in full, so its tuning must too
-    stated = proposal.study.variances
-    # Where coarse readings mostly tie, one that is a single step off is no outlier.
-    coarseness = 1.5 * _reading_step(proposal.study.samples.y)
-    current, marked = proposal, proposal.variances > stated
-    for _ in range(4 if len(stated) >= FEWEST_ROWS / 2 else 0):
-        residuals = _standard_residuals(current, stated)
-        size = robust_size(residuals)
-        far = (np.abs(residuals) > OUTLIER_DISTANCE * size) & (np.abs(current.errors) > coarseness)
-        excess = np.sum(residuals[far] ** 2) / np.sum(residuals**2) if size else 0.0
-        if np.array_equal(far, marked) or excess < OUTLIERS_SHARE_OF_ERROR:
-            break
-        current, marked = current.reweighted(np.where(far, SET_ASIDE * stated, stated), progress), far
-    return current if current is not proposal and current.advantage(proposal, 0.5) > 0 else proposal
-
-
-def _reading_step(y: Floats) -> float:
-    """The least difference between targets, if they take few values."""
-    values = np.unique(y)
-    return float(np.diff(values).min()) if 1 < len(values) <= len(y) / 4 else 0.0
-
-
 def _with_noise(proposal: Proposal, line: Proposal | None, lopsided: bool, progress: Progress) -> Findings:
     study = proposal.study
-    residuals, log_ratio = _standard_residuals(proposal, study.variances), None
+    residuals, log_ratio = standard_residuals(proposal, study.variances), None
     if given.may_vary_tube(study.settings) and study.samples.errors is None and not proposal.is_exact:
         scaled = encode(study.samples.inputs, study.samples.x, proposal.kernel_and_inputs()[1])
         if spread := fit_spread(scaled, residuals, SPREAD_GAIN):
             variances = study.variances * np.exp(2 * spread.held_out)
             # An outlier stays one unless its neighbourhood is as noisy.
-            local = _standard_residuals(proposal, variances)
+            local = standard_residuals(proposal, variances)
             far = (proposal.variances > study.variances) & (np.abs(local) > OUTLIER_DISTANCE * robust_size(local))
             varied = proposal.reweighted(np.where(far, SET_ASIDE * variances, variances), progress)
             # Weights that are read from lopsided noise lean against its tail, so there they must really help.
             if varied.advantage(proposal) > (TIE if lopsided else -TIE) and not varied.is_exact:
-                proposal, residuals, log_ratio = varied, _standard_residuals(varied, variances), spread.log_ratio
+                proposal, residuals, log_ratio = varied, standard_residuals(varied, variances), spread.log_ratio
     shape = NoiseShape(NoiseSpec(), 1.0, np.zeros(len(residuals), bool)) if lopsided else noise_shape(residuals)
     return Findings(proposal, shape, log_ratio, line, lopsided)

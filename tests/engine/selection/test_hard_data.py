@@ -204,3 +204,10 @@ def test_six_points_are_enough_to_show_a_clear_curve(seed):
     x = np.linspace(0, 1, 6)[:, None]
     fit = fitted(x, saturation(x) + 0.02 * np.random.default_rng(seed).normal(size=6))
     assert miss(fit, saturation, np.linspace(0, 1, 50)[:, None]) < 0.04
+
+
+def test_one_bad_reading_on_a_short_calibration_line(seed):
+    x = np.linspace(-1, 1, 8)
+    y = x + 0.02 * np.random.default_rng(seed).normal(size=8)
+    y[2 + seed] += 2
+    assert miss(fitted(x, y), lambda x: x[:, 0]) < 0.03
