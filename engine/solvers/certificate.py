@@ -71,5 +71,7 @@ class Candidate:
     def _judge(self) -> None:
         self.spare = unspent(self.state, self.budget)
         violation, self.level, self.widening, self.free = survey(self.state, self.spare)
-        violation += 2 * self.products.uncertainty(self.state[BETA])
+        # The part of the violation that stands for what a factor leaves out, which no solver can remove.
+        self.doubt = 2 * self.products.uncertainty(self.state[BETA])
+        violation += self.doubt
         self.violation = math.inf if math.isnan(self.spare + violation) else violation

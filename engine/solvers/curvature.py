@@ -52,9 +52,11 @@ class Curvature:
         work[:] = self._squares
         work[:, rank : rank + 2] = self._borders.T
         diagonal = work.ravel()[:: work.shape[1] + 1]
-        floors = 1e-14 * np.abs(diagonal)
+        floors = 1e-15 * np.abs(diagonal)
         floors[:rank] += 1 / gain
-        floors[rank:] += 1e-6 * self.shares[0]
+        # With no free row the offset has no curvature, nor has the half-width unless both sides have one.
+        (count, balance), least = self._borders[0, rank:], 1e-6 * self.shares[0]
+        floors[rank:] += least * (count < least), least * (count - abs(balance) < least)
         diagonal += floors
         step = descent / gain
         solve_positive(work, step, floors, self.progress.stop_flag)

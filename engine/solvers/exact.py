@@ -42,7 +42,7 @@ def finish(gram: Gram, candidate: Candidate, tol: float, progress: Progress) -> 
     # In nanoseconds: about twice what the QP would take, and at most ten minutes.
     allowed = min(10e9 + 0.4 * n**3, 600e9)
     best, highest, idle = np.inf, -np.inf, 0
-    while tol < candidate.violation < np.inf and candidate.free <= MAX_BLOCK - CANDIDATES:
+    while max(tol, 1.1 * candidate.doubt) < candidate.violation < np.inf and candidate.free <= MAX_BLOCK - CANDIDATES:
         dual = candidate.outcome()[1]
         idle = 0 if candidate.violation < 0.9 * best or dual - highest > 1e-14 * abs(dual) else idle + 1
         best, highest = min(best, candidate.violation), max(highest, dual)

@@ -15,8 +15,9 @@ from engine.solvers.problem import DualProblem
 
 NARROWING = 6
 MAX_STEPS = 40
-# With this few rows in the rounded corner, beyond what the rank explains, the active-set method finishes sooner, and exactly.
+# With this few rows in the rounded corner, beyond what the rank explains, the active-set method is sooner.
 FEW_FREE = 200
+MANY_FREE = 2000
 
 
 def newton_beta(problem: DualProblem, factor: Factor, tol: float, progress: Progress) -> Floats:
@@ -28,16 +29,16 @@ def newton_beta(problem: DualProblem, factor: Factor, tol: float, progress: Prog
     first = width = max(float(np.abs(primal.residual).mean()), tol)
     free = len(problem.y)
     while True:
-        progress.report(np.log(2 * first / width) / np.log(6 * first / tol), "Solving")
-        last = width <= tol / 3
-        primal.minimise(1 / width, width * (1e-6 if last else 0.05))
-        if last:
-            return primal.beta
+        progress.report(min(np.log(2 * first / width) / np.log(6 * first / tol), 1), "Solving")
+        primal.minimise(1 / width, 0.05 * width)
         free, before = len(primal.free), free
-        if free <= FEW_FREE + (factor.rank if 2 * free > before else factor.rank // 4):
+        few = free <= FEW_FREE + (factor.rank if 2 * free > before else factor.rank // 4)
+        # Should rounding spoil the answer, so many free rows would leave the active-set method too much to do.
+        thinning = MANY_FREE < free < 0.8 * before and width > tol / 100
+        if few or (width <= tol / 3 and not thinning):
             primal.minimise(1 / width, 1e-6 * width)
             return primal.beta
-        width = max(width / NARROWING, tol / 3)
+        width = max(width / NARROWING, tol / 3 if width > tol / 3 else 0)
 
 
 class _Primal:
@@ -53,10 +54,10 @@ class _Primal:
         self._curvature = Curvature(factor, 1 / problem.diagonal if problem.diagonal.any() else problem.bound, progress)
 
     def minimise(self, gain: float, precision: float) -> None:
-        """Step until f moves by less than `precision`. A row's stiffness, 1/D, is `gain` times its share."""
+        """Step until f, b and ε move by less than `precision`. A row's stiffness, 1/D, is `gain` times its share."""
         stiffness = gain * self._curvature.shares
         problem, rank = self.problem, self.factor.rank
-        moved = np.inf
+        moved, shifted = np.inf, np.inf
         for count in range(MAX_STEPS + 1):
             rows = (self.residual, problem.epsilon, self.widening, stiffness, problem.bound)
             free, signed, spent = respond(*rows, self.beta)
@@ -79,6 +80,9 @@ class _Primal:
             self.weights += length * step[:rank]
             self.widening = max(self.widening + length * step[-1], 0.0)
             moved = max(length, 1) * max(rise.max(), -rise.min(), abs(step[-1]))
+            # A kernel that spans the constants lets b move against w, unseen in f. That counts until it is only noise.
+            shifted, shifted_before = abs(step[rank]), shifted
+            moved = max(moved, shifted) if shifted < 0.9 * shifted_before else moved
             rise *= length
             self.residual -= rise
 
@@ -86,6 +90,9 @@ class _Primal:
         """Lᵀβ, from the rows that have changed since the last step."""
         change = self.beta - self._pulled
         moved = change.nonzero()[0]
+        if 2 * len(moved) > np.count_nonzero(self.beta):
+            # This costs no more, and forgets the rounding of the first steps, whose β may have been huge.
+            change, moved, self._pulling[:] = self.beta, self.beta.nonzero()[0], 0
         self._pulling += self.factor.weights(moved, change[moved], self.progress)
         self._pulled[:] = self.beta
         return self._pulling

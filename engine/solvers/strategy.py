@@ -49,6 +49,7 @@ class Strategy:
         self._prepare(progress)
         if self._n > MOST_STIFF_WARM_ROWS and _ridge(problem) <= STIFF:
             start = None
+        names: list[str] = []
         for products in (self._factor, self._gram if self._n <= MAX_FULL_RANK_ROWS else None):
             if products is None:
                 continue
@@ -61,13 +62,13 @@ class Strategy:
                 finish(self._gram, candidate, tol, progress)
                 yield "active set", candidate
                 continue
-            names = self._improve(candidate, tol, [], progress.part(0, 0.9))
+            names += self._improve(candidate, tol, [], progress.part(0, 0.9))
             if refine and candidate.violation <= tol and candidate.violation > 2 * (aim := _aim(candidate)):
                 rough = candidate.beta.copy()
                 names += self._improve(candidate, aim, names, progress.part(0.9, 1))
                 if candidate.violation > tol:
                     candidate.check(rough)
-            yield " + ".join(dict.fromkeys(names)) or "smo", candidate
+            yield " + ".join(dict.fromkeys(names)) or "warm start", candidate
             start = candidate.beta if candidate.violation < np.inf else None
         if self._n <= MAX_QP_ROWS:
             yield from self.qp(problem, progress)
@@ -125,7 +126,7 @@ class Strategy:
         if candidate.violation > (3 * tol if earlier else tol):
             names.append("active set")
             finish(gram, candidate, tol, progress)
-            if candidate.products is gram and finishing_cost(problem, candidate.free) == np.inf:
+            if self._factor is None and finishing_cost(problem, candidate.free) == np.inf:
                 descend(gram, candidate, tol, 1.0, progress)
         return names
 
@@ -142,9 +143,10 @@ class Strategy:
 
     def _patience(self, candidate: Candidate, warm: bool, used: list[str]) -> float:
         """How long SMO may go on, as a multiple of what the active-set method would cost. 0 passes SMO over."""
-        if candidate.products is not self._gram or self._is_direct(candidate):
-            return 0.0
         ridge = _ridge(candidate.problem)
+        low_rank = candidate.products is not self._gram or (self._factor is not None and ridge <= STIFF)
+        if low_rank or self._is_direct(candidate):
+            return 0.0
         # Single precision would undo the balance of the free rows, which is only worth it where they are very many.
         if "newton" in used or "active set" in used or (warm and ridge <= STIFF and candidate.free <= FEW_ROWS):
             return float(finishing_cost(candidate.problem, candidate.free) > 1e9)
@@ -169,4 +171,4 @@ def _aim(candidate: Candidate) -> float:
     y = candidate.problem.y[some]
     misses = np.sort(np.abs(y - candidate.outcome()[2][some]))
     bulk = np.sort(np.abs(y - np.sort(y)[len(y) // 2]))[3 * len(y) // 4] or candidate.problem.spread
-    return float(max(1e-2 * misses[9 * len(y) // 10], 1e-5 * bulk))
+    return float(max(1e-2 * misses[9 * len(y) // 10], 1e-5 * bulk, candidate.doubt))

@@ -58,6 +58,18 @@ def test_a_wide_kernel_with_a_huge_cost_converges_beyond_the_reach_of_the_qp(noi
     assert violation(problem, solution.beta) <= 1e-3
 
 
+@pytest.mark.parametrize("slack", [1, 2])
+@pytest.mark.parametrize("noise", [0.0, 1e-3])
+@pytest.mark.parametrize("name", ["rbf", "poly"])
+def test_newton_is_exact_enough_by_itself_where_most_rows_are_free(name, noise, slack):
+    random = np.random.default_rng(0)
+    x = random.uniform(-1.7, 1.7, (12_000, 1))
+    y = x[:, 0] + noise * random.normal(size=len(x))
+    solution = solve(make_problem(KERNELS[name], x, y, 1e5, noise / 2, slack=slack))
+    assert solution.solver.startswith("newton")
+    assert solution.function(x) == pytest.approx(x[:, 0], abs=5e-4)
+
+
 def test_small_noise_tightens_the_default_tolerance_but_not_a_given_one():
     problem = make_problem(Kernel("matern32", 0.5), *wavy(900, 3, 0.0), 10, 1e-3)
     assert solve(problem).violation < 1e-4 < solve(problem, tol=1e-2).violation <= 1e-2
