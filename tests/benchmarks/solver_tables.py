@@ -1,4 +1,4 @@
-"""Generated tables for the solvers' benchmark. None of them was used in tuning the solvers."""
+"""Generated tables for the solvers' benchmark. Those of `unseen_tables` were kept out of all tuning."""
 
 import numpy as np
 
