@@ -210,7 +210,7 @@ def _cost(findings: Findings, plan: Plan) -> str:
     if study.settings.C is not None:
         return ""
     if plan.noise.sigma == 0:
-        return "C is large, so that the fit passes through the data."
+        return f"C is large, so that the {'tube holds' if plan.epsilon else 'fit passes through'} the data."
     return f"C = {number(plan.C, digits=2)} follows from the size of the signal against the noise.{slack}"
 
 
