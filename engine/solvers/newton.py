@@ -83,6 +83,8 @@ class _Primal:
             # A kernel that spans the constants lets b move against w, unseen in f. That counts until it is only noise.
             shifted, shifted_before = abs(step[rank]), shifted
             moved = max(moved, shifted) if shifted < 0.9 * shifted_before else moved
+            if count and length == 0:  # the step is only rounding, and the next would be the same
+                moved = 0.0
             rise *= length
             self.residual -= rise
 
