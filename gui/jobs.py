@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from functools import cache, partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from shiboken6 import isValid
 
 from engine.errors import Refusal, Stopped
@@ -26,9 +27,20 @@ class _Relay(QObject):
     def __init__(self) -> None:
         super().__init__()
         self.workers: dict[Job, threading.Thread] = {}
-        self.posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
+        self._calls: deque[Callable[[], None]] = deque()
+        self._turn = QTimer(self, singleShot=True, interval=0)
+        self._turn.timeout.connect(self._call_next)
+        self.posted.connect(self._queue, Qt.ConnectionType.QueuedConnection)
 
-    def _call(self, call: Callable[[], None]) -> None:
+    def _queue(self, call: Callable[[], None]) -> None:
+        self._calls.append(call)
+        self._turn.start()
+
+    def _call_next(self) -> None:
+        """One for each turn of the event loop. Posted calls and their repaints would run on unbroken."""
+        call = self._calls.popleft()
+        if self._calls:
+            self._turn.start()
         call()
 
 

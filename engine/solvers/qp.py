@@ -3,14 +3,14 @@
 from collections.abc import Callable
 
 import numpy as np
-from cvxopt import blas, lapack, matrix, solvers, spmatrix
+from cvxopt import matrix, solvers, spmatrix
 
 from engine.arrays import Floats
 from engine.progress import Progress
+from engine.solvers.panel_cholesky import PanelCholesky
 from engine.solvers.problem import DualProblem
 
 OPTIONS = {"show_progress": False, "abstol": 1e-13, "reltol": 1e-13, "feastol": 1e-10, "maxiters": 60, "refinement": 1}
-PANEL = 192
 TYPICAL_ITERATIONS = 20
 
 Watcher = Callable[[Floats], None]
@@ -60,7 +60,7 @@ class _Program:
         if problem.budget is not None:
             self.equalities = np.vstack([self.equalities, np.ones(2 * n)])
             self.totals = np.array([0.0, problem.budget / self.unit])
-        self.system = matrix(0.0, (n, n))
+        self.system = PanelCholesky(n, progress)
         self.iterations = 0
         self.latest = np.zeros(n)
 
@@ -81,12 +81,11 @@ class _Program:
         inverse = _view(scaling["di"]).reshape(-1, 2 * n).copy()
         above, below = np.split(self.diagonal + (inverse**2).sum(axis=0), 2)
         both = above + below
-        self._cholesky(above * below / both)
+        diagonal = self.gram.diagonal() * self.gain * (1 + 1e-15 * (n + 10)) + above * below / both
+        self.system.factor(self.gram, self.gain, diagonal)
 
         def reduced(right: Floats) -> Floats:
-            step = matrix((below * right[:n] - above * right[n:]) / both)
-            lapack.potrs(self.system, step)
-            shared, beta = right[:n] + right[n:], _view(step)
+            shared, beta = right[:n] + right[n:], self.system.solve((below * right[:n] - above * right[n:]) / both)
             return np.concatenate([(shared + below * beta) / both, (shared - above * beta) / both])
 
         responses = np.array([reduced(row) for row in self.equalities])
@@ -100,24 +99,6 @@ class _Program:
             slack[:] = inverse * (np.outer(self.signs, step) - slack)
 
         return solve
-
-    def _cholesky(self, extra: Floats) -> None:
-        """Factor K + diag(extra) a panel at a time, so that Stop is heard."""
-        n, system = self.n, self.system
-        values = np.asarray(system).T
-        np.multiply(self.gram, self.gain, out=values)
-        np.fill_diagonal(values, values.diagonal() * (1 + 1e-15 * (n + 10)) + extra)
-        for first in range(0, n, PANEL):
-            self.progress.check()
-            width = min(PANEL, n - first)
-            corner, rest = first * (n + 1), n - first - width
-            lapack.potrf(system, n=width, offsetA=corner)
-            if rest:
-                panel = corner + width
-                blas.trsm(system, system, side="R", transA="T", m=rest, n=width, offsetA=corner, offsetB=panel)
-                blas.syrk(
-                    system, system, alpha=-1.0, beta=1.0, n=rest, k=width, offsetA=panel, offsetC=panel + n * width
-                )
 
     def round(self, x: Floats, z: Floats) -> Floats:
         """An interior point never touches a bound, but its multipliers show which bounds are active."""

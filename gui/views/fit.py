@@ -46,6 +46,7 @@ class FitView(QWidget):
         self._lane = Lane(self)
         self._figures: FitFigures | None = None
         self._unpainted: Result | None = None
+        self._asked: Result | None = None
         self._along_is_set = False
         self.curve, self.residuals = Plot("The fit"), Plot("Residuals")
         self.agreement, self.held_out = Plot("Predicted against measured"), Plot("Held-out against measured")
@@ -69,7 +70,7 @@ class FitView(QWidget):
         document.replaced.connect(self._start_afresh)
         document.dataset_changed.connect(self._follow_data)
         document.selection_changed.connect(self._follow_selection)
-        document.result_changed.connect(self._refresh)
+        document.result_changed.connect(self._follow_result)
         self._follow_data()
 
     def _toolbar(self) -> QHBoxLayout:
@@ -140,6 +141,10 @@ class FitView(QWidget):
         self._along_is_set = False
         self._clear()
 
+    def _follow_result(self) -> None:
+        if self._document.result is None or self._document.result is not self._asked:
+            self._refresh()
+
     def _choose_along(self) -> None:
         self._along_is_set = True
         self._refresh()
@@ -191,12 +196,13 @@ class FitView(QWidget):
             movable_points=self.edit_points.isChecked(),
             **{name: action.isChecked() for name, action in self.parts.items()},
         )
+        self._asked = result
         work = partial(_figures, result, dataset, shown, self._along_is_set)
         self._lane.submit(work, partial(self._show, result), interrupt=False)
 
     def _clear(self) -> None:
         self._lane.cancel()
-        self._figures = self._unpainted = None
+        self._figures = self._unpainted = self._asked = None
         for plot in self._plots:
             plot.show_figure(None)
         self.message.clear()

@@ -98,9 +98,8 @@ def drags(window):
 def qp(window):
     settings = Settings(kernel="rbf", gamma=3, C=3, epsilon=0.12, solver="qp")
     project = Project(generate(Recipe(rows=2000)), settings)
-    window.document.open(project)
-    stall = run_until(lambda: window.document.project.result is not None)
-    print(f"Longest stall during a 2,000-row QP fit: {1000 * stall:.0f} ms")
+    stall = stall_of(window, lambda: window.document.open(project))
+    print(f"Longest stall during a 2,000-row QP fit and its validation: {1000 * stall:.0f} ms")
     large = Project(generate(Recipe("friedman", rows=30_000)), Settings(kernel="rbf", gamma=0.1, C=30, epsilon=0.1))
     for name, work in (("QP fit", project), ("30,000 × 10 fit", large)):
         window.document.open(work)
