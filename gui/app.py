@@ -47,6 +47,9 @@ class Application(QApplication):
             return True
         return False
 
+    def prepare_the_rest(self) -> None:
+        self.housekeeping.load_the_rest(self.window.pages.build_ahead)
+
     def _follow_theme(self) -> None:
         apply_theme(cast(Theme, QSettings().value(THEME_KEY, "system")))
 
@@ -76,7 +79,7 @@ def main(argv: list[str]) -> int:
         if not args.file:
             window.welcome()
         QTimer.singleShot(0, window.recovery.offer)
-        window.document.when_settled(app.housekeeping.load_the_rest)
+        window.document.when_settled(app.prepare_the_rest)
     status = app.exec()
     if not jobs.shut_down():
         QSettings().sync()

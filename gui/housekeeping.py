@@ -3,6 +3,7 @@
 import gc
 import importlib
 import sys
+from collections.abc import Callable
 
 from PySide6.QtCore import QObject, QTimer
 
@@ -29,9 +30,9 @@ class Housekeeping(QObject):
         timer.timeout.connect(self._collect)
         timer.start()
 
-    def load_the_rest(self) -> None:
+    def load_the_rest(self, then: Callable[[], object]) -> None:
         """Import the other tabs in a worker, so that opening one doesn't have to."""
-        self._lane.submit(_import_later_modules, lambda _: None)
+        self._lane.submit(_import_later_modules, lambda _: then())
 
     def _collect(self) -> None:
         if len(sys.modules) != self._modules:

@@ -28,8 +28,8 @@ def calibrate(model: Model, x: Floats, y: Floats, held_out: Floats) -> tuple[Flo
     return np.sort(np.abs(errors) * np.exp(-spread.held_out)), spread.log_ratio
 
 
-def interval(result: Result, x: Floats, level: float) -> tuple[Floats, Floats]:
-    """Bounds, in the target's units, that hold a new measurement at each raw row with probability `level`."""
+def score_at(result: Result, level: float) -> float:
+    """The conformal score that an interval at this level reaches, or a Refusal that says why there is none."""
     if not 0 < level < 1:
         raise Refusal(f"The level of an interval must lie between 0 and 1, such as 0.95, not {level:g}.")
     if (validation := result.validation) is None:
@@ -39,14 +39,19 @@ def interval(result: Result, x: Floats, level: float) -> tuple[Floats, Floats]:
     if rank > rows:
         needed = count(math.ceil(level / (1 - level) - 1e-9), "validated row")
         raise Refusal(f"A {100 * level:g}% interval needs at least {needed}, and this fit has {rows:,}.")
+    return float(validation.scores[rank - 1])
 
+
+def interval(result: Result, x: Floats, level: float) -> tuple[Floats, Floats]:
+    """Bounds, in the target's units, that hold a new measurement at each raw row with probability `level`."""
+    half_width, validation = np.full(len(x), score_at(result, level)), result.validation
     model, samples, remoteness = result.fit.model, result.fit.samples, Remoteness.of(result.fit)
     scaled = model.scaled(x)
-    middle, half_width = model.function(scaled), np.full(len(x), validation.scores[rank - 1])
+    middle = model.function(scaled)
     # Scores from whole groups or blocks of time are already those of rows far from the fitted ones.
     if samples.groups is None and samples.times is None:
         half_width *= remoteness(scaled)
-    if validation.log_spread:
+    if validation and validation.log_spread:
         # A trend in the errors is not followed beyond the rows that showed it.
         half_width *= np.exp(validation.log_spread(np.clip(scaled, remoteness.low, remoteness.high)))
     if model.plan.target.knee:

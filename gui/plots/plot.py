@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QPainter, QPaintEvent, QPalette, QResizeEvent
+from PySide6.QtGui import QContextMenuEvent, QPainter, QPaintEvent, QPalette, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QMenu, QVBoxLayout, QWidget
 
 from engine.arrays import Ints
@@ -227,8 +227,11 @@ class Plot(QWidget):
         self._place_reset()
 
     def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.PaletteChange:
+        if event.type() == QEvent.Type.PaletteChange and self.isVisible():
             self.canvas.recolour()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.canvas.recolour()
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if (figure := self._with_log_axes()) is None:

@@ -12,7 +12,7 @@ from engine.insight.answers import Answer, curve_on_grid, inputs_for, predict_ro
 from engine.insight.calibration import is_curve
 from engine.insight.slices import typical_row
 from engine.selection.folds import thin
-from engine.selection.intervals import interval
+from engine.selection.intervals import score_at
 from engine.selection.result import Result
 from engine.storage.csv_text import save_csv
 from gui.dialogs.asking import ask_for_path
@@ -137,7 +137,7 @@ class PredictView(Pane):
                 )
             return None
         try:
-            interval(result, result.fit.samples.x[:1], level)
+            score_at(result, level)
         except Refusal as refusal:
             self.caveat.say(refusal)
             return None

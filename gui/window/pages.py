@@ -1,11 +1,14 @@
-"""The central tabs. Each is built when it is first shown, which keeps the start quick."""
+"""The central tabs. Each is built when it is first shown or the window has time, which keeps the start quick."""
 
 import importlib
 from dataclasses import dataclass
 
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
 from gui.document import Document
+
+BUILD_EVERY_MS = 200
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,18 @@ class Pages(QStackedWidget):
         super().__init__()
         self._document = document
         self._views: dict[str, QWidget] = {}
+
+    @property
+    def all_built(self) -> bool:
+        return len(self._views) == len(PAGES)
+
+    def build_ahead(self) -> None:
+        """One page at a time, while the user's hand and the fit are at rest."""
+        if self.all_built:
+            return
+        if QApplication.mouseButtons() == Qt.MouseButton.NoButton and not self._document.working:
+            self.view(next(page.title for page in PAGES if page.title not in self._views)).ensurePolished()
+        QTimer.singleShot(BUILD_EVERY_MS, self, self.build_ahead)
 
     def view(self, title: str) -> QWidget:
         if title not in self._views:

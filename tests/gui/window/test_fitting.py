@@ -247,3 +247,11 @@ def test_every_tab_fits_the_smallest_screen_and_names_its_controls(window):
                 if control.isVisible() and not isinstance(control, QScrollBar):
                     assert control.accessibleName(), (page.title, control)
                     assert control.toolTip() or control.parentWidget().toolTip(), control.accessibleName()
+
+
+def test_tabs_that_are_built_ahead_leave_the_fit_on_show_and_start_no_experiment(window):
+    window.pages.build_ahead()
+    wait_until(lambda: window.pages.all_built)
+    settle(window)
+    assert window.fit_view.isVisible()
+    assert window.pages.view("Experiments").outcome is None
