@@ -60,6 +60,8 @@ class Pane(QWidget):
         self.message.say(refusal)
 
     def follow(self) -> None:
+        if not (self._up_to_date or self.isVisible()):
+            return  # it is empty already, and a drag should not pay for hidden panes
         result, before = self.subject(), self._asked
         if result is not before or not self._up_to_date:
             keep = bool(result and before and self.isVisible() and self.leads_to(before, result))
@@ -76,7 +78,8 @@ class Pane(QWidget):
         self._start(self.subject(), keep=False, interrupt=True)
 
     def _start(self, result: Result | None, *, keep: bool, interrupt: bool) -> None:
-        self._asked, self._up_to_date = result, self.isVisible()
+        self._up_to_date = self.isVisible()
+        self._asked = result if self._up_to_date else None
         if not keep:
             self._empty()
             self.caption.setText("" if result else "There is no finished fit to show yet.")
@@ -108,7 +111,7 @@ class Pane(QWidget):
     def hideEvent(self, event: QHideEvent) -> None:
         if self.lane.busy:
             self._empty()
-            self._up_to_date = False
+            self._up_to_date, self._asked = False, None
 
 
 class LivePane(Pane):
