@@ -171,12 +171,9 @@ class Document(QObject):
             self._follow(before, related=False)
 
     def stop(self) -> None:
-        between_fits = self._rest.isActive() and not self.fitter.quick_lane.busy
-        self._rest.stop()
-        self.fitter.quick_lane.stop()
-        self.fitter.search_lane.stop()
-        if between_fits:
-            self._keep_best()
+        if self.working:
+            self._rest.stop()
+            self.fitter.stop()
 
     def resume(self) -> None:
         """Take up the search that was stopped."""
@@ -253,7 +250,6 @@ class Document(QObject):
             self.result_changed.emit()
 
     def _keep_best(self) -> None:
-        self._rest.stop()
         self._gesture = None
         if self.result and not self.is_current:
             self.result = None

@@ -47,12 +47,14 @@ class Fitter(QObject):
         super().__init__(parent)
         self.quick_lane, self.search_lane = Lane(self), Lane(self)
         self._request: Request | None = None
-        self._has_start = False
+        self._has_start = self._stopping = False
+        for lane in (self.quick_lane, self.search_lane):
+            lane.busy_changed.connect(self._report_stop)
 
     def ask(self, dataset: Dataset, settings: Settings, start: Fit | None, *, dragging: bool = False) -> None:
         """Begin a new request, refitting from `start` if there is one. `search` completes it."""
         request = self._request = Request(dataset, settings, self._request)
-        self._has_start = start is not None
+        self._has_start, self._stopping = start is not None, False
         self.search_lane.cancel()
         if start is None:
             self.quick_lane.cancel()
@@ -61,21 +63,36 @@ class Fitter(QObject):
         self.quick_lane.submit(
             partial(_refit, request, start),
             lambda result: self.found.emit(result, request is self._request, False),
-            stopped=self.stopped.emit,
             interrupt=not dragging,
         )
 
     def search(self, chosen: Result | None = None) -> None:
         """Choose and validate for the latest request. A fit that is already `chosen` is only validated."""
         assert self._request is not None
+        self._stopping = False
         self.search_lane.submit(
             # The search's rough first fits would make the curve jump, if a refit is on show.
             partial(_search, self._request, chosen, not self._has_start),
-            lambda result: self._show((result, True)),
+            self._complete,
             lambda refusal: self.refused.emit(str(refusal)),
             shared=self._show,
-            stopped=self.stopped.emit,
         )
+
+    def stop(self) -> None:
+        """`stopped` follows once the workers have ended, unless the search was completed after all."""
+        self._stopping = True
+        self.quick_lane.stop()
+        self.search_lane.stop()
+        self._report_stop()
+
+    def _report_stop(self) -> None:
+        if self._stopping and not (self.quick_lane.busy or self.search_lane.busy):
+            self._stopping = False
+            self.stopped.emit()
+
+    def _complete(self, result: Result) -> None:
+        self._stopping = False
+        self._show((result, True))
 
     def _show(self, found: tuple[Result, bool]) -> None:
         self.quick_lane.cancel()

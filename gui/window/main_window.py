@@ -128,6 +128,7 @@ class MainWindow(QMainWindow):
         self.status.setIndent(8)
         fitter, files = self.document.fitter, self.files
         self.activity = Activity(fitter.quick_lane, fitter.search_lane, files.reading_lane, self.exports.lane)
+        self.activity.stop_button.clicked.connect(self.document.stop)
         self.statusBar().addWidget(self.status, 1)
         self.statusBar().addPermanentWidget(self.activity)
         self.statusBar().setMinimumHeight(self.activity.stop_button.sizeHint().height() + 6)

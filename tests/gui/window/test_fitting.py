@@ -255,3 +255,13 @@ def test_tabs_that_are_built_ahead_leave_the_fit_on_show_and_start_no_experiment
     settle(window)
     assert window.fit_view.isVisible()
     assert window.pages.view("Experiments").outcome is None
+
+
+def test_stop_leaves_no_fit_of_earlier_settings_on_show(window):
+    window.document.change_settings(C=0.5)
+    window.document.change_settings(epsilon=0.3)  # waits behind the first refit, which is discarded
+    window.activity.stop_button.click()
+    settle(window)
+    assert window.document.result is None
+    assert window.message.text().startswith("Stopped")
+    assert_nothing_stale(window)
