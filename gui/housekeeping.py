@@ -30,7 +30,7 @@ class Housekeeping(QObject):
         timer.timeout.connect(self._collect)
         timer.start()
 
-    def load_the_rest(self, then: Callable[[], object]) -> None:
+    def load_the_rest(self, then: Callable[[], None]) -> None:
         """Import the other tabs in a worker, so that opening one doesn't have to."""
         self._lane.submit(_import_later_modules, lambda _: then())
 
