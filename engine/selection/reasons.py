@@ -131,8 +131,8 @@ def _replicates(study: Study, plan: Plan) -> str:
     if scatter < CLEARLY_MORE * plan.noise.sigma:
         return ""
     return (
-        f"Rows with the same inputs scatter by more, {number(scatter, samples.target.unit, 2)} "
-        f"over {count(repeats, 'repeat')}."
+        f"Rows with the same inputs scatter by more than σ: by {number(scatter, samples.target.unit, 2)}, "
+        f"judged from {count(repeats, 'repeat')}."
     )
 
 

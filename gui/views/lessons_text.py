@@ -67,4 +67,5 @@ class LessonText(QTextBrowser):
             cursor.mergeBlockFormat(spacing)
             cursor.movePosition(QTextCursor.MoveOperation.NextBlock)
         cursor.endEditBlock()
+        self.moveCursor(QTextCursor.MoveOperation.Start)  # a hidden text would scroll to its cursor when shown
         self.verticalScrollBar().setValue(scrolled)

@@ -222,6 +222,6 @@ def test_an_exact_root_is_followed_between_its_points():
 def test_replicates_that_disagree_with_sigma_are_reported():
     samples = noisy(sigma=0.02).take(np.append(np.arange(150), np.arange(8)))
     samples.y[150:] += 0.6 * (-1) ** np.arange(8)
-    assert "same inputs scatter by more, 0.42 over 8 repeats" in " ".join(
+    assert "by more than σ: by 0.42, judged from 8 repeats" in " ".join(
         auto_fit(samples, Settings()).model.plan.reasons
     )

@@ -255,6 +255,9 @@ def test_tabs_that_are_built_ahead_leave_the_fit_on_show_and_start_no_experiment
     settle(window)
     assert window.fit_view.isVisible()
     assert window.pages.view("Experiments").outcome is None
+    lessons = window.show_page("Lessons")
+    settle(window)
+    assert lessons.text.verticalScrollBar().value() == 0
 
 
 def test_stop_leaves_no_fit_of_earlier_settings_on_show(window):
