@@ -1,4 +1,6 @@
-"""Numbers and counts as they are written for the user."""
+"""Numbers, counts and lists as they are written for the user."""
+
+from collections.abc import Sequence
 
 
 def number(value: float, unit: str = "", digits: int = 3) -> str:
@@ -9,3 +11,9 @@ def number(value: float, unit: str = "", digits: int = 3) -> str:
 
 def count(how_many: int, noun: str, plural: str = "") -> str:
     return f"{how_many:,} {noun if how_many == 1 else plural or noun + 's'}"
+
+
+def listed(items: Sequence[str], most: int) -> str:
+    """As in “a, b and c”, or past `most` of them “a, b and 7 more”."""
+    shown = [*items[:most], f"{len(items) - most:,} more"] if len(items) > most else items
+    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))

@@ -138,6 +138,14 @@ class Document(QObject):
         remaining = frozenset[int]() if rows is None else self.dataset.left_out - set(rows.tolist())
         self._set_left_out(remaining, "Bring rows back")
 
+    def selected_left_out(self) -> Ints:
+        return self.selection[np.isin(self.selection, np.fromiter(self.dataset.left_out, np.int64))]
+
+    def bring_back_selected(self) -> None:
+        """The selected rows, if any of them are left out, or else all."""
+        rows = self.selected_left_out()
+        self.bring_back(rows if len(rows) else None)
+
     def select(self, rows: Ints, toggle: bool = False) -> None:
         """Rows are the table's row numbers. With `toggle` they join the selection, or leave if all are in it."""
         if toggle:

@@ -26,7 +26,6 @@ class Request:
 
     def __init__(self, dataset: Dataset, settings: Settings, earlier: Request | None) -> None:
         self.dataset, self.settings = dataset, settings
-        self.number: int = earlier.number + 1 if earlier else 0
         self._samples: list[Samples] = earlier._samples if earlier and earlier.dataset is dataset else []
 
     def samples(self) -> Samples:

@@ -16,7 +16,7 @@ from engine.insight.extrapolation import beyond_range, unlike_fitted_rows
 from engine.progress import Progress
 from engine.selection.intervals import interval
 from engine.selection.result import Result
-from engine.wording import count
+from engine.wording import count, listed
 
 ADDED_COLUMNS = ("prediction", "lower", "upper", "slope", "note")
 _BLOCK = 2_000
@@ -83,7 +83,7 @@ def predict_table(
     notes |= dict.fromkeys(overflowed.tolist(), "No prediction: the row is too far outside the fitted range.")
     for row in np.flatnonzero(unusable.any(axis=1)).tolist():
         causes = [_why_unusable(inputs[index], row) for index in np.flatnonzero(unusable[row])]
-        notes[row] = f"No prediction: {_listed(causes)}."
+        notes[row] = f"No prediction: {listed(causes, _MOST_NAMED)}."
     all_notes = note_column([notes.get(row, "") for row in range(len(x))])
     bounds = None if level is None else (lower, upper)
     return Predictions(inputs, values, extrapolated, all_notes, level, bounds, unit=samples.target.unit)
@@ -105,9 +105,9 @@ def input_columns(wanted: Sequence[Heading], table: Table) -> tuple[Column, ...]
     """The table's column for each of a model's inputs."""
     found = {column.name: column for column in table.columns}
     if missing := [f"“{heading.name}”" for heading in wanted if heading.name not in found]:
-        present = _listed([f"“{name}”" for name in table.names], 12)
+        present = listed([f"“{name}”" for name in table.names], 12)
         noun = "column" if len(missing) == 1 else "columns"
-        raise Refusal(f"The model needs the {noun} {_listed(missing, 12)}, but the table has only {present}.")
+        raise Refusal(f"The model needs the {noun} {listed(missing, 12)}, but the table has only {present}.")
     for heading in wanted:
         given = found[heading.name].heading
         if given.kind != heading.kind or given.levels[: len(heading.levels)] != heading.levels:
@@ -132,7 +132,8 @@ def _extrapolation_notes(samples: Samples, x: Floats, rows: Ints, progress: Prog
     causes = [_why_beyond(heading, values) for heading, values in zip(samples.inputs, samples.x.T, strict=True)]
     for place in np.flatnonzero(beyond.any(axis=1)):
         progress.check()
-        notes[int(rows[place])] = f"Extrapolation: {_listed([causes[i] for i in np.flatnonzero(beyond[place])])}."
+        why = listed([causes[i] for i in np.flatnonzero(beyond[place])], _MOST_NAMED)
+        notes[int(rows[place])] = f"Extrapolation: {why}."
     return notes
 
 
@@ -144,8 +145,3 @@ def _why_beyond(heading: Heading, fitted: Floats) -> str:
     digits = 4 + int(np.log10(max(abs(low), abs(high)) / (high - low)) + 0.5) if high > low else 12
     ends = (format_cell(heading, end if heading.kind == "date" else float(f"{end:.{digits}g}")) for end in (low, high))
     return f"“{heading.name}” is outside the fitted range ({' to '.join(ends)})"
-
-
-def _listed(items: Sequence[str], most: int = _MOST_NAMED) -> str:
-    shown = [*items[:most], f"{len(items) - most:,} more"] if len(items) > most else items
-    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))

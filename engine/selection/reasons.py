@@ -17,7 +17,7 @@ from engine.selection.study import Study
 from engine.svr.encoding import encode, features
 from engine.svr.plan import Plan
 from engine.theory.noise import noise_model
-from engine.wording import count, number
+from engine.wording import count, listed, number
 
 KERNEL_WORDS = {
     "rbf": "The RBF kernel, for a smooth function,",
@@ -223,6 +223,5 @@ def _rows(rows: Ints) -> str:
 
 
 def _listed(items: list[str]) -> str:
-    if len(items) > MOST_NAMED:
-        items = [*items[: MOST_NAMED - 1], f"{len(items) - MOST_NAMED + 1:,} more"]
-    return " and ".join(filter(None, (", ".join(items[:-1]), items[-1])))
+    """The count of the rest takes the last place, so it is never “1 more”."""
+    return listed(items, MOST_NAMED - 1 if len(items) > MOST_NAMED else MOST_NAMED)

@@ -4,7 +4,6 @@ import numpy as np
 from PySide6.QtCore import QItemSelection, QItemSelectionModel
 from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QTableView
 
-from engine.arrays import Ints
 from engine.insight.residual_checks import RowList, rows_to_review
 from engine.selection.result import Result
 from engine.wording import number
@@ -30,7 +29,9 @@ class SuspectsPane(LivePane):
         self.table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.leave_out = button("Leave out", "Fit without the selected rows", self._leave_out)
-        self.bring_back = button("Bring back", "Bring back the selected rows, or else all", self._bring_back)
+        self.bring_back = button(
+            "Bring back", "Bring back the selected rows, or else all", document.bring_back_selected
+        )
         top = QHBoxLayout()
         top.addWidget(plain_label("Suspect rows", bold=True), 1)
         top.addWidget(self.leave_out)
@@ -69,20 +70,12 @@ class SuspectsPane(LivePane):
         self._mirroring = False
         self._enable()
 
-    def _selected_left_out(self) -> Ints:
-        left_out = self.document.dataset.left_out
-        return np.intersect1d(self.document.selection, np.fromiter(left_out, np.int64, len(left_out)), True)
-
     def _enable(self) -> None:
-        self.leave_out.setEnabled(len(self.document.selection) > len(self._selected_left_out()))
+        self.leave_out.setEnabled(len(self.document.selection) > len(self.document.selected_left_out()))
         self.bring_back.setEnabled(bool(self.document.dataset.left_out))
 
     def _leave_out(self) -> None:
         self.document.leave_out(self.document.selection)
-
-    def _bring_back(self) -> None:
-        selected = self._selected_left_out()
-        self.document.bring_back(selected if len(selected) else None)
 
 
 def _cells(listed: RowList) -> Cells:

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton, QSplitter, QVBoxLayout, QWidget
@@ -98,7 +97,7 @@ class FitView(QWidget):
             "Fit without the selected rows (Del). Click a point or drag a box to select.",
             lambda: document.leave_out(document.selection),
         )
-        self.bring_back = button("Bring back", "Use the rows that were left out again", self._bring_back)
+        self.bring_back = button("Bring back", "Use the rows that were left out again", document.bring_back_selected)
         row = QHBoxLayout()
         for widget in (self.edit_points, self._along_label):
             row.addWidget(widget)
@@ -165,18 +164,10 @@ class FitView(QWidget):
             self._refresh()
 
     def _follow_selection(self) -> None:
-        dataset = self._document.dataset
-        left_out = len(dataset.left_out)
-        selected = int(np.isin(self._document.selection, np.fromiter(dataset.left_out, np.int64), invert=True).sum())
+        selected = len(self._document.selection) - len(self._document.selected_left_out())
         self.leave_out.setEnabled(selected > 0)
         self.leave_out.setText(f"Leave out {count(selected, 'row')}" if selected else "Leave out")
-        self.bring_back.setVisible(left_out > 0)
-
-    def _bring_back(self) -> None:
-        """The selected rows, if any of them are left out, or else all."""
-        selection = self._document.selection
-        none_selected = self._document.dataset.left_out.isdisjoint(selection.tolist())
-        self._document.bring_back(None if none_selected else selection)
+        self.bring_back.setVisible(bool(self._document.dataset.left_out))
 
     def _refresh(self) -> None:
         result, dataset = self._document.result, self._document.dataset

@@ -7,6 +7,7 @@ from engine.data.reading import read_text
 from engine.data.roles import Roles
 from gui import jobs
 from gui.dialogs.import_dialog import ImportDialog
+from tests.gui.driving import choose
 
 TEXT = "Trial 4\na,b,w,y\n1,5,1,2\n2,3,2,4\n3,4,1,9\n"
 
@@ -26,11 +27,6 @@ def opened(qtbot, settle):
         return dialog
 
     return open_dialog
-
-
-def choose(choice, value):
-    choice.set_value(value)
-    choice.activated.emit(choice.currentIndex())
 
 
 def test_it_previews_the_table_with_the_guessed_roles_and_the_lines_left_out(opened):

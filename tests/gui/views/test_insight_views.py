@@ -17,6 +17,7 @@ from gui.plots.canvas import Pointer
 from gui.views.compare import CompareView
 from gui.views.diagnostics import DiagnosticsView
 from gui.views.predict import PredictView
+from tests.gui.driving import choose
 
 X = np.linspace(0, 10, 40)
 NOISE = np.random.default_rng(0).normal(size=(2, 40))
@@ -54,11 +55,6 @@ def shown(qtbot, document, settle):
         return view
 
     return show
-
-
-def choose(choice, value):
-    choice.set_value(value)
-    choice.activated.emit(choice.currentIndex())
 
 
 def column(table, heading):
