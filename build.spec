@@ -1,5 +1,6 @@
 """PyInstaller's recipe for dist/svr-lab. `./run build` runs it, checks the result and makes the archive."""
 
+import importlib.util
 import sys
 from pathlib import Path
 
@@ -8,16 +9,19 @@ from PyInstaller.building.build_main import Analysis
 from PyInstaller.building.osx import BUNDLE
 from PyInstaller.config import CONF
 
-sys.path.insert(0, CONF["specpath"])
+# PyInstaller may be started from any folder, so the checkout's package is loaded by its file.
+package = importlib.util.spec_from_file_location("svr_lab", Path(CONF["specpath"], "svr_lab.py"))
+package.loader.exec_module(sys.modules.setdefault(package.name, importlib.util.module_from_spec(package)))
 
-from engine import __version__
-from resources.packaging import ROOT, contents, identity, licences, precompile, pruning
+from svr_lab.engine import __version__
+from svr_lab.resources.packaging import ROOT, contents, identity, licences, precompile, pruning, source
 
 work = Path(CONF["workpath"])
+laid_out = source.lay_out_package(work / "source")
 
 analysis = Analysis(
-    [str(ROOT / "main.py")],
-    pathex=[str(ROOT)],
+    [str(laid_out / "svr_lab/main.py")],
+    pathex=[str(laid_out)],
     binaries=contents.display_libraries(),
     datas=[*contents.data_files(), precompile.machine_code(work)],
     hiddenimports=contents.hidden_imports(),

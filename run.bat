@@ -24,5 +24,5 @@ if %errorlevel% equ 0 set FOUND=1
 exit /b
 
 :launch
-%INTERPRETER% -P -m resources.packaging.launch %*
+%INTERPRETER% -P -m svr_lab.resources.packaging.launch %*
 exit /b %errorlevel%

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from engine.errors import Stopped
+from svr_lab.engine.errors import Stopped
 
 Listener = Callable[[float, str], None]
 

@@ -11,14 +11,14 @@ from PySide6.QtCore import QEvent, QSettings, QStandardPaths, QTimer
 from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
-from engine import __version__
-from engine.selection.result import Result
-from gui import jobs
-from gui.faults import report_faults_in
-from gui.housekeeping import Housekeeping
-from gui.resources import resource_path
-from gui.theme import THEME_KEY, Theme, apply_theme
-from gui.window.main_window import MainWindow
+from svr_lab.engine import __version__
+from svr_lab.engine.selection.result import Result
+from svr_lab.gui import jobs
+from svr_lab.gui.faults import report_faults_in
+from svr_lab.gui.housekeeping import Housekeeping
+from svr_lab.gui.resources import resource_path
+from svr_lab.gui.theme import THEME_KEY, Theme, apply_theme
+from svr_lab.gui.window.main_window import MainWindow
 
 
 class Application(QApplication):

@@ -9,15 +9,15 @@ import numpy as np
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 
-from engine.arrays import Ints
-from engine.data.dataset import Dataset
-from engine.errors import Refusal
-from engine.selection.changing import changed_settings
-from engine.selection.result import Result
-from engine.storage.project import Project
-from engine.svr.settings import Settings
-from gui.fitter import Fitter
-from gui.history import History
+from svr_lab.engine.arrays import Ints
+from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.selection.changing import changed_settings
+from svr_lab.engine.selection.result import Result
+from svr_lab.engine.storage.project import Project
+from svr_lab.engine.svr.settings import Settings
+from svr_lab.gui.fitter import Fitter
+from svr_lab.gui.history import History
 
 REST_MS = 150
 NO_ROWS: Ints = np.empty(0, np.int64)

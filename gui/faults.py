@@ -7,8 +7,8 @@ from datetime import datetime
 from pathlib import Path
 from types import TracebackType
 
-from engine import __version__
-from gui.window.main_window import MainWindow
+from svr_lab.engine import __version__
+from svr_lab.gui.window.main_window import MainWindow
 
 LARGEST_LOG_BYTES = 1_000_000
 

@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from engine.data.dataset import Dataset
-from engine.data.samples import Samples
-from engine.selection.result import Result
-from engine.svr.settings import Settings
-from gui.jobs import Job, Lane
+from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.selection.result import Result
+from svr_lab.engine.svr.settings import Settings
+from svr_lab.gui.jobs import Job, Lane
 
 if TYPE_CHECKING:
-    from engine.svr.fit import Fit
+    from svr_lab.engine.svr.fit import Fit
 
 
 class Request:
@@ -99,16 +99,16 @@ class Fitter(QObject):
 
 
 def _refit(request: Request, start: Fit, job: Job) -> Result:
-    from engine.selection.automatic import adjusted_plan
-    from engine.svr.fitting import fit_plan
+    from svr_lab.engine.selection.automatic import adjusted_plan
+    from svr_lab.engine.svr.fitting import fit_plan
 
     plan = adjusted_plan(start, request.settings)
     return Result(fit_plan(request.samples(), plan, start, job), request.settings)
 
 
 def _search(request: Request, chosen: Result | None, share_early_fits: bool, job: Job) -> Result:
-    from engine.selection.automatic import auto_fit
-    from engine.selection.validation import with_validation
+    from svr_lab.engine.selection.automatic import auto_fit
+    from svr_lab.engine.selection.validation import with_validation
 
     def share_early(fit: Fit) -> None:
         job.share((Result(fit, request.settings), False))

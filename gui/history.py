@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from engine.storage.project import Project
+from svr_lab.engine.storage.project import Project
 
 MOST_STEPS = 200
 FEWEST_STEPS = 10

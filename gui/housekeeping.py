@@ -7,14 +7,18 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, QTimer
 
-from gui.jobs import Job, Lane
-from gui.window.pages import PAGES
+from svr_lab.gui.jobs import Job, Lane
+from svr_lab.gui.window.pages import PAGES
 
 COLLECT_EVERY_MS = 500
 TICKS_BETWEEN_FULL_COLLECTIONS = 20
 # Qt gives up the GIL in many small calls, and a busy worker would keep it for 5 ms after each of them.
 SWITCH_SECONDS = 0.0002
-LATER_MODULES = (*(page.module for page in PAGES), "gui.dialogs.import_dialog", "gui.dialogs.export_figure")
+LATER_MODULES = (
+    *(page.module for page in PAGES),
+    "svr_lab.gui.dialogs.import_dialog",
+    "svr_lab.gui.dialogs.export_figure",
+)
 
 
 class Housekeeping(QObject):
@@ -46,6 +50,6 @@ def _import_later_modules(job: Job) -> None:
     for name in LATER_MODULES:
         job.check()
         importlib.import_module(name)
-    from gui.widgets.formula import typeset
+    from svr_lab.gui.widgets.formula import typeset
 
     typeset("x")  # loads the typesetter and its font

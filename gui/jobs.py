@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from shiboken6 import isValid
 
-from engine.errors import Refusal, Stopped
-from engine.progress import Progress
+from svr_lab.engine.errors import Refusal, Stopped
+from svr_lab.engine.progress import Progress
 
 T = TypeVar("T")
 REPORT_EVERY_SECONDS = 0.05

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
-from engine.figures.palette import DARK, LIGHT, Tone
+from svr_lab.engine.figures.palette import DARK, LIGHT, Tone
 
 Theme = Literal["system", "light", "dark"]
 Role = QPalette.ColorRole

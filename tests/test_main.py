@@ -1,13 +1,15 @@
+import json
 import os
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 
-from engine import __version__
-from main import is_for_command_line
-from resources.packaging import ROOT
+from svr_lab.engine import __version__
+from svr_lab.main import is_for_command_line
+from svr_lab.resources.packaging import ROOT
 
 
 def python(*arguments, cwd, path=""):
@@ -44,7 +46,7 @@ def test_without_a_display_the_window_is_refused_in_one_sentence(tmp_path, monke
 
 
 def test_choosing_what_to_set_up_needs_no_installed_library():
-    script = "import resources.packaging.launch as launch; print(launch.is_for_command_line(['fit']))"
+    script = "import svr_lab.resources.packaging.launch as launch; print(launch.is_for_command_line(['fit']))"
     assert python("-S", "-c", script, cwd=ROOT).stdout == "True\n"
 
 
@@ -57,7 +59,13 @@ def test_the_wheel_works_outside_the_checkout_beside_another_package_named_engin
     assert (site / "svr_lab/resources/samples/samples.json").exists()
     (site / "engine").mkdir()
     (site / "engine/__init__.py").write_text("raise SystemExit('the wrong engine')")
+    (tmp_path / "line.csv").write_text("x,y\n" + "".join(f"{x},{3 * x + 1}\n" for x in range(10)))
 
-    done = python("-c", "from svr_lab.main import main; raise SystemExit(main())", "--version", cwd=tmp_path, path=site)
-    assert done.returncode == 0
-    assert __version__ in done.stdout
+    start = "from svr_lab import main; print(main.__file__); raise SystemExit(main.main())"
+    fit = ("fit", "line.csv", "--kernel", "linear", "-C", "100", "--epsilon", "0", "--no-validate", "--json")
+    done = python("-c", start, *fit, cwd=tmp_path, path=site)
+    assert done.returncode == 0, done.stderr
+    source, facts = done.stdout.split("\n", 1)
+    assert Path(source).is_relative_to(site)
+    assert json.loads(facts)["rows"] == 10
+    assert json.loads(facts)["training_rmse"] < 1e-6

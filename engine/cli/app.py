@@ -7,8 +7,8 @@ import os
 import sys
 from typing import NoReturn
 
-from engine import __version__
-from engine.errors import Refusal
+from svr_lab.engine import __version__
+from svr_lab.engine.errors import Refusal
 
 COMMANDS = {
     "generate": "write a table of a known function with noise",
@@ -59,7 +59,7 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         if name == chosen:
-            module = importlib.import_module(f"engine.cli.{name}")
+            module = importlib.import_module(f"svr_lab.engine.cli.{name}")
             module.add_arguments(command)
             command.set_defaults(run=module.run)
     return parser

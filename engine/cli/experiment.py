@@ -6,20 +6,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from engine.cli.plain_json import plain_json
-from engine.cli.recipes import add_recipe_arguments, recipe
-from engine.cli.terminal import terminal_progress
-from engine.errors import Refusal
-from engine.experiments.catalogue import EXPERIMENTS
-from engine.experiments.outcome import Outcome
-from engine.experiments.setup import Setup
-from engine.experiments.trials import Runner
-from engine.progress import Progress
-from engine.selection.given import open_kernels
-from engine.solvers.kernels import KERNEL_NAMES
-from engine.storage.csv_text import save_csv
-from engine.storage.figures.files import FigureSize, image_format_of, save_figure
-from engine.svr.settings import Settings
+from svr_lab.engine.cli.plain_json import plain_json
+from svr_lab.engine.cli.recipes import add_recipe_arguments, recipe
+from svr_lab.engine.cli.terminal import terminal_progress
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.experiments.catalogue import EXPERIMENTS
+from svr_lab.engine.experiments.outcome import Outcome
+from svr_lab.engine.experiments.setup import Setup
+from svr_lab.engine.experiments.trials import Runner
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.selection.given import open_kernels
+from svr_lab.engine.solvers.kernels import KERNEL_NAMES
+from svr_lab.engine.storage.csv_text import save_csv
+from svr_lab.engine.storage.figures.files import FigureSize, image_format_of, save_figure
+from svr_lab.engine.svr.settings import Settings
 
 _KERNEL_FLAGS = ("kernel", "gamma", "degree", "knots")
 

@@ -4,9 +4,9 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from engine.cli.terminal import terminal_progress
-from engine.storage.exports import FORMATS
-from engine.storage.project_file import open_project
+from svr_lab.engine.cli.terminal import terminal_progress
+from svr_lab.engine.storage.exports import FORMATS
+from svr_lab.engine.storage.project_file import open_project
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -6,26 +6,26 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from engine.cli.plain_json import plain_json
-from engine.cli.reading import add_reading_arguments, column_names, read_options
-from engine.cli.recipes import add_noise_arguments, noise_spec
-from engine.cli.terminal import terminal_progress
-from engine.data.dataset import Dataset
-from engine.data.reading import read_table
-from engine.data.roles import Roles, describe_roles, guess_roles
-from engine.errors import Refusal
-from engine.insight import summary
-from engine.progress import Progress
-from engine.selection.automatic import auto_fit
-from engine.selection.changing import changed_settings
-from engine.selection.given import KERNEL_SETTINGS
-from engine.selection.result import Result
-from engine.selection.validation import with_validation
-from engine.solvers.kernels import KERNEL_NAMES
-from engine.storage.project import Project
-from engine.storage.project_file import is_project, open_project, save_project
-from engine.svr.settings import Settings
-from engine.wording import number
+from svr_lab.engine.cli.plain_json import plain_json
+from svr_lab.engine.cli.reading import add_reading_arguments, column_names, read_options
+from svr_lab.engine.cli.recipes import add_noise_arguments, noise_spec
+from svr_lab.engine.cli.terminal import terminal_progress
+from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.data.reading import read_table
+from svr_lab.engine.data.roles import Roles, describe_roles, guess_roles
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.insight import summary
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.selection.automatic import auto_fit
+from svr_lab.engine.selection.changing import changed_settings
+from svr_lab.engine.selection.given import KERNEL_SETTINGS
+from svr_lab.engine.selection.result import Result
+from svr_lab.engine.selection.validation import with_validation
+from svr_lab.engine.solvers.kernels import KERNEL_NAMES
+from svr_lab.engine.storage.project import Project
+from svr_lab.engine.storage.project_file import is_project, open_project, save_project
+from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.wording import number
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

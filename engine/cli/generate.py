@@ -3,10 +3,10 @@
 import argparse
 import sys
 
-from engine.cli.recipes import add_recipe_arguments, recipe
-from engine.data.synthetic import generate
-from engine.storage.csv_text import save_csv
-from engine.wording import count
+from svr_lab.engine.cli.recipes import add_recipe_arguments, recipe
+from svr_lab.engine.data.synthetic import generate
+from svr_lab.engine.storage.csv_text import save_csv
+from svr_lab.engine.wording import count
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

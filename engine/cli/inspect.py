@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from engine.cli.reading import add_reading_arguments, read_options
-from engine.data.edits import format_cell
-from engine.data.reading import Reading, read_source
-from engine.data.reading.result import quoted
-from engine.data.roles import Roles, describe_roles, guess_roles
-from engine.data.table import Column
-from engine.errors import Refusal
-from engine.storage.project_file import is_project, open_project
-from engine.wording import count
+from svr_lab.engine.cli.reading import add_reading_arguments, read_options
+from svr_lab.engine.data.edits import format_cell
+from svr_lab.engine.data.reading import Reading, read_source
+from svr_lab.engine.data.reading.result import quoted
+from svr_lab.engine.data.roles import Roles, describe_roles, guess_roles
+from svr_lab.engine.data.table import Column
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.storage.project_file import is_project, open_project
+from svr_lab.engine.wording import count
 
 _LEVELS_SHOWN = 4
 

@@ -5,14 +5,14 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from engine.cli.reading import add_reading_arguments, read_options
-from engine.cli.terminal import terminal_progress
-from engine.data.reading import read_table
-from engine.errors import Refusal
-from engine.insight.prediction import input_columns, predict_table
-from engine.selection.validation import validate
-from engine.storage.csv_text import csv_chunks, save_csv
-from engine.storage.project_file import open_project
+from svr_lab.engine.cli.reading import add_reading_arguments, read_options
+from svr_lab.engine.cli.terminal import terminal_progress
+from svr_lab.engine.data.reading import read_table
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.insight.prediction import input_columns, predict_table
+from svr_lab.engine.selection.validation import validate
+from svr_lab.engine.storage.csv_text import csv_chunks, save_csv
+from svr_lab.engine.storage.project_file import open_project
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

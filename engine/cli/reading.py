@@ -3,7 +3,7 @@
 import argparse
 import csv
 
-from engine.data.reading.options import DATE_ORDERS, DECIMAL_MARKS, SEPARATORS, ReadOptions
+from svr_lab.engine.data.reading.options import DATE_ORDERS, DECIMAL_MARKS, SEPARATORS, ReadOptions
 
 
 def add_reading_arguments(parser: argparse.ArgumentParser) -> None:

@@ -2,11 +2,11 @@
 
 import argparse
 
-from engine.data.recipe import Recipe
-from engine.data.synthetic import FUNCTION_NAMES
-from engine.errors import Refusal
-from engine.theory.noise import NOISE_NAMES, SHAPES, noise_model
-from engine.theory.noise_spec import NoiseSpec
+from svr_lab.engine.data.recipe import Recipe
+from svr_lab.engine.data.synthetic import FUNCTION_NAMES
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.theory.noise import NOISE_NAMES, SHAPES, noise_model
+from svr_lab.engine.theory.noise_spec import NoiseSpec
 
 
 def add_noise_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from engine.progress import Progress
+from svr_lab.engine.progress import Progress
 
 EVERY_SECONDS = 0.2
 LINE_WIDTH = 50

@@ -3,12 +3,12 @@
 import argparse
 from dataclasses import asdict
 
-from engine.cli.plain_json import plain_json
-from engine.cli.recipes import add_noise_arguments, noise_spec
-from engine.errors import Refusal
-from engine.theory.efficiency import LEAST_NU, analyse, fit_optimum, optimum, tube_condition
-from engine.theory.misprints import PRINTED_TAU
-from engine.theory.noise import noise_model
+from svr_lab.engine.cli.plain_json import plain_json
+from svr_lab.engine.cli.recipes import add_noise_arguments, noise_spec
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.theory.efficiency import LEAST_NU, analyse, fit_optimum, optimum, tube_condition
+from svr_lab.engine.theory.misprints import PRINTED_TAU
+from svr_lab.engine.theory.noise import noise_model
 
 _LABELS = {
     "efficiency": "efficiency e",

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Bools, Floats
-from engine.data.recipe import Recipe
-from engine.data.roles import Roles
-from engine.data.samples import Samples
-from engine.data.table import Table
-from engine.errors import Refusal
-from engine.wording import count
+from svr_lab.engine.arrays import Bools, Floats
+from svr_lab.engine.data.recipe import Recipe
+from svr_lab.engine.data.roles import Roles
+from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.data.table import Table
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.wording import count
 
 MAX_ROWS = 5_000_000
 MAX_INPUTS = 5_000

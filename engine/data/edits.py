@@ -7,11 +7,11 @@ from datetime import timedelta
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.data.reading.dates import ANY_ORDER, EPOCH, parse_date
-from engine.data.reading.numbers import is_missing, parse_typed_number
-from engine.data.table import Column, Heading, Table
-from engine.errors import Refusal
+from svr_lab.engine.arrays import Floats, Ints
+from svr_lab.engine.data.reading.dates import ANY_ORDER, EPOCH, parse_date
+from svr_lab.engine.data.reading.numbers import is_missing, parse_typed_number
+from svr_lab.engine.data.table import Column, Heading, Table
+from svr_lab.engine.errors import Refusal
 
 
 def set_cells(table: Table, row_number: int, values: Mapping[str, float]) -> Table:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from engine.theory.noise_spec import NoiseSpec
+from svr_lab.engine.theory.noise_spec import NoiseSpec
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from engine.data.table import UNNAMED, Column, Table
-from engine.errors import Refusal
-from engine.wording import count
+from svr_lab.engine.data.table import UNNAMED, Column, Table
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.wording import count
 
 _ID_NAME = re.compile(
     r"(.*[\W_])?(id|idx|index)|id[\W_].*|unnamed.*|#|n[or°º]\.?|s\.? ?no\.?|(row|obs|record|case|line)s?([\W_]?"

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.data.table import Heading
+from svr_lab.engine.arrays import Floats, Ints
+from svr_lab.engine.data.table import Heading
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.data.dataset import MAX_ROWS, Dataset
-from engine.data.recipe import Recipe
-from engine.data.roles import Roles
-from engine.data.table import Table
-from engine.errors import Refusal
-from engine.theory.noise import noise_model
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.data.dataset import MAX_ROWS, Dataset
+from svr_lab.engine.data.recipe import Recipe
+from svr_lab.engine.data.roles import Roles
+from svr_lab.engine.data.table import Table
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.theory.noise import noise_model
 
 MAX_OUTLIER_SHARE = 0.5
 MAX_SIGMA = 1e50
@@ -107,7 +107,7 @@ def _input_names(inputs: int) -> list[str]:
 
 def _typed_function(text: str) -> TrueFunction:
     """A formula in x, or in x1 to x9 for several inputs."""
-    from engine.theory.formula import Formula
+    from svr_lab.engine.theory.formula import Formula
 
     formula = Formula(text)
     inputs = max((int(name[1]) for name in formula.variables if re.fullmatch("x[1-9]", name)), default=1)

@@ -8,8 +8,8 @@ from typing import Literal
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.errors import Refusal
+from svr_lab.engine.arrays import Floats, Ints
+from svr_lab.engine.errors import Refusal
 
 ColumnKind = Literal["number", "date", "category"]
 

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from engine.experiments.figure1 import figure1
-from engine.experiments.figure2 import figure2
-from engine.experiments.location import location
-from engine.experiments.outcome import Outcome
-from engine.experiments.setup import Setup
-from engine.experiments.trials import Runner
+from svr_lab.engine.experiments.figure1 import figure1
+from svr_lab.engine.experiments.figure2 import figure2
+from svr_lab.engine.experiments.location import location
+from svr_lab.engine.experiments.outcome import Outcome
+from svr_lab.engine.experiments.setup import Setup
+from svr_lab.engine.experiments.trials import Runner
 
 
 @dataclass(frozen=True)

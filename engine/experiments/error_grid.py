@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.data.recipe import Recipe
-from engine.data.synthetic import defined_values, draw, true_function
-from engine.errors import Refusal
-from engine.experiments.setup import Setup
-from engine.progress import Progress
-from engine.solvers.problem import DualProblem
-from engine.solvers.solve import Workspace
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.data.recipe import Recipe
+from svr_lab.engine.data.synthetic import defined_values, draw, true_function
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.experiments.setup import Setup
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.solvers.problem import DualProblem
+from svr_lab.engine.solvers.solve import Workspace
 
 USUAL_COSTS = np.geomspace(0.1, 1000, 13)
 TEST_POINTS = 500
@@ -75,7 +75,7 @@ class ErrorGrid:
     def _fit(self, x: Floats, y: Floats, sigma: float, progress: Progress) -> Floats:
         """For each ε and C, the values of β followed by b."""
         # Imported here, so that listing the experiments loads no compiled code.
-        from engine.experiments.sweep import sweep
+        from svr_lab.engine.experiments.sweep import sweep
 
         slack = self.setup.slack
         if len(y) <= _MOST_SWEPT_ROWS[slack]:

@@ -4,16 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.experiments.error_grid import ErrorGrid
-from engine.experiments.estimates import Estimate, bootstrap, lowest_point, mean_of, smoothed
-from engine.experiments.outcome import Outcome, band_of, columns_of, facts_of, in_words
-from engine.experiments.setup import Setup
-from engine.experiments.trials import Runner
-from engine.figures.figure import Axis, Figure, Layer, Line, Points, Rule
-from engine.theory.figures import merit_axis, merit_curve
-from engine.theory.misprints import PRINTED_BEST_EPSILON, PRINTED_TAU
-from engine.wording import number
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.experiments.error_grid import ErrorGrid
+from svr_lab.engine.experiments.estimates import Estimate, bootstrap, lowest_point, mean_of, smoothed
+from svr_lab.engine.experiments.outcome import Outcome, band_of, columns_of, facts_of, in_words
+from svr_lab.engine.experiments.setup import Setup
+from svr_lab.engine.experiments.trials import Runner
+from svr_lab.engine.figures.figure import Axis, Figure, Layer, Line, Points, Rule
+from svr_lab.engine.theory.figures import merit_axis, merit_curve
+from svr_lab.engine.theory.misprints import PRINTED_BEST_EPSILON, PRINTED_TAU
+from svr_lab.engine.wording import number
 
 
 def figure1(setup: Setup, runner: Runner[Outcome]) -> Outcome:

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.experiments.error_grid import ErrorGrid
-from engine.experiments.estimates import Estimate, bootstrap, lowest_point
-from engine.experiments.outcome import Outcome, band_of, columns_of, facts_of, in_words
-from engine.experiments.setup import Setup
-from engine.experiments.trials import Runner
-from engine.figures.figure import Axis, Figure, Layer, Line, Points, Stems
-from engine.progress import Progress
-from engine.theory.misprints import PRINTED_TAU
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.experiments.error_grid import ErrorGrid
+from svr_lab.engine.experiments.estimates import Estimate, bootstrap, lowest_point
+from svr_lab.engine.experiments.outcome import Outcome, band_of, columns_of, facts_of, in_words
+from svr_lab.engine.experiments.setup import Setup
+from svr_lab.engine.experiments.trials import Runner
+from svr_lab.engine.figures.figure import Axis, Figure, Layer, Line, Points, Stems
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.theory.misprints import PRINTED_TAU
 
 # The noise levels, as multiples of the setup's σ: 0.05 to 0.5 for the paper's 0.2.
 LEVELS = np.arange(1, 11) / 4

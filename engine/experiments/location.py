@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.experiments.estimates import Estimate, mean_of
-from engine.experiments.outcome import Outcome, band_of, columns_of, facts_of, in_words
-from engine.experiments.setup import Setup
-from engine.experiments.trials import Runner
-from engine.figures.figure import Axis, Figure, Layer, Points, Rule
-from engine.progress import Progress
-from engine.theory.efficiency import variance
-from engine.theory.figures import LARGEST_TAU, merit, merit_axis, merit_curve
-from engine.wording import number
+from svr_lab.engine.arrays import Floats, Ints
+from svr_lab.engine.experiments.estimates import Estimate, mean_of
+from svr_lab.engine.experiments.outcome import Outcome, band_of, columns_of, facts_of, in_words
+from svr_lab.engine.experiments.setup import Setup
+from svr_lab.engine.experiments.trials import Runner
+from svr_lab.engine.figures.figure import Axis, Figure, Layer, Points, Rule
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.theory.efficiency import variance
+from svr_lab.engine.theory.figures import LARGEST_TAU, merit, merit_axis, merit_curve
+from svr_lab.engine.wording import number
 
 MOST_ROWS = 1_000_001
 MOST_TRIALS = 200_000

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.data.table import Table
-from engine.experiments.estimates import Estimate
-from engine.experiments.setup import Setup
-from engine.figures.figure import Band, Figure, Layer
-from engine.figures.palette import Tone
-from engine.wording import count, number
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.data.table import Table
+from svr_lab.engine.experiments.estimates import Estimate
+from svr_lab.engine.experiments.setup import Setup
+from svr_lab.engine.figures.figure import Band, Figure, Layer
+from svr_lab.engine.figures.palette import Tone
+from svr_lab.engine.wording import count, number
 
 
 @dataclass(frozen=True, eq=False)

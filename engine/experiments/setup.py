@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass, field
 
-from engine.data.recipe import Recipe
-from engine.data.synthetic import check_recipe, true_function
-from engine.errors import Refusal
-from engine.solvers.kernels import Kernel, KernelName
-from engine.svr.settings import Settings
-from engine.theory.efficiency import optimum
-from engine.theory.noise import noise_model
-from engine.theory.noise_model import NoiseModel
-from engine.wording import count
+from svr_lab.engine.data.recipe import Recipe
+from svr_lab.engine.data.synthetic import check_recipe, true_function
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.solvers.kernels import Kernel, KernelName
+from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.theory.efficiency import optimum
+from svr_lab.engine.theory.noise import noise_model
+from svr_lab.engine.theory.noise_model import NoiseModel
+from svr_lab.engine.wording import count
 
 LEAST_SIGMA = 1e-6
 # Unscaled, the spline kernel grows a hundredfold with each input.

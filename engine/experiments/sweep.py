@@ -6,11 +6,20 @@ A fit takes some tens of microseconds, so the loop around the solvers' active-se
 import numpy as np
 from numba import float64, int64
 
-from engine.arrays import Floats, Ints
-from engine.solvers.compiled.active_set import solve_block
-from engine.solvers.compiled.conditions import BETA, BOUND, DIAGONAL, EPSILON, GRADIENT, make_feasible, survey, unspent
-from engine.solvers.compiled.jit import FLAG, compiled, helper, reads
-from engine.solvers.compiled.triangular import add_rows
+from svr_lab.engine.arrays import Floats, Ints
+from svr_lab.engine.solvers.compiled.active_set import solve_block
+from svr_lab.engine.solvers.compiled.conditions import (
+    BETA,
+    BOUND,
+    DIAGONAL,
+    EPSILON,
+    GRADIENT,
+    make_feasible,
+    survey,
+    unspent,
+)
+from svr_lab.engine.solvers.compiled.jit import FLAG, compiled, helper, reads
+from svr_lab.engine.solvers.compiled.triangular import add_rows
 
 STEPS_PER_ROW = 20
 

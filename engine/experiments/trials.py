@@ -12,9 +12,9 @@ from typing import Generic, TypeVar
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from engine.arrays import Floats
-from engine.errors import Refusal, Stopped
-from engine.progress import Progress
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.errors import Refusal, Stopped
+from svr_lab.engine.progress import Progress
 
 T = TypeVar("T")
 

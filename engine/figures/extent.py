@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.figures.figure import Axis, Band, Bars, Figure, Heatmap, Layer, Line, Points, Rule, Stems
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.figures.figure import Axis, Band, Bars, Figure, Heatmap, Layer, Line, Points, Rule, Stems
 
 Span = tuple[float, float]
 MARGIN = 0.04

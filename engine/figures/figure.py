@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from engine.arrays import Floats, Ints
-from engine.figures.palette import Tone
+from svr_lab.engine.arrays import Floats, Ints
+from svr_lab.engine.figures.palette import Tone
 
 Marker = Literal["circle", "square", "triangle", "diamond", "cross", "star"]
 Dash = Literal["solid", "dashed", "dotted"]

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.figures.extent import Span, extent, on_axis
-from engine.figures.figure import Band, Figure, Layer, Line, Points, Stems
+from svr_lab.engine.arrays import Floats, Ints
+from svr_lab.engine.figures.extent import Span, extent, on_axis
+from svr_lab.engine.figures.figure import Band, Figure, Layer, Line, Points, Stems
 
 MOST_UNTHINNED = 4000
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Bools, Floats
-from engine.figures.figure import Axis, Figure, Layer, Line, Points, Rule, Stems
-from engine.insight.calibration import Reading, is_curve
-from engine.insight.fit_figures import Shown, axis, fit_figures
-from engine.insight.prediction import Predictions
-from engine.selection.intervals import interval
-from engine.selection.result import Result
+from svr_lab.engine.arrays import Bools, Floats
+from svr_lab.engine.figures.figure import Axis, Figure, Layer, Line, Points, Rule, Stems
+from svr_lab.engine.insight.calibration import Reading, is_curve
+from svr_lab.engine.insight.fit_figures import Shown, axis, fit_figures
+from svr_lab.engine.insight.prediction import Predictions
+from svr_lab.engine.selection.intervals import interval
+from svr_lab.engine.selection.result import Result
 
 _MOST_RULES = 8
 

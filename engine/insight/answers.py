@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.data.edits import parse_cell
-from engine.data.table import Column, Heading, Table
-from engine.errors import Refusal
-from engine.figures.figure import Figure
-from engine.insight.answer_figures import prediction_figure, readings_figure, slope_figure
-from engine.insight.calibration import read_backwards, require_curve, slope
-from engine.insight.prediction import input_columns, note_column, output_table, predict_table
-from engine.progress import Progress
-from engine.selection.result import Result
-from engine.wording import count
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.data.edits import parse_cell
+from svr_lab.engine.data.table import Column, Heading, Table
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.figures.figure import Figure
+from svr_lab.engine.insight.answer_figures import prediction_figure, readings_figure, slope_figure
+from svr_lab.engine.insight.calibration import read_backwards, require_curve, slope
+from svr_lab.engine.insight.prediction import input_columns, note_column, output_table, predict_table
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.selection.result import Result
+from svr_lab.engine.wording import count
 
 MOST_GRID_POINTS = 100_000
 MOST_READINGS = 10_000

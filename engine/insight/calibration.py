@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.data.samples import Samples
-from engine.errors import Refusal
-from engine.progress import Progress
-from engine.selection.intervals import interval
-from engine.selection.result import Result
-from engine.svr.fit import Fit
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.selection.intervals import interval
+from svr_lab.engine.selection.result import Result
+from svr_lab.engine.svr.fit import Fit
 
 Curve = Callable[[Floats], Floats]
 

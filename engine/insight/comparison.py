@@ -5,20 +5,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.data.dataset import Dataset
-from engine.data.samples import Samples
-from engine.data.table import Heading
-from engine.figures.figure import Dash, Figure, Layer, Line, Marker, Points
-from engine.figures.palette import SERIES, Tone
-from engine.insight.fit_figures import axis
-from engine.insight.slices import slice_along, typical_row
-from engine.insight.summary import KERNEL_LABELS
-from engine.progress import Progress
-from engine.selection.given import KERNEL_SETTINGS
-from engine.selection.result import Result
-from engine.svr.settings import Settings
-from engine.wording import count, number
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.data.table import Heading
+from svr_lab.engine.figures.figure import Dash, Figure, Layer, Line, Marker, Points
+from svr_lab.engine.figures.palette import SERIES, Tone
+from svr_lab.engine.insight.fit_figures import axis
+from svr_lab.engine.insight.slices import slice_along, typical_row
+from svr_lab.engine.insight.summary import KERNEL_LABELS
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.selection.given import KERNEL_SETTINGS
+from svr_lab.engine.selection.result import Result
+from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.wording import count, number
 
 CURRENT = "Current fit"
 # heading: what it means

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.errors import Refusal
-from engine.figures.figure import Figure, Heatmap, Layer, Line, Points
-from engine.insight.fit_figures import axis
-from engine.insight.slices import typical_row
-from engine.progress import Progress
-from engine.svr.fit import Fit
-from engine.wording import number
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.figures.figure import Figure, Heatmap, Layer, Line, Points
+from svr_lab.engine.insight.fit_figures import axis
+from svr_lab.engine.insight.slices import typical_row
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.svr.fit import Fit
+from svr_lab.engine.wording import number
 
 _CELLS = 72
 _MOST_LEVELS = 12

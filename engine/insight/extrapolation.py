@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from engine.arrays import Bools, Floats
-from engine.data.samples import Samples
+from svr_lab.engine.arrays import Bools, Floats
+from svr_lab.engine.data.samples import Samples
 
 # A value that has been through a text file may differ from the range's end in its last digits.
 _SLACK = 1e-9

@@ -4,18 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Bools, Floats
-from engine.data.dataset import Dataset
-from engine.data.samples import Samples
-from engine.data.synthetic import true_function
-from engine.data.table import Heading
-from engine.errors import Refusal
-from engine.figures.figure import Axis, Band, Figure, Layer, Line, Marker, Points, Stems
-from engine.figures.palette import Tone
-from engine.insight.slices import Slice, slice_along
-from engine.selection.intervals import interval
-from engine.selection.result import Result
-from engine.svr.fit import Fit
+from svr_lab.engine.arrays import Bools, Floats
+from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.data.synthetic import true_function
+from svr_lab.engine.data.table import Heading
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.figures.figure import Axis, Band, Figure, Layer, Line, Marker, Points, Stems
+from svr_lab.engine.figures.palette import Tone
+from svr_lab.engine.insight.slices import Slice, slice_along
+from svr_lab.engine.selection.intervals import interval
+from svr_lab.engine.selection.result import Result
+from svr_lab.engine.svr.fit import Fit
 
 TUBE_HANDLE, POINT_HANDLE = "tube", "point"
 INTERVAL_LEVEL = 0.95

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.figures.figure import Axis, Bars, Figure
-from engine.progress import Progress
-from engine.selection.folds import root_mean_square, thin
-from engine.svr.encoding import features
-from engine.svr.fit import Fit
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.figures.figure import Axis, Bars, Figure
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.selection.folds import root_mean_square, thin
+from svr_lab.engine.svr.encoding import features
+from svr_lab.engine.svr.fit import Fit
 
 MOST_BARS = 15
 # Terms of the kernel sums to spend on all the inputs together: about a second's work.

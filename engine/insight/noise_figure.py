@@ -1,10 +1,10 @@
 """A fit's errors over the noise model that it assumes."""
 
-from engine.figures.figure import Figure
-from engine.insight.residual_checks import fair_predictions
-from engine.insight.tube import Tube, levelled_errors
-from engine.selection.result import Result
-from engine.theory.figures import histogram_figure
+from svr_lab.engine.figures.figure import Figure
+from svr_lab.engine.insight.residual_checks import fair_predictions
+from svr_lab.engine.insight.tube import Tube, levelled_errors
+from svr_lab.engine.selection.result import Result
+from svr_lab.engine.theory.figures import histogram_figure
 
 
 def noise_figure(result: Result | None, tube: Tube) -> Figure | None:

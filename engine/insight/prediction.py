@@ -7,16 +7,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Bools, Floats, Ints
-from engine.data.edits import format_cell
-from engine.data.samples import Samples
-from engine.data.table import Column, Heading, Table
-from engine.errors import Refusal
-from engine.insight.extrapolation import beyond_range, unlike_fitted_rows
-from engine.progress import Progress
-from engine.selection.intervals import interval
-from engine.selection.result import Result
-from engine.wording import count, listed
+from svr_lab.engine.arrays import Bools, Floats, Ints
+from svr_lab.engine.data.edits import format_cell
+from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.data.table import Column, Heading, Table
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.insight.extrapolation import beyond_range, unlike_fitted_rows
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.selection.intervals import interval
+from svr_lab.engine.selection.result import Result
+from svr_lab.engine.wording import count, listed
 
 ADDED_COLUMNS = ("prediction", "lower", "upper", "slope", "note")
 _BLOCK = 2_000

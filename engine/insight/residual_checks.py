@@ -4,16 +4,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.data.dataset import Dataset
-from engine.data.table import Heading
-from engine.figures.figure import Axis, Figure, Line, Points, Rule
-from engine.insight.fit_figures import axis, predicted_against_measured
-from engine.insight.tube import levelled_errors
-from engine.selection.result import Result
-from engine.theory.noise import noise_model
-from engine.theory.noise_spec import NoiseSpec
-from engine.wording import count
+from svr_lab.engine.arrays import Floats, Ints
+from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.data.table import Heading
+from svr_lab.engine.figures.figure import Axis, Figure, Line, Points, Rule
+from svr_lab.engine.insight.fit_figures import axis, predicted_against_measured
+from svr_lab.engine.insight.tube import levelled_errors
+from svr_lab.engine.selection.result import Result
+from svr_lab.engine.theory.noise import noise_model
+from svr_lab.engine.theory.noise_spec import NoiseSpec
+from svr_lab.engine.wording import count
 
 # The chance that a table with nothing but Gaussian noise has a suspect row, were its σ known exactly.
 FALSE_ALARM = 0.01

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Bools, Floats
-from engine.data.samples import Samples
-from engine.svr.fit import Fit
+from svr_lab.engine.arrays import Bools, Floats
+from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.svr.fit import Fit
 
 GRID_SIZES = (301, 901, 2701)
 SMOOTH_ENOUGH = 0.01  # the second differences of the curve, over the target's range

@@ -1,9 +1,9 @@
 """A result in plain words, as the window and the command line give it."""
 
-from engine.selection.result import Result
-from engine.selection.validated import Validation
-from engine.solvers.kernels import KernelName
-from engine.wording import count, number
+from svr_lab.engine.selection.result import Result
+from svr_lab.engine.selection.validated import Validation
+from svr_lab.engine.solvers.kernels import KernelName
+from svr_lab.engine.wording import count, number
 
 LEAST_USEFUL_R2 = 0.02
 KERNEL_LABELS: dict[KernelName, str] = {

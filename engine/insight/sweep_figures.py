@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from engine.data.table import Heading
-from engine.figures.figure import Axis, Figure, Heatmap, Layer, Line, Points, Rule
-from engine.insight.sweeps import EpsilonSweep, SettingsMap, width_of
-from engine.wording import number
+from svr_lab.engine.data.table import Heading
+from svr_lab.engine.figures.figure import Axis, Figure, Heatmap, Layer, Line, Points, Rule
+from svr_lab.engine.insight.sweeps import EpsilonSweep, SettingsMap, width_of
+from svr_lab.engine.wording import number
 
 # Bad cells above this multiple of the least error share one colour, which leaves the rest for the good ones.
 _COLOUR_REACH = 2.0

@@ -7,20 +7,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.data.table import Heading
-from engine.errors import Refusal
-from engine.insight.residual_checks import find_suspects
-from engine.progress import Progress
-from engine.selection.automatic import adjusted_plan
-from engine.selection.folds import cross_validated_error, split, thin
-from engine.selection.given import KERNEL_SETTINGS
-from engine.selection.result import Result
-from engine.svr.plan import Plan
-from engine.svr.settings import Settings
-from engine.theory.efficiency import fit_optimum
-from engine.theory.noise import noise_model
-from engine.wording import count
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.data.table import Heading
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.insight.residual_checks import find_suspects
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.selection.automatic import adjusted_plan
+from svr_lab.engine.selection.folds import cross_validated_error, split, thin
+from svr_lab.engine.selection.given import KERNEL_SETTINGS
+from svr_lab.engine.selection.result import Result
+from svr_lab.engine.svr.plan import Plan
+from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.theory.efficiency import fit_optimum
+from svr_lab.engine.theory.noise import noise_model
+from svr_lab.engine.wording import count
 
 EPSILON_ROWS = 600
 MAP_ROWS = 400

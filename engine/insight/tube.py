@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.selection.result import Result
-from engine.svr.fit import Fit
-from engine.svr.settings import Settings
-from engine.theory.noise import noise_model
-from engine.theory.noise_model import NoiseModel
-from engine.theory.noise_spec import NoiseSpec
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.selection.result import Result
+from svr_lab.engine.svr.fit import Fit
+from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.theory.noise import noise_model
+from svr_lab.engine.theory.noise_model import NoiseModel
+from svr_lab.engine.theory.noise_spec import NoiseSpec
 
 MOST_ROWS = 2_000
 # A σ below this share of the target is rounding error, not noise.

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.figures.figure import Axis, Band, Figure, Line, Points
-from engine.lessons.common import SIGNS, cost_slider, draggable, epsilon_slider, mark, settled, strokes
-from engine.lessons.lesson import Lesson, Scene, State
-from engine.lessons.small_fits import line_without_signs, linear_svr
-from engine.theory.efficiency import loss
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.figures.figure import Axis, Band, Figure, Line, Points
+from svr_lab.engine.lessons.common import SIGNS, cost_slider, draggable, epsilon_slider, mark, settled, strokes
+from svr_lab.engine.lessons.lesson import Lesson, Scene, State
+from svr_lab.engine.lessons.small_fits import line_without_signs, linear_svr
+from svr_lab.engine.theory.efficiency import loss
 
 X_SPAN, Y_SPAN = (-3.2, 3.2), (-3.0, 3.0)
 SCATTER = np.array([0.1, -0.3, 0.8, 0.0, -0.9, 0.2, -0.15, 1.2, -0.25, 0.3, -0.7, 0.05])

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.figures.figure import Line, Marker, Points
-from engine.figures.palette import Tone
-from engine.lessons.lesson import Menu, Slider
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.figures.figure import Line, Marker, Points
+from svr_lab.engine.figures.palette import Tone
+from svr_lab.engine.lessons.lesson import Menu, Slider
 
 Span = tuple[float, float]
 Surface = Callable[[Floats], Floats]  # from weights, along the last axis, to heights

@@ -4,12 +4,12 @@ from itertools import product
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.figures.figure import Axis, Band, Figure, Line
-from engine.lessons.common import draggable, level_curves, mark, settled
-from engine.lessons.least_squares import LeastSquares
-from engine.lessons.lesson import Lesson, Menu, Scene, Slider, State
-from engine.lessons.small_fits import cone_program
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.figures.figure import Axis, Band, Figure, Line
+from svr_lab.engine.lessons.common import draggable, level_curves, mark, settled
+from svr_lab.engine.lessons.least_squares import LeastSquares
+from svr_lab.engine.lessons.lesson import Lesson, Menu, Scene, Slider, State
+from svr_lab.engine.lessons.small_fits import cone_program
 
 SPAN = (-3.0, 3.0)
 CORRELATION = 0.5

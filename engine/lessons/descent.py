@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.figures.figure import Axis, Figure, Layer, Line, Points, Rule
-from engine.figures.palette import Tone
-from engine.lessons.common import draggable, level_curves, mark, settled
-from engine.lessons.least_squares import LeastSquares
-from engine.lessons.lesson import Lesson, Menu, Scene, Slider, State
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.figures.figure import Axis, Figure, Layer, Line, Points, Rule
+from svr_lab.engine.figures.palette import Tone
+from svr_lab.engine.lessons.common import draggable, level_curves, mark, settled
+from svr_lab.engine.lessons.least_squares import LeastSquares
+from svr_lab.engine.lessons.lesson import Lesson, Menu, Scene, Slider, State
 
 SPAN = (-3.0, 3.0)
 BEST = np.array([1.0, 0.5])

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.figures.figure import Axis, Band, Figure, Line, Points, Rule
-from engine.lessons.common import cost_slider, draggable, epsilon_slider, mark, settled, strokes
-from engine.lessons.lesson import Lesson, Menu, Scene, Slider, State
-from engine.lessons.small_fits import dual_problem
-from engine.progress import Progress
-from engine.solvers.kernels import Kernel, KernelName
-from engine.solvers.problem import DualProblem
-from engine.wording import count
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.figures.figure import Axis, Band, Figure, Line, Points, Rule
+from svr_lab.engine.lessons.common import cost_slider, draggable, epsilon_slider, mark, settled, strokes
+from svr_lab.engine.lessons.lesson import Lesson, Menu, Scene, Slider, State
+from svr_lab.engine.lessons.small_fits import dual_problem
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.solvers.kernels import Kernel, KernelName
+from svr_lab.engine.solvers.problem import DualProblem
+from svr_lab.engine.wording import count
 
 X_SPAN, Y_SPAN = (-3.2, 3.2), (-2.2, 2.2)
 SCATTER = np.array([0.1, -0.1, 0.2, 0.0, -0.7, 0.1, -0.15, 0.05, 0.2, -0.1, 0.0, 0.8, -0.1, 0.15, -0.2, 0.05])
@@ -42,7 +42,7 @@ class Iterate:
 
 def iterated(state: State) -> tuple[DualProblem, list[Iterate]]:
     """The problem, and cvxopt's iterations on it. Those that it begins with outside the bounds on β are left out."""
-    from engine.solvers.qp import solve_qp
+    from svr_lab.engine.solvers.qp import solve_qp
 
     x, y = state.placed(X, np.sin(1.5 * X) + SCATTER)
     kernel = Kernel(list(KERNELS.values())[int(state["kernel"])], state["gamma"])

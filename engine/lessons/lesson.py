@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.errors import Refusal
-from engine.figures.figure import Figure
-from engine.wording import number
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.figures.figure import Figure
+from svr_lab.engine.wording import number
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.figures.figure import Axis, Band, Figure, Layer, Line, Rule
-from engine.lessons.common import draggable, epsilon_slider, settled
-from engine.lessons.least_squares import LeastSquares
-from engine.lessons.lesson import Lesson, Menu, Scene, Slider, State
-from engine.lessons.small_fits import linear_svr
-from engine.wording import number
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.figures.figure import Axis, Band, Figure, Layer, Line, Rule
+from svr_lab.engine.lessons.common import draggable, epsilon_slider, settled
+from svr_lab.engine.lessons.least_squares import LeastSquares
+from svr_lab.engine.lessons.lesson import Lesson, Menu, Scene, Slider, State
+from svr_lab.engine.lessons.small_fits import linear_svr
+from svr_lab.engine.wording import number
 
 X_SPAN, Y_SPAN = (-1.08, 1.08), (-2.2, 2.2)
 SIGMA = 0.25

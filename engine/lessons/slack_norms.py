@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.figures.figure import Axis, Band, Dash, Figure, Layer, Line
-from engine.figures.palette import Tone
-from engine.lessons.common import SIGNS, cost_slider, draggable, epsilon_slider, mark, settled
-from engine.lessons.lesson import Lesson, Scene, Slider, State
-from engine.lessons.small_fits import line_without_signs, linear_svr
-from engine.wording import number
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.figures.figure import Axis, Band, Dash, Figure, Layer, Line
+from svr_lab.engine.figures.palette import Tone
+from svr_lab.engine.lessons.common import SIGNS, cost_slider, draggable, epsilon_slider, mark, settled
+from svr_lab.engine.lessons.lesson import Lesson, Scene, Slider, State
+from svr_lab.engine.lessons.small_fits import line_without_signs, linear_svr
+from svr_lab.engine.wording import number
 
 X_SPAN, Y_SPAN = (-3.2, 3.2), (-5.0, 11.0)
 TRUE_SLOPE = 0.5

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.solvers.kernels import Kernel
-from engine.solvers.problem import DualProblem, Solution
-from engine.solvers.solve import solve
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.solvers.kernels import Kernel
+from svr_lab.engine.solvers.problem import DualProblem, Solution
+from svr_lab.engine.solvers.solve import solve
 
 LINEAR = Kernel("linear")
 # Far below what a readout shows, so that "the same" can be seen to mean the same.

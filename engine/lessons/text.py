@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, urlsplit
 
-from engine.lessons.lesson import Lesson, State
+from svr_lab.engine.lessons.lesson import Lesson, State
 
 _FORMULA = re.compile(r"\$\$(.+?)\$\$", re.DOTALL)
 

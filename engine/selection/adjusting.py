@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from engine.selection import given
-from engine.selection.loss_choice import NOISELESS_COST, loss_curvature, tube_ratio
-from engine.solvers.kernels import Kernel
-from engine.svr.encoding import encode
-from engine.svr.fit import Fit
-from engine.svr.noise_level import NoiseLevel
-from engine.svr.plan import Plan
-from engine.svr.settings import Settings
-from engine.svr.transform import Transform
+from svr_lab.engine.selection import given
+from svr_lab.engine.selection.loss_choice import NOISELESS_COST, loss_curvature, tube_ratio
+from svr_lab.engine.solvers.kernels import Kernel
+from svr_lab.engine.svr.encoding import encode
+from svr_lab.engine.svr.fit import Fit
+from svr_lab.engine.svr.noise_level import NoiseLevel
+from svr_lab.engine.svr.plan import Plan
+from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.svr.transform import Transform
 
 
 def adjusted_plan(fit: Fit, settings: Settings) -> Plan:

@@ -7,30 +7,30 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.data.samples import Samples
-from engine.errors import Refusal
-from engine.progress import Progress
-from engine.selection import evidence, given
-from engine.selection.adjusting import adjusted_plan
-from engine.selection.finishing import finished_fit
-from engine.selection.folds import thin
-from engine.selection.noise_shape import noise_shape, robust_size
-from engine.selection.planning import best_plan, plan_for
-from engine.selection.proposal import Proposal
-from engine.selection.reasons import constant_notes, reasons, wild_notes
-from engine.selection.search import Findings, search
-from engine.selection.study import Study
-from engine.solvers.kernels import Kernel
-from engine.solvers.solve import warm_up
-from engine.svr.encoding import encode
-from engine.svr.fit import Fit
-from engine.svr.fitting import fit_plan
-from engine.svr.noise_level import NoiseLevel
-from engine.svr.plan import Plan
-from engine.svr.settings import Settings
-from engine.theory.noise_spec import NoiseSpec
-from engine.wording import count
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.selection import evidence, given
+from svr_lab.engine.selection.adjusting import adjusted_plan
+from svr_lab.engine.selection.finishing import finished_fit
+from svr_lab.engine.selection.folds import thin
+from svr_lab.engine.selection.noise_shape import noise_shape, robust_size
+from svr_lab.engine.selection.planning import best_plan, plan_for
+from svr_lab.engine.selection.proposal import Proposal
+from svr_lab.engine.selection.reasons import constant_notes, reasons, wild_notes
+from svr_lab.engine.selection.search import Findings, search
+from svr_lab.engine.selection.study import Study
+from svr_lab.engine.solvers.kernels import Kernel
+from svr_lab.engine.solvers.solve import warm_up
+from svr_lab.engine.svr.encoding import encode
+from svr_lab.engine.svr.fit import Fit
+from svr_lab.engine.svr.fitting import fit_plan
+from svr_lab.engine.svr.noise_level import NoiseLevel
+from svr_lab.engine.svr.plan import Plan
+from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.theory.noise_spec import NoiseSpec
+from svr_lab.engine.wording import count
 
 __all__ = ["adjusted_plan", "auto_fit"]
 

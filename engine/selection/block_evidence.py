@@ -9,9 +9,9 @@ import math
 import numpy as np
 from numba import float64, int64
 
-from engine.arrays import Floats, Ints
-from engine.selection.symmetric import SINGULAR, dot, invert, padded, times, vectorised
-from engine.solvers.compiled.jit import compiled, reads
+from svr_lab.engine.arrays import Floats, Ints
+from svr_lab.engine.selection.symmetric import SINGULAR, dot, invert, padded, times, vectorised
+from svr_lab.engine.solvers.compiled.jit import compiled, reads
 
 RBF, MATERN32, MATERN52, LAPLACIAN = range(4)
 KINDS = {"rbf": RBF, "matern32": MATERN32, "matern52": MATERN52, "laplacian": LAPLACIAN}

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from engine.selection.given import KERNEL_SETTINGS, open_kernels
-from engine.svr.settings import Settings
+from svr_lab.engine.selection.given import KERNEL_SETTINGS, open_kernels
+from svr_lab.engine.svr.settings import Settings
 
 
 def changed_settings(settings: Settings, **changes: Any) -> Settings:

@@ -8,17 +8,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.progress import Progress
-from engine.selection import given
-from engine.selection.evidence import LEAST_RIDGE, Evidence, Rows, climb, evaluate
-from engine.selection.geometry import RIDGE, SCALES, SHARED, Geometry
-from engine.selection.proposal import Proposal
-from engine.selection.screening import telling_features
-from engine.selection.study import MOST_ROWS_AT_FULL_RANK, Study, has_low_rank
-from engine.selection.warps import target_warp, with_input_warps
-from engine.solvers.kernels import Kernel, KernelName
-from engine.svr.transform import Transform
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.selection import given
+from svr_lab.engine.selection.evidence import LEAST_RIDGE, Evidence, Rows, climb, evaluate
+from svr_lab.engine.selection.geometry import RIDGE, SCALES, SHARED, Geometry
+from svr_lab.engine.selection.proposal import Proposal
+from svr_lab.engine.selection.screening import telling_features
+from svr_lab.engine.selection.study import MOST_ROWS_AT_FULL_RANK, Study, has_low_rank
+from svr_lab.engine.selection.warps import target_warp, with_input_warps
+from svr_lab.engine.solvers.kernels import Kernel, KernelName
+from svr_lab.engine.svr.transform import Transform
 
 BLOCK_ROWS = 200
 LARGE_BLOCK_ROWS = 500

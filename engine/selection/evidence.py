@@ -11,10 +11,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.progress import Progress
-from engine.selection.geometry import RIDGE, Geometry
-from engine.solvers.threads import WORTH_SHARING, share
+from svr_lab.engine.arrays import Floats, Ints
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.selection.geometry import RIDGE, Geometry
+from svr_lab.engine.solvers.threads import WORTH_SHARING, share
 
 # Below this the kernel matrix is too near singular for double precision.
 LEAST_RIDGE = 1e-9
@@ -60,11 +60,11 @@ class Evidence:
 
 def warm_up() -> None:
     """Load the compiled code, or compile it if this is the first run."""
-    import engine.selection.block_evidence  # noqa: F401
+    import svr_lab.engine.selection.block_evidence  # noqa: F401
 
 
 def evaluate(geometry: Geometry, rows: Rows, progress: Progress) -> Evidence:
-    from engine.selection.block_evidence import KINDS, SINGULAR, block_terms
+    from svr_lab.engine.selection.block_evidence import KINDS, SINGULAR, block_terms
 
     z, features, moves = geometry.apply(rows.columns)
     kind, ridge = KINDS[geometry.kernel], geometry.ridge * rows.variances

@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from engine.data.samples import Samples
-from engine.errors import Refusal
-from engine.progress import Progress
-from engine.selection.folds import thin
-from engine.selection.proposal import Proposal
-from engine.selection.study import MOST_ROWS_AT_FULL_RANK, has_low_rank
-from engine.solvers.limits import MAX_FULL_RANK_ROWS
-from engine.svr.fit import Fit
-from engine.svr.fitting import fit_plan
-from engine.svr.plan import Plan
-from engine.wording import number
+from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.selection.folds import thin
+from svr_lab.engine.selection.proposal import Proposal
+from svr_lab.engine.selection.study import MOST_ROWS_AT_FULL_RANK, has_low_rank
+from svr_lab.engine.solvers.limits import MAX_FULL_RANK_ROWS
+from svr_lab.engine.svr.fit import Fit
+from svr_lab.engine.svr.fitting import fit_plan
+from svr_lab.engine.svr.plan import Plan
+from svr_lab.engine.wording import number
 
 COST_DIVISORS = (30, 1e3, 1e5)
 

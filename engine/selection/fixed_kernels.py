@@ -6,17 +6,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.errors import Refusal
-from engine.progress import Progress
-from engine.selection import given
-from engine.selection.proposal import Proposal
-from engine.selection.spectrum import Spectrum
-from engine.selection.study import Study
-from engine.selection.warps import has_long_tail, logarithm
-from engine.solvers.kernels import Kernel
-from engine.svr.encoding import encode, features
-from engine.svr.transform import Transform
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.selection import given
+from svr_lab.engine.selection.proposal import Proposal
+from svr_lab.engine.selection.spectrum import Spectrum
+from svr_lab.engine.selection.study import Study
+from svr_lab.engine.selection.warps import has_long_tail, logarithm
+from svr_lab.engine.solvers.kernels import Kernel
+from svr_lab.engine.svr.encoding import encode, features
+from svr_lab.engine.svr.transform import Transform
 
 # A smaller γ moves the weight of a polynomial to its lower powers.
 GAMMA_FACTORS = (0.2, 0.04)

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.data.samples import Samples
-from engine.errors import Refusal
-from engine.progress import Progress
-from engine.svr.fitting import fit_plan
-from engine.svr.plan import Plan
+from svr_lab.engine.arrays import Floats, Ints
+from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.svr.fitting import fit_plan
+from svr_lab.engine.svr.plan import Plan
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Bools, Floats, Ints
-from engine.solvers.kernels import KernelName
-from engine.svr.transform import Transform
+from svr_lab.engine.arrays import Bools, Floats, Ints
+from svr_lab.engine.solvers.kernels import KernelName
+from svr_lab.engine.svr.transform import Transform
 
 RIDGE, SHARED = 0, 1
 # The parameters after those two come in three runs, each with an entry for every feature.

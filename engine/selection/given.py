@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.errors import Refusal
-from engine.solvers.kernels import KERNEL_NAMES, Kernel, KernelName
-from engine.svr.settings import Settings
-from engine.svr.transform import Transform
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.solvers.kernels import KERNEL_NAMES, Kernel, KernelName
+from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.svr.transform import Transform
 
 DISTANCE_KERNELS: tuple[KernelName, ...] = ("matern52", "rbf", "matern32", "laplacian")
 

@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.errors import Refusal
-from engine.selection.remoteness import Remoteness
-from engine.selection.result import Result
-from engine.selection.spread import fit_spread
-from engine.solvers.expansion import Expansion
-from engine.svr.model import Model
-from engine.wording import count
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.selection.remoteness import Remoteness
+from svr_lab.engine.selection.result import Result
+from svr_lab.engine.selection.spread import fit_spread
+from svr_lab.engine.solvers.expansion import Expansion
+from svr_lab.engine.svr.model import Model
+from svr_lab.engine.wording import count
 
 # The log-likelihood that a varying size must win. With less, the width would follow chance.
 LEAST_GAIN = 4.0

@@ -3,11 +3,11 @@
 Near its optimum the loss acts like a quadratic of curvature Q, so a ridge λ corresponds to C = 1/(λ Q).
 """
 
-from engine.svr.plan import Plan
-from engine.svr.settings import Settings
-from engine.theory.efficiency import curvature, fit_optimum
-from engine.theory.noise import noise_model
-from engine.theory.noise_spec import NoiseSpec
+from svr_lab.engine.svr.plan import Plan
+from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.theory.efficiency import curvature, fit_optimum
+from svr_lab.engine.theory.noise import noise_model
+from svr_lab.engine.theory.noise_spec import NoiseSpec
 
 # A tube far wider than the noise has almost no curvature, which would call for an absurd C.
 LEAST_CURVATURE = 0.1

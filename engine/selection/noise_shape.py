@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Bools, Floats
-from engine.theory.noise import noise_model
-from engine.theory.noise_spec import NoiseSpec
+from svr_lab.engine.arrays import Bools, Floats
+from svr_lab.engine.theory.noise import noise_model
+from svr_lab.engine.theory.noise_spec import NoiseSpec
 
 SHAPES = (
     NoiseSpec("gaussian"),

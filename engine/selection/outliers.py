@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.progress import Progress
-from engine.selection.fixed_kernels import FixedKernel
-from engine.selection.folds import root_mean_square
-from engine.selection.noise_shape import FEWEST_ROWS, OUTLIER_DISTANCE, robust_size
-from engine.selection.proposal import SET_ASIDE, Proposal
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.selection.fixed_kernels import FixedKernel
+from svr_lab.engine.selection.folds import root_mean_square
+from svr_lab.engine.selection.noise_shape import FEWEST_ROWS, OUTLIER_DISTANCE, robust_size
+from svr_lab.engine.selection.proposal import SET_ASIDE, Proposal
 
 ROWS_THAT_HIDE_AN_OUTLIER = range(6, 31)
 OUTLIERS_SHARE_OF_ERROR = 0.3

@@ -5,17 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.errors import Refusal
-from engine.progress import Progress
-from engine.selection import given
-from engine.selection.folds import cross_validated_error, root_mean_square, split, thin
-from engine.selection.loss_choice import NOISELESS_COST, loss_curvature, tube_ratio
-from engine.selection.search import Findings
-from engine.selection.study import has_low_rank
-from engine.svr.noise_level import NoiseLevel
-from engine.svr.plan import Plan
-from engine.theory.efficiency import fit_optimum
-from engine.theory.noise import noise_model
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.selection import given
+from svr_lab.engine.selection.folds import cross_validated_error, root_mean_square, split, thin
+from svr_lab.engine.selection.loss_choice import NOISELESS_COST, loss_curvature, tube_ratio
+from svr_lab.engine.selection.search import Findings
+from svr_lab.engine.selection.study import has_low_rank
+from svr_lab.engine.svr.noise_level import NoiseLevel
+from svr_lab.engine.svr.plan import Plan
+from svr_lab.engine.theory.efficiency import fit_optimum
+from svr_lab.engine.theory.noise import noise_model
 
 # Error bars are taken at their word unless the scatter differs from them by more than this factor.
 ERROR_BAR_TOLERANCE = 1.5

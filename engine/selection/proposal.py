@@ -13,11 +13,11 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.progress import Progress
-from engine.selection.study import Study
-from engine.solvers.kernels import Kernel
-from engine.svr.transform import Transform
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.selection.study import Study
+from svr_lab.engine.solvers.kernels import Kernel
+from svr_lab.engine.svr.transform import Transform
 
 # Errors beyond this quantile count in proportion rather than squared, so that a few rows can't decide.
 SQUARED_SHARE = 0.98

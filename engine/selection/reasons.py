@@ -6,18 +6,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.arrays import Ints
-from engine.data.samples import Samples
-from engine.selection import given
-from engine.selection.folds import copy_labels, root_mean_square
-from engine.selection.loss_choice import tube_ratio
-from engine.selection.planning import MOST_DENSE_ROWS
-from engine.selection.search import Findings
-from engine.selection.study import Study
-from engine.svr.encoding import encode, features
-from engine.svr.plan import Plan
-from engine.theory.noise import noise_model
-from engine.wording import count, listed, number
+from svr_lab.engine.arrays import Ints
+from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.selection import given
+from svr_lab.engine.selection.folds import copy_labels, root_mean_square
+from svr_lab.engine.selection.loss_choice import tube_ratio
+from svr_lab.engine.selection.planning import MOST_DENSE_ROWS
+from svr_lab.engine.selection.search import Findings
+from svr_lab.engine.selection.study import Study
+from svr_lab.engine.svr.encoding import encode, features
+from svr_lab.engine.svr.plan import Plan
+from svr_lab.engine.theory.noise import noise_model
+from svr_lab.engine.wording import count, listed, number
 
 KERNEL_WORDS = {
     "rbf": "The RBF kernel, for a smooth function,",

@@ -11,13 +11,13 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.progress import Progress
-from engine.selection.folds import thin
-from engine.selection.loss_choice import matching_ridge
-from engine.selection.spread import far_apart
-from engine.solvers.kernels import Kernel
-from engine.svr.fit import Fit
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.selection.folds import thin
+from svr_lab.engine.selection.loss_choice import matching_ridge
+from svr_lab.engine.selection.spread import far_apart
+from svr_lab.engine.solvers.kernels import Kernel
+from svr_lab.engine.svr.fit import Fit
 
 MOST_CENTRES = 300
 MOST_ROWS = 5000
@@ -89,6 +89,6 @@ def _measure(fit: Fit) -> Remoteness:
 
 
 def _matrix(kernel: Kernel, centres: Floats, rows: Floats) -> Floats:
-    from engine.solvers.evaluation import padded_matrix
+    from svr_lab.engine.solvers.evaluation import padded_matrix
 
     return padded_matrix(kernel, centres, np.ascontiguousarray(rows), Progress())[:, : len(rows)]

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from engine.selection.validated import Validation
-from engine.svr.fit import Fit
-from engine.svr.settings import Settings
+from svr_lab.engine.selection.validated import Validation
+from svr_lab.engine.svr.fit import Fit
+from svr_lab.engine.svr.settings import Settings
 
 
 @dataclass(frozen=True, eq=False)

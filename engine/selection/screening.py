@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from svr_lab.engine.arrays import Floats, Ints
 
 BINS = 6
 FEWEST_ROWS = 30

@@ -5,27 +5,27 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.progress import Progress
-from engine.selection import given
-from engine.selection.distance_kernels import improvements
-from engine.selection.fixed_kernels import best_fixed, power_law
-from engine.selection.noise_shape import (
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.selection import given
+from svr_lab.engine.selection.distance_kernels import improvements
+from svr_lab.engine.selection.fixed_kernels import best_fixed, power_law
+from svr_lab.engine.selection.noise_shape import (
     OUTLIER_DISTANCE,
     NoiseShape,
     is_lopsided,
     noise_shape,
     robust_size,
 )
-from engine.selection.outliers import standard_residuals, without_outliers
-from engine.selection.proposal import SET_ASIDE, SQUARED_SHARE, Proposal
-from engine.selection.spread import fit_spread
-from engine.selection.study import Study
-from engine.selection.wild_values import has_stragglers
-from engine.solvers.expansion import Expansion
-from engine.solvers.kernels import Kernel
-from engine.svr.encoding import encode
-from engine.theory.noise_spec import NoiseSpec
+from svr_lab.engine.selection.outliers import standard_residuals, without_outliers
+from svr_lab.engine.selection.proposal import SET_ASIDE, SQUARED_SHARE, Proposal
+from svr_lab.engine.selection.spread import fit_spread
+from svr_lab.engine.selection.study import Study
+from svr_lab.engine.selection.wild_values import has_stragglers
+from svr_lab.engine.solvers.expansion import Expansion
+from svr_lab.engine.solvers.kernels import Kernel
+from svr_lab.engine.svr.encoding import encode
+from svr_lab.engine.theory.noise_spec import NoiseSpec
 
 # Fewer rows than this can't tell a curve from a line.
 FEWEST_FOR_A_CURVE = 4

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.data.samples import Samples
-from engine.selection.noise_shape import robust_size
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.selection.noise_shape import robust_size
 
 FEWEST_ROWS = 40
 MOST_ROWS = 20_000

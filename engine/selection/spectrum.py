@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats
+from svr_lab.engine.arrays import Floats
 
 RELATIVE_RIDGES = np.logspace(-11, 2, 53)
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.solvers.expansion import Expansion
-from engine.solvers.kernels import Kernel
+from svr_lab.engine.arrays import Floats, Ints
+from svr_lab.engine.solvers.expansion import Expansion
+from svr_lab.engine.solvers.kernels import Kernel
 
 CENTRES = 20
 FEWEST_ROWS = 30

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.data.samples import Samples
-from engine.selection import given
-from engine.selection.folds import copy_labels, thin
-from engine.selection.serial import roughness
-from engine.selection.wild_values import wild_inputs, wild_targets
-from engine.solvers.kernels import KernelName
-from engine.svr.encoding import encode
-from engine.svr.settings import Settings
-from engine.svr.transform import Transform
+from svr_lab.engine.arrays import Floats, Ints
+from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.selection import given
+from svr_lab.engine.selection.folds import copy_labels, thin
+from svr_lab.engine.selection.serial import roughness
+from svr_lab.engine.selection.wild_values import wild_inputs, wild_targets
+from svr_lab.engine.solvers.kernels import KernelName
+from svr_lab.engine.svr.encoding import encode
+from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.svr.transform import Transform
 
 MOST_ROWS = 2000
 MOST_CELLS = 400_000

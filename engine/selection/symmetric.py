@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from engine.arrays import Floats
+from svr_lab.engine.arrays import Floats
 
 # A helper of compiled code whose sums may be reordered, which lets its loops vectorise.
 _OPTIONS: dict[str, Any] = {

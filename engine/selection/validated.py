@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from engine.arrays import Floats
-from engine.solvers.expansion import Expansion
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.solvers.expansion import Expansion
 
 
 @dataclass(frozen=True, eq=False)

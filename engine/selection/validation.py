@@ -4,23 +4,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.data.samples import Samples
-from engine.errors import Refusal
-from engine.progress import Progress
-from engine.selection import serial
-from engine.selection.automatic import auto_fit
-from engine.selection.folds import Folds, blocks, root_mean_square, split, thin
-from engine.selection.given import standardising
-from engine.selection.intervals import calibrate
-from engine.selection.result import Result
-from engine.selection.spectrum import Spectrum
-from engine.selection.validated import Validation
-from engine.selection.wild_values import wild_targets
-from engine.svr.encoding import encode
-from engine.svr.fit import Fit
-from engine.svr.settings import Settings
-from engine.wording import count, number
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.selection import serial
+from svr_lab.engine.selection.automatic import auto_fit
+from svr_lab.engine.selection.folds import Folds, blocks, root_mean_square, split, thin
+from svr_lab.engine.selection.given import standardising
+from svr_lab.engine.selection.intervals import calibrate
+from svr_lab.engine.selection.result import Result
+from svr_lab.engine.selection.spectrum import Spectrum
+from svr_lab.engine.selection.validated import Validation
+from svr_lab.engine.selection.wild_values import wild_targets
+from svr_lab.engine.svr.encoding import encode
+from svr_lab.engine.svr.fit import Fit
+from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.wording import count, number
 
 MOST_ROWS = 10_000
 # A small table misses the rows that are held out more, so it gets more folds.

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Bools, Floats
-from engine.selection.geometry import KNEES, ORIGINS, Geometry
-from engine.selection.given import standardising
-from engine.selection.noise_shape import skew
-from engine.selection.proposal import Proposal
-from engine.svr.transform import Transform
+from svr_lab.engine.arrays import Bools, Floats
+from svr_lab.engine.selection.geometry import KNEES, ORIGINS, Geometry
+from svr_lab.engine.selection.given import standardising
+from svr_lab.engine.selection.noise_shape import skew
+from svr_lab.engine.selection.proposal import Proposal
+from svr_lab.engine.svr.transform import Transform
 
 LEAST_SKEW = 0.5
 LONG_TAIL = 1.0

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from engine.arrays import Bools, Floats
+from svr_lab.engine.arrays import Bools, Floats
 
 # How many times farther from the median than every ordinary value a wild one lies.
 GAP = 15.0

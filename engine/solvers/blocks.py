@@ -9,14 +9,22 @@ import math
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.progress import Progress
-from engine.solvers.certificate import Candidate
-from engine.solvers.compiled.conditions import BETA, DIAGONAL, GRADIENT, choose_block, count_near, survey, urgencies
-from engine.solvers.compiled.smo import take_steps
-from engine.solvers.exact import finishing_cost
-from engine.solvers.gram import Gram
-from engine.solvers.limits import EXACT_ROWS
+from svr_lab.engine.arrays import Floats, Ints
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.solvers.certificate import Candidate
+from svr_lab.engine.solvers.compiled.conditions import (
+    BETA,
+    DIAGONAL,
+    GRADIENT,
+    choose_block,
+    count_near,
+    survey,
+    urgencies,
+)
+from svr_lab.engine.solvers.compiled.smo import take_steps
+from svr_lab.engine.solvers.exact import finishing_cost
+from svr_lab.engine.solvers.gram import Gram
+from svr_lab.engine.solvers.limits import EXACT_ROWS
 
 # A stage of up to this many rows holds its matrix, and one of twice as many if most are free.
 WHOLE = 2048

@@ -11,15 +11,23 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.progress import Progress
-from engine.solvers.compiled.conditions import BETA, DIAGONAL, GRADIENT, make_feasible, objectives, survey, unspent
-from engine.solvers.expansion import Expansion
-from engine.solvers.gram import Gram
-from engine.solvers.problem import DualProblem, Solution
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.solvers.compiled.conditions import (
+    BETA,
+    DIAGONAL,
+    GRADIENT,
+    make_feasible,
+    objectives,
+    survey,
+    unspent,
+)
+from svr_lab.engine.solvers.expansion import Expansion
+from svr_lab.engine.solvers.gram import Gram
+from svr_lab.engine.solvers.problem import DualProblem, Solution
 
 if TYPE_CHECKING:
-    from engine.solvers.factor import Factor
+    from svr_lab.engine.solvers.factor import Factor
 
 # Changes that add up to this many times β have left too much rounding behind, and the gradient is made afresh.
 MOST_TRAVEL = 30

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.progress import Progress
-from engine.solvers.compiled.features import add_squares, solve_positive
-from engine.solvers.compiled.triangular import add_rows
-from engine.solvers.evaluation import padded
-from engine.solvers.factor import Factor
-from engine.solvers.threads import share
+from svr_lab.engine.arrays import Floats, Ints
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.solvers.compiled.features import add_squares, solve_positive
+from svr_lab.engine.solvers.compiled.triangular import add_rows
+from svr_lab.engine.solvers.evaluation import padded
+from svr_lab.engine.solvers.factor import Factor
+from svr_lab.engine.solvers.threads import share
 
 
 class Curvature:

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.progress import Progress
-from engine.solvers.compiled import kernel_sums
-from engine.solvers.compiled.lanes import BYTES, PADDING
-from engine.solvers.kernels import Kernel
-from engine.solvers.limits import EXACT_ROWS
-from engine.solvers.threads import share
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.solvers.compiled import kernel_sums
+from svr_lab.engine.solvers.compiled.lanes import BYTES, PADDING
+from svr_lab.engine.solvers.kernels import Kernel
+from svr_lab.engine.solvers.limits import EXACT_ROWS
+from svr_lab.engine.solvers.threads import share
 
 KINDS = {
     "rbf": kernel_sums.RBF,
@@ -92,7 +92,7 @@ def padded(rows: int, columns: int, dtype: np.dtype, room: Floats | None = None)
 
 
 def _add_along_line(kernel: Kernel, sources: Floats, weights: Floats, targets: Floats, out: Floats) -> None:
-    from engine.solvers.compiled.line_sums import add_side
+    from svr_lab.engine.solvers.compiled.line_sums import add_side
 
     shape = {
         "laplacian": (float(kernel.gamma), 0.0, 0.0),

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from engine.arrays import Ints
-from engine.progress import Progress
-from engine.solvers.certificate import Candidate
-from engine.solvers.compiled.active_set import solve_block
-from engine.solvers.compiled.conditions import BETA, BOUND, urgencies
-from engine.solvers.gram import Gram
-from engine.solvers.limits import EXACT_ROWS, MAX_BLOCK
-from engine.solvers.problem import DualProblem
+from svr_lab.engine.arrays import Ints
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.solvers.certificate import Candidate
+from svr_lab.engine.solvers.compiled.active_set import solve_block
+from svr_lab.engine.solvers.compiled.conditions import BETA, BOUND, urgencies
+from svr_lab.engine.solvers.gram import Gram
+from svr_lab.engine.solvers.limits import EXACT_ROWS, MAX_BLOCK
+from svr_lab.engine.solvers.problem import DualProblem
 
 # A block has this many rows beyond the free ones, and more where factoring those again is dear.
 CANDIDATES = 256

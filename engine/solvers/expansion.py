@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.progress import Progress
-from engine.solvers.kernels import Kernel
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.solvers.kernels import Kernel
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +19,7 @@ class Expansion:
     offset: float
 
     def __call__(self, z: Floats, progress: Progress | None = None) -> Floats:
-        from engine.solvers.evaluation import add_sums
+        from svr_lab.engine.solvers.evaluation import add_sums
 
         values = np.zeros(len(z))
         if len(self.centres):

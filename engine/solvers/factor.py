@@ -10,15 +10,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.progress import Progress
-from engine.solvers.compiled.features import add_dots, substitute
-from engine.solvers.compiled.triangular import WIDTH, add_rows
-from engine.solvers.evaluation import add_sums, padded_matrix
-from engine.solvers.gram import Gram
-from engine.solvers.kernels import Kernel
-from engine.solvers.limits import MAX_STORED_FEATURES
-from engine.solvers.threads import share
+from svr_lab.engine.arrays import Floats, Ints
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.solvers.compiled.features import add_dots, substitute
+from svr_lab.engine.solvers.compiled.triangular import WIDTH, add_rows
+from svr_lab.engine.solvers.evaluation import add_sums, padded_matrix
+from svr_lab.engine.solvers.gram import Gram
+from svr_lab.engine.solvers.kernels import Kernel
+from svr_lab.engine.solvers.limits import MAX_STORED_FEATURES
+from svr_lab.engine.solvers.threads import share
 
 # How many features are made at one time.
 PIECE = 500_000

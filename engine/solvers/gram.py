@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.progress import Progress
-from engine.solvers.compiled.triangular import add_rows
-from engine.solvers.evaluation import add_sums, nanoseconds, own_sums, padded, padded_matrix, sums_along_a_line
-from engine.solvers.kernels import Kernel
+from svr_lab.engine.arrays import Floats, Ints
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.solvers.compiled.triangular import add_rows
+from svr_lab.engine.solvers.evaluation import add_sums, nanoseconds, own_sums, padded, padded_matrix, sums_along_a_line
+from svr_lab.engine.solvers.kernels import Kernel
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,7 +19,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from engine.arrays import Floats
+from svr_lab.engine.arrays import Floats
 
 KernelName = Literal["rbf", "matern32", "matern52", "laplacian", "linear", "poly", "spline"]
 KERNEL_NAMES: tuple[KernelName, ...] = get_args(KernelName)

@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.progress import Progress
-from engine.solvers.compiled.features import pivot
-from engine.solvers.factor import Factor
-from engine.solvers.gram import Gram
-from engine.solvers.kernels import Kernel
-from engine.solvers.limits import EXACT_ROWS, MAX_RANK, MAX_STORED_FEATURES
+from svr_lab.engine.arrays import Floats, Ints
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.solvers.compiled.features import pivot
+from svr_lab.engine.solvers.factor import Factor
+from svr_lab.engine.solvers.gram import Gram
+from svr_lab.engine.solvers.kernels import Kernel
+from svr_lab.engine.solvers.limits import EXACT_ROWS, MAX_RANK, MAX_STORED_FEATURES
 
 # Pivoting goes on until no sampled row has this share of the largest k(x, x) left, and other rows may have the second.
 LEFT_IN_SAMPLE, LEFT_ANYWHERE = 5e-14, 1e-12

@@ -6,12 +6,12 @@ a diagonal of width / U, and which is also the violation that results. The width
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.progress import Progress
-from engine.solvers.compiled.smoothed import along, respond
-from engine.solvers.curvature import Curvature
-from engine.solvers.factor import Factor
-from engine.solvers.problem import DualProblem
+from svr_lab.engine.arrays import Floats, Ints
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.solvers.compiled.smoothed import along, respond
+from svr_lab.engine.solvers.curvature import Curvature
+from svr_lab.engine.solvers.factor import Factor
+from svr_lab.engine.solvers.problem import DualProblem
 
 NARROWING = 6
 MAX_STEPS = 40

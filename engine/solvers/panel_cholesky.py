@@ -6,8 +6,8 @@ Stop is heard between panels, and cvxopt holds the GIL only for as long as it ta
 import numpy as np
 from cvxopt import blas, lapack, matrix
 
-from engine.arrays import Floats
-from engine.progress import Progress
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.progress import Progress
 
 WIDTH = 192
 

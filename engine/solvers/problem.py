@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.solvers.expansion import Expansion
-from engine.solvers.kernels import Kernel
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.solvers.expansion import Expansion
+from svr_lab.engine.solvers.kernels import Kernel
 
 
 @dataclass(frozen=True, eq=False)

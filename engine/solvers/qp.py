@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 from cvxopt import matrix, solvers, spmatrix
 
-from engine.arrays import Floats
-from engine.progress import Progress
-from engine.solvers.panel_cholesky import PanelCholesky
-from engine.solvers.problem import DualProblem
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.solvers.panel_cholesky import PanelCholesky
+from svr_lab.engine.solvers.problem import DualProblem
 
 OPTIONS = {"show_progress": False, "abstol": 1e-13, "reltol": 1e-13, "feastol": 1e-10, "maxiters": 60, "refinement": 1}
 TYPICAL_ITERATIONS = 20

@@ -4,12 +4,12 @@ from functools import cache
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.errors import Refusal
-from engine.progress import Progress
-from engine.solvers.kernels import Kernel, KernelName
-from engine.solvers.limits import EXACT_ROWS, MAX_QP_ROWS
-from engine.solvers.problem import DualProblem, Solution
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.solvers.kernels import Kernel, KernelName
+from svr_lab.engine.solvers.limits import EXACT_ROWS, MAX_QP_ROWS
+from svr_lab.engine.solvers.problem import DualProblem, Solution
 
 # The violation allowed by default, in standard deviations of the target.
 DEFAULT_TOLERANCE = 1e-3
@@ -19,8 +19,8 @@ class Workspace:
     """Solves problems that share their kernel and rows, and keeps the kernel matrix or its factor between them."""
 
     def __init__(self, kernel: Kernel, x: Floats) -> None:
-        from engine.solvers.gram import Gram
-        from engine.solvers.strategy import Strategy
+        from svr_lab.engine.solvers.gram import Gram
+        from svr_lab.engine.solvers.strategy import Strategy
 
         if kernel.name == "spline" and kernel.knots == 0 and kernel.degree != 1:
             raise Refusal("The spline kernel with infinitely many knots must have degree 1.")
@@ -40,7 +40,7 @@ class Workspace:
         progress: Progress | None = None,
     ) -> Solution:
         """A solution whose violation is within `tol`, or a Refusal. `start` is any guess at β."""
-        from engine.solvers.writing import function_of
+        from svr_lab.engine.solvers.writing import function_of
 
         progress, strategy = progress or Progress(), self._strategy
         progress.check()

@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.errors import Refusal
-from engine.progress import Progress
-from engine.solvers.blocks import descend
-from engine.solvers.certificate import Candidate
-from engine.solvers.exact import finish, finishing_cost
-from engine.solvers.gram import Gram
-from engine.solvers.limits import EXACT_ROWS, MAX_FULL_RANK_ROWS, MAX_QP_ROWS, MAX_STORED_ROWS
-from engine.solvers.problem import DualProblem
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.solvers.blocks import descend
+from svr_lab.engine.solvers.certificate import Candidate
+from svr_lab.engine.solvers.exact import finish, finishing_cost
+from svr_lab.engine.solvers.gram import Gram
+from svr_lab.engine.solvers.limits import EXACT_ROWS, MAX_FULL_RANK_ROWS, MAX_QP_ROWS, MAX_STORED_ROWS
+from svr_lab.engine.solvers.problem import DualProblem
 
 if TYPE_CHECKING:
-    from engine.solvers.factor import Factor
+    from svr_lab.engine.solvers.factor import Factor
 
 # From a warm start, so few rows, or free rows, need no rough pass before the exact one.
 FEW_ROWS = 128
@@ -74,7 +74,7 @@ class Strategy:
             yield from self.qp(problem, progress)
 
     def qp(self, problem: DualProblem, progress: Progress) -> Attempts:
-        from engine.solvers.qp import solve_qp
+        from svr_lab.engine.solvers.qp import solve_qp
 
         gram = self._gram if self._gram.stored is not None else self._gram.held(progress)
         assert gram.stored is not None
@@ -95,7 +95,7 @@ class Strategy:
             return
         n, gram = self._n, self._gram
         if n > EXACT_ROWS:
-            from engine.solvers.low_rank import find_factor
+            from svr_lab.engine.solvers.low_rank import find_factor
 
             self._factor = find_factor(gram, progress)
         if self._factor is None and n > MAX_FULL_RANK_ROWS:
@@ -111,7 +111,7 @@ class Strategy:
     def _improve(self, candidate: Candidate, tol: float, earlier: list[str], progress: Progress) -> list[str]:
         """Newton's method, SMO and the active-set method, as far as each suits and is needed. Gives the names of
         those used. `earlier` are those that made the candidate, if it is only being refined."""
-        from engine.solvers.newton import newton_beta
+        from svr_lab.engine.solvers.newton import newton_beta
 
         problem, gram, names = candidate.problem, self._gram, []
         warm = bool(candidate.beta.any()) and not earlier
@@ -132,7 +132,7 @@ class Strategy:
 
     def _factor_for(self, candidate: Candidate, warm: bool, progress: Progress) -> Factor | None:
         """The exact factor or a sketch, if Newton's method should go first. It always starts from nothing."""
-        from engine.solvers.low_rank import find_sketch
+        from svr_lab.engine.solvers.low_rank import find_sketch
 
         if candidate.products is not self._gram:
             return None if warm and candidate.free <= FEW_ROWS else self._factor

@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from engine.progress import Progress
+from svr_lab.engine.progress import Progress
 
 HELPERS = min((os.cpu_count() or 1) - 1, 7)
 # Waking a thread takes about as long as this many nanoseconds of work, with a margin.

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.progress import Progress
-from engine.solvers.certificate import Candidate
-from engine.solvers.expansion import Expansion
-from engine.solvers.gram import Gram
-from engine.solvers.limits import EXACT_ROWS
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.solvers.certificate import Candidate
+from svr_lab.engine.solvers.expansion import Expansion
+from svr_lab.engine.solvers.gram import Gram
+from svr_lab.engine.solvers.limits import EXACT_ROWS
 
 # A fit with more support vectors than this is written on its factor's pivots.
 MANY_SUPPORT_VECTORS = 1_000
@@ -33,7 +33,7 @@ def function_of(candidate: Candidate, gram: Gram, origin: Floats | None, progres
 
 def _short_polynomial(candidate: Candidate, gram: Gram, progress: Progress) -> Expansion | None:
     """On many more centres than it has terms, a polynomial's values are small differences of huge sums."""
-    from engine.solvers.low_rank import polynomial_terms, spanning_factor
+    from svr_lab.engine.solvers.low_rank import polynomial_terms, spanning_factor
 
     support = candidate.beta.nonzero()[0]
     terms = polynomial_terms(gram.kernel, gram.x.shape[1])

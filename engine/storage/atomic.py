@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from engine.errors import Refusal
+from svr_lab.engine.errors import Refusal
 
 
 @contextmanager

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.data.table import Column
-from engine.progress import Progress
-from engine.storage.atomic import atomic_file
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.data.table import Column
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.storage.atomic import atomic_file
 
 # Few enough that a worker thread hands the interpreter back to the window every few milliseconds.
 CELLS_AT_A_TIME = 10_000

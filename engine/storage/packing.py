@@ -12,7 +12,7 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
-from engine.arrays import Bools, Floats, Ints
+from svr_lab.engine.arrays import Bools, Floats, Ints
 
 ARRAY_TYPES: dict[Any, str] = {Floats: "<f8", Ints: "<i8", Bools: "|b1"}
 NOT_FINITE = ("nan", "inf", "-inf")

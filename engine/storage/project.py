@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from engine.data.dataset import Dataset
-from engine.selection.result import Result
-from engine.svr.settings import Settings
+from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.selection.result import Result
+from svr_lab.engine.svr.settings import Settings
 
 
 @dataclass(frozen=True, eq=False)

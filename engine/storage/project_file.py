@@ -12,12 +12,12 @@ from typing import Any
 
 import numpy as np
 
-from engine import __version__
-from engine.errors import Refusal
-from engine.storage.atomic import atomic_file
-from engine.storage.consistency import check_project
-from engine.storage.packing import Damage, pack, unpack
-from engine.storage.project import Project
+from svr_lab.engine import __version__
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.storage.atomic import atomic_file
+from svr_lab.engine.storage.consistency import check_project
+from svr_lab.engine.storage.packing import Damage, pack, unpack
+from svr_lab.engine.storage.project import Project
 
 SUFFIX = ".svrlab"
 FORMAT = "svr-lab project"

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.data.table import Heading
-from engine.svr.transform import Transform
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.data.table import Heading
+from svr_lab.engine.svr.transform import Transform
 
 
 def features(inputs: Sequence[Heading]) -> list[tuple[int, int | None]]:

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Bools, Floats
-from engine.data.samples import Samples
-from engine.svr.model import Model
+from svr_lab.engine.arrays import Bools, Floats
+from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.svr.model import Model
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.data.samples import Samples
-from engine.progress import Progress
-from engine.solvers.problem import DualProblem, Solution
-from engine.solvers.solve import solve, warm_up
-from engine.svr.encoding import encode
-from engine.svr.fit import Fit
-from engine.svr.model import Model
-from engine.svr.plan import Plan
-from engine.wording import number
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.solvers.problem import DualProblem, Solution
+from svr_lab.engine.solvers.solve import solve, warm_up
+from svr_lab.engine.svr.encoding import encode
+from svr_lab.engine.svr.fit import Fit
+from svr_lab.engine.svr.model import Model
+from svr_lab.engine.svr.plan import Plan
+from svr_lab.engine.wording import number
 
 # A fit whose C or γ differs by more than this factor is a worse start than none.
 FURTHEST_START = 4

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from engine.arrays import Floats
-from engine.data.table import Heading
-from engine.solvers.expansion import Expansion
-from engine.svr.encoding import encode
-from engine.svr.plan import Plan
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.data.table import Heading
+from svr_lab.engine.solvers.expansion import Expansion
+from svr_lab.engine.svr.encoding import encode
+from svr_lab.engine.svr.plan import Plan
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.solvers.expansion import Expansion
-from engine.theory.noise_spec import NoiseSpec
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.solvers.expansion import Expansion
+from svr_lab.engine.theory.noise_spec import NoiseSpec
 
 
 @dataclass(frozen=True, eq=False)

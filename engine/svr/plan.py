@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from engine.solvers.kernels import Kernel
-from engine.svr.noise_level import NoiseLevel
-from engine.svr.settings import SolverName
-from engine.svr.transform import Transform
+from svr_lab.engine.solvers.kernels import Kernel
+from svr_lab.engine.svr.noise_level import NoiseLevel
+from svr_lab.engine.svr.settings import SolverName
+from svr_lab.engine.svr.transform import Transform
 
 
 @dataclass(frozen=True, eq=False)

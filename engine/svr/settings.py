@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from engine.errors import Refusal
-from engine.solvers.kernels import KERNEL_NAMES, KernelName
-from engine.theory.noise_spec import NoiseSpec
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.solvers.kernels import KERNEL_NAMES, KernelName
+from svr_lab.engine.theory.noise_spec import NoiseSpec
 
 SolverName = Literal["auto", "qp"]
 

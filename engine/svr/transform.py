@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats
+from svr_lab.engine.arrays import Floats
 
 
 @dataclass(frozen=True)

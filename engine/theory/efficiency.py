@@ -13,8 +13,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.arrays import Floats
-from engine.theory.noise_model import NoiseModel
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.theory.noise_model import NoiseModel
 
 # A fit keeps at least this share of its rows as support vectors.
 LEAST_NU = 0.1

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from engine.theory.efficiency import analyse, optimum, tube_condition
-from engine.theory.noise_model import NoiseModel
+from svr_lab.engine.theory.efficiency import analyse, optimum, tube_condition
+from svr_lab.engine.theory.noise_model import NoiseModel
 
 
 @dataclass(frozen=True)

@@ -6,14 +6,14 @@ from functools import lru_cache
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.figures.figure import Axis, Bars, Dash, Figure, Layer, Line, Points, Rule
-from engine.figures.palette import SERIES
-from engine.theory.efficiency import implied_density, loss, optimum, variance
-from engine.theory.noise import noise_model
-from engine.theory.noise_model import NoiseModel
-from engine.theory.noise_spec import NoiseSpec
-from engine.wording import number
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.figures.figure import Axis, Bars, Dash, Figure, Layer, Line, Points, Rule
+from svr_lab.engine.figures.palette import SERIES
+from svr_lab.engine.theory.efficiency import implied_density, loss, optimum, variance
+from svr_lab.engine.theory.noise import noise_model
+from svr_lab.engine.theory.noise_model import NoiseModel
+from svr_lab.engine.theory.noise_spec import NoiseSpec
+from svr_lab.engine.wording import number
 
 LARGEST_TAU = 2.5
 _TAUS = np.linspace(0, LARGEST_TAU, 126)

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 import simpleeval
 
-from engine.arrays import Floats
-from engine.errors import Refusal
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.errors import Refusal
 
 MAX_LENGTH = 300
 CONSTANTS = {"pi": math.pi, "π": math.pi, "e": math.e}

@@ -3,9 +3,9 @@
 import math
 from dataclasses import dataclass
 
-from engine.theory.efficiency import analyse, optimum
-from engine.theory.noise import noise_model
-from engine.theory.noise_spec import NoiseSpec
+from svr_lab.engine.theory.efficiency import analyse, optimum
+from svr_lab.engine.theory.noise import noise_model
+from svr_lab.engine.theory.noise_spec import NoiseSpec
 
 PRINTED_TAU = 0.6166
 PRINTED_BEST_EPSILON = 0.18

@@ -6,11 +6,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.errors import Refusal
-from engine.theory.noise_model import NoiseModel
-from engine.theory.noise_spec import NoiseSpec
-from engine.theory.quadrature import fisher_information
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.theory.noise_model import NoiseModel
+from svr_lab.engine.theory.noise_spec import NoiseSpec
+from svr_lab.engine.theory.quadrature import fisher_information
 
 NOISE_LABELS = {
     "gaussian": "Gaussian",
@@ -51,7 +51,7 @@ def noise_model(spec: NoiseSpec) -> NoiseModel:
     if spec.name not in NOISE_NAMES:
         raise Refusal(f"There is no noise model named “{spec.name}”; choose from {', '.join(NOISE_NAMES)}.")
     if spec.name == "formula":
-        from engine.theory.own_density import typed_noise
+        from svr_lab.engine.theory.own_density import typed_noise
 
         return typed_noise(spec.formula)
     if spec.name not in SHAPES:

@@ -8,8 +8,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.arrays import Floats
-from engine.theory.quadrature import Curve, TailMoments
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.theory.quadrature import Curve, TailMoments
 
 Sampler = Callable[[np.random.Generator, int], Floats]
 

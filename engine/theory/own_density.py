@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.errors import Refusal
-from engine.theory.formula import Formula
-from engine.theory.noise_model import NoiseModel
-from engine.theory.quadrature import Curve, TailMoments, fisher_information
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.theory.formula import Formula
+from svr_lab.engine.theory.noise_model import NoiseModel
+from svr_lab.engine.theory.quadrature import Curve, TailMoments, fisher_information
 
 # Where a formula is examined before its own scale is known.
 _PROBES = np.geomspace(1e-12, 1e12, 24_001)

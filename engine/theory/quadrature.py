@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.arrays import Floats
+from svr_lab.engine.arrays import Floats
 
 Curve = Callable[[Floats], Floats]
 

@@ -8,9 +8,9 @@ from PySide6.QtCore import QSettings, QSize, Qt
 from PySide6.QtGui import QCursor, QGuiApplication, QImage, QPixmap
 from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QFrame, QHBoxLayout, QToolTip, QVBoxLayout, QWidget
 
-from engine.errors import Refusal
-from engine.figures.figure import Figure, Heatmap
-from engine.storage.figures.files import (
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.figures.figure import Figure, Heatmap
+from svr_lab.engine.storage.figures.files import (
     IMAGE_FORMATS,
     SIZE_RANGES,
     FigureSize,
@@ -18,12 +18,12 @@ from engine.storage.figures.files import (
     render_figure,
     save_figure,
 )
-from gui.dialogs.asking import ask_for_path
-from gui.jobs import Lane
-from gui.widgets.choice import Choice
-from gui.widgets.message import Message
-from gui.widgets.number_field import NumberField
-from gui.widgets.text import button, plain_label
+from svr_lab.gui.dialogs.asking import ask_for_path
+from svr_lab.gui.jobs import Lane
+from svr_lab.gui.widgets.choice import Choice
+from svr_lab.gui.widgets.message import Message
+from svr_lab.gui.widgets.number_field import NumberField
+from svr_lab.gui.widgets.text import button, plain_label
 
 PREVIEW = QSize(600, 420)
 FORMAT_LABELS = {"pdf": "PDF (vector)", "svg": "SVG (vector)", "png": "PNG (pixels)"}

@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QMessageBox, QTextBrowser, QWidget
 
-from engine import __version__
-from gui.resources import resource_path
+from svr_lab.engine import __version__
+from svr_lab.gui.resources import resource_path
 
 DOCS = resource_path().parent / "docs"
 PAGES = {

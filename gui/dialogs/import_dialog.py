@@ -21,23 +21,23 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.data.dataset import Dataset
-from engine.data.reading import Ambiguous, Reading, ReadOptions, read_source
-from engine.data.reading.source import PASTED
-from engine.data.reading.workbook import SheetRefusal
-from engine.data.roles import Roles, guess_roles, role_names
-from engine.data.table import Table
-from engine.errors import Refusal
-from engine.progress import Progress
-from engine.wording import count
-from gui.dialogs.import_options import ReadingControls
-from gui.dialogs.import_roles import RolePicker
-from gui.jobs import Lane
-from gui.widgets.activity import Activity
-from gui.widgets.data_table import DataTable
-from gui.widgets.message import Message
-from gui.widgets.text import button, plain_label
-from gui.widgets.text_table import Cells, TextTable
+from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.data.reading import Ambiguous, Reading, ReadOptions, read_source
+from svr_lab.engine.data.reading.source import PASTED
+from svr_lab.engine.data.reading.workbook import SheetRefusal
+from svr_lab.engine.data.roles import Roles, guess_roles, role_names
+from svr_lab.engine.data.table import Table
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.wording import count
+from svr_lab.gui.dialogs.import_options import ReadingControls
+from svr_lab.gui.dialogs.import_roles import RolePicker
+from svr_lab.gui.jobs import Lane
+from svr_lab.gui.widgets.activity import Activity
+from svr_lab.gui.widgets.data_table import DataTable
+from svr_lab.gui.widgets.message import Message
+from svr_lab.gui.widgets.text import button, plain_label
+from svr_lab.gui.widgets.text_table import Cells, TextTable
 
 _NO_ROLES = Roles("", ())
 

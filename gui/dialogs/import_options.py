@@ -7,11 +7,11 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QSpinBox, QWidget
 
-from engine.data.dataset import MAX_ROWS
-from engine.data.reading import ReadOptions
-from engine.data.reading.options import DATE_ORDERS, DECIMAL_MARKS, SEPARATORS
-from gui.widgets.choice import Choice
-from gui.widgets.text import plain_label
+from svr_lab.engine.data.dataset import MAX_ROWS
+from svr_lab.engine.data.reading import ReadOptions
+from svr_lab.engine.data.reading.options import DATE_ORDERS, DECIMAL_MARKS, SEPARATORS
+from svr_lab.gui.widgets.choice import Choice
+from svr_lab.gui.widgets.text import plain_label
 
 _ENCODINGS = {
     "utf_8": "UTF-8",

@@ -6,11 +6,11 @@ from functools import partial
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, Signal
 from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QLineEdit, QMenu, QPushButton, QVBoxLayout, QWidget
 
-from engine.data.roles import OPTIONAL_ROLES, Roles, role_names, with_role
-from engine.data.table import Table
-from engine.errors import Refusal
-from gui.widgets.text import button
-from gui.widgets.text_table import Cells, TextTable
+from svr_lab.engine.data.roles import OPTIONAL_ROLES, Roles, role_names, with_role
+from svr_lab.engine.data.table import Table
+from svr_lab.engine.errors import Refusal
+from svr_lab.gui.widgets.text import button
+from svr_lab.gui.widgets.text_table import Cells, TextTable
 
 _SPAN = r"([0-9]{1,6})(?:\s*(?:-|–|:|\.\.|to)\s*([0-9]{1,6}))?"
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QListWidget, QListWidgetItem, QWidget
 
-from engine.data.roles import Roles
-from engine.wording import count
-from gui.document import Document
-from gui.widgets.choice import Choice
-from gui.widgets.form import Form
-from gui.widgets.message import Message
-from gui.widgets.text import button, plain_label
+from svr_lab.engine.data.roles import Roles
+from svr_lab.engine.wording import count
+from svr_lab.gui.document import Document
+from svr_lab.gui.widgets.choice import Choice
+from svr_lab.gui.widgets.form import Form
+from svr_lab.gui.widgets.message import Message
+from svr_lab.gui.widgets.text import button, plain_label
 
 MOST_INPUTS_IN_VIEW = 5
 

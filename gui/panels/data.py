@@ -3,10 +3,10 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
-from gui.document import Document
-from gui.panels.columns import ColumnControls
-from gui.panels.generator import GeneratorControls
-from gui.widgets.text import button, plain_label
+from svr_lab.gui.document import Document
+from svr_lab.gui.panels.columns import ColumnControls
+from svr_lab.gui.panels.generator import GeneratorControls
+from svr_lab.gui.widgets.text import button, plain_label
 
 
 class DataPanel(QWidget):

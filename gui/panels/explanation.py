@@ -2,10 +2,10 @@
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from engine.insight import summary
-from engine.wording import count, number
-from gui.document import Document
-from gui.widgets.text import plain_label
+from svr_lab.engine.insight import summary
+from svr_lab.engine.wording import count, number
+from svr_lab.gui.document import Document
+from svr_lab.gui.widgets.text import plain_label
 
 
 class ExplanationPanel(QWidget):

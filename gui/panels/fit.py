@@ -4,16 +4,16 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout, QWidget
 
-from engine.insight.summary import KERNEL_LABELS
-from engine.selection.given import KERNEL_SETTINGS
-from engine.svr.plan import Plan
-from engine.svr.settings import Settings
-from gui.document import Document
-from gui.widgets.choice import Choice
-from gui.widgets.form import Form
-from gui.widgets.message import Message
-from gui.widgets.parameter import Parameter
-from gui.widgets.text import button, plain_label
+from svr_lab.engine.insight.summary import KERNEL_LABELS
+from svr_lab.engine.selection.given import KERNEL_SETTINGS
+from svr_lab.engine.svr.plan import Plan
+from svr_lab.engine.svr.settings import Settings
+from svr_lab.gui.document import Document
+from svr_lab.gui.widgets.choice import Choice
+from svr_lab.gui.widgets.form import Form
+from svr_lab.gui.widgets.message import Message
+from svr_lab.gui.widgets.parameter import Parameter
+from svr_lab.gui.widgets.text import button, plain_label
 
 LOSSES = {1: "1-norm slack", 2: "2-norm slack", "nu": "ν-SVR"}
 SOLVERS = {"auto": "Fast", "qp": "cvxopt QP (reference)"}

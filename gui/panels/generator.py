@@ -5,18 +5,18 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from engine.data.dataset import Dataset
-from engine.data.recipe import Recipe
-from engine.data.synthetic import FUNCTION_LABELS, MAX_OUTLIER_SHARE, generate
-from engine.errors import Refusal
-from gui.document import Document
-from gui.jobs import Lane
-from gui.widgets.choice import Choice
-from gui.widgets.form import Form
-from gui.widgets.formula_field import FormulaField
-from gui.widgets.message import Message
-from gui.widgets.noise_picker import NoisePicker
-from gui.widgets.parameter import Parameter
+from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.data.recipe import Recipe
+from svr_lab.engine.data.synthetic import FUNCTION_LABELS, MAX_OUTLIER_SHARE, generate
+from svr_lab.engine.errors import Refusal
+from svr_lab.gui.document import Document
+from svr_lab.gui.jobs import Lane
+from svr_lab.gui.widgets.choice import Choice
+from svr_lab.gui.widgets.form import Form
+from svr_lab.gui.widgets.formula_field import FormulaField
+from svr_lab.gui.widgets.message import Message
+from svr_lab.gui.widgets.noise_picker import NoisePicker
+from svr_lab.gui.widgets.parameter import Parameter
 
 EXAMPLE_FUNCTION = "x * sin(6*x)"
 

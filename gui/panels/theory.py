@@ -6,20 +6,20 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from engine.figures.figure import Figure
-from engine.insight.noise_figure import noise_figure
-from engine.insight.tube import Tube, tube_of
-from engine.selection.result import Result
-from engine.svr.settings import Settings
-from engine.theory.efficiency import LEAST_NU, analyse, fit_optimum, optimum
-from engine.theory.figures import LARGEST_TAU, efficiency_figure, loss_figure
-from engine.wording import number
-from gui.document import Document
-from gui.jobs import Job, Lane
-from gui.plots.canvas import Pointer
-from gui.plots.plot import Plot
-from gui.widgets.noise_picker import NoisePicker
-from gui.widgets.text import button, plain_label
+from svr_lab.engine.figures.figure import Figure
+from svr_lab.engine.insight.noise_figure import noise_figure
+from svr_lab.engine.insight.tube import Tube, tube_of
+from svr_lab.engine.selection.result import Result
+from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.theory.efficiency import LEAST_NU, analyse, fit_optimum, optimum
+from svr_lab.engine.theory.figures import LARGEST_TAU, efficiency_figure, loss_figure
+from svr_lab.engine.wording import number
+from svr_lab.gui.document import Document
+from svr_lab.gui.jobs import Job, Lane
+from svr_lab.gui.plots.canvas import Pointer
+from svr_lab.gui.plots.plot import Plot
+from svr_lab.gui.widgets.noise_picker import NoisePicker
+from svr_lab.gui.widgets.text import button, plain_label
 
 DRAG_FRAME_MS = 50
 

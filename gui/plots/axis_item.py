@@ -9,8 +9,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QApplication
 
-from engine.figures.figure import Axis
-from gui.theme import colour
+from svr_lab.engine.figures.figure import Axis
+from svr_lab.gui.theme import colour
 
 Ticks = list[tuple[float, list[float]]]
 DAY = 86_400

@@ -8,11 +8,11 @@ from PySide6.QtCore import QPointF, QRect, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QApplication, QGraphicsGridLayout, QRubberBand
 
-from engine.figures.extent import off_axis
-from engine.figures.figure import Layer, Line, Points, Rule
-from gui.plots.axis_item import AxisItem
-from gui.plots.layers_item import LayersItem
-from gui.theme import colour
+from svr_lab.engine.figures.extent import off_axis
+from svr_lab.engine.figures.figure import Layer, Line, Points, Rule
+from svr_lab.gui.plots.axis_item import AxisItem
+from svr_lab.gui.plots.layers_item import LayersItem
+from svr_lab.gui.theme import colour
 
 REACH_PIXELS = 8
 ADDING_KEYS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier

@@ -6,12 +6,12 @@ from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QTransform
 
-from engine.arrays import Floats
-from engine.figures.extent import cell_edges, on_axis
-from engine.figures.figure import Band, Bars, Figure, Heatmap, Line, Points, Rule, Stems
-from engine.figures.palette import BAND_OPACITY, COLOUR_MAP
-from gui.plots import marks
-from gui.theme import colour
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.figures.extent import cell_edges, on_axis
+from svr_lab.engine.figures.figure import Band, Bars, Figure, Heatmap, Line, Points, Rule, Stems
+from svr_lab.engine.figures.palette import BAND_OPACITY, COLOUR_MAP
+from svr_lab.gui.plots import marks
+from svr_lab.gui.theme import colour
 
 FAR_PIXELS = 2e4  # Qt's dashes and fills crawl on coordinates far off the screen
 

@@ -6,12 +6,12 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QLinearGradient, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from engine.figures.figure import Band, Bars, Figure, Heatmap, Layer, Line, Points, Rule
-from engine.figures.palette import BAND_OPACITY
-from engine.wording import number
-from gui.plots import marks
-from gui.plots.layers_item import colour_table, heatmap_levels
-from gui.theme import colour
+from svr_lab.engine.figures.figure import Band, Bars, Figure, Heatmap, Layer, Line, Points, Rule
+from svr_lab.engine.figures.palette import BAND_OPACITY
+from svr_lab.engine.wording import number
+from svr_lab.gui.plots import marks
+from svr_lab.gui.plots.layers_item import colour_table, heatmap_levels
+from svr_lab.gui.theme import colour
 
 EDGE, GAP, SWATCH, MARKER, COLOUR_BAR = 8, 12, 18, 10, 60
 

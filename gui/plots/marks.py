@@ -6,8 +6,8 @@ from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap, QTransform
 
-from engine.figures.figure import Dash, Marker, Points
-from gui.theme import colour
+from svr_lab.engine.figures.figure import Dash, Marker, Points
+from svr_lab.gui.theme import colour
 
 _SYMBOLS: dict[Marker, str] = {
     "circle": "o",

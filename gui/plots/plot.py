@@ -8,14 +8,14 @@ from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QPainter, QPaintEvent, QPalette, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QMenu, QVBoxLayout, QWidget
 
-from engine.arrays import Ints
-from engine.figures.extent import Span, extent
-from engine.figures.figure import Figure, Heatmap, Points
-from engine.figures.thinning import is_crowded, thinned
-from gui.jobs import Lane
-from gui.plots.canvas import Canvas, Pointer
-from gui.plots.legend import Legend
-from gui.widgets.text import button
+from svr_lab.engine.arrays import Ints
+from svr_lab.engine.figures.extent import Span, extent
+from svr_lab.engine.figures.figure import Figure, Heatmap, Points
+from svr_lab.engine.figures.thinning import is_crowded, thinned
+from svr_lab.gui.jobs import Lane
+from svr_lab.gui.plots.canvas import Canvas, Pointer
+from svr_lab.gui.plots.legend import Legend
+from svr_lab.gui.widgets.text import button
 
 View = tuple[Span, Span]
 FOCUS_FRAME = 1

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QHBoxLayout, QTableView
 
-from engine.figures.figure import Figure
-from engine.insight.comparison import (
+from svr_lab.engine.figures.figure import Figure
+from svr_lab.engine.insight.comparison import (
     COLUMNS,
     comparison_caption,
     comparison_figure,
@@ -13,14 +13,14 @@ from engine.insight.comparison import (
     fit_tone,
     restorable_settings,
 )
-from engine.selection.result import Result
-from gui.document import Document
-from gui.plots.plot import Plot
-from gui.views.linking import link_selection
-from gui.views.pane import LivePane, Work
-from gui.widgets.choice import Choice
-from gui.widgets.text import button, plain_label
-from gui.widgets.text_table import Cells, TextTable
+from svr_lab.engine.selection.result import Result
+from svr_lab.gui.document import Document
+from svr_lab.gui.plots.plot import Plot
+from svr_lab.gui.views.linking import link_selection
+from svr_lab.gui.views.pane import LivePane, Work
+from svr_lab.gui.widgets.choice import Choice
+from svr_lab.gui.widgets.text import button, plain_label
+from svr_lab.gui.widgets.text_table import Cells, TextTable
 
 
 class CompareView(LivePane):

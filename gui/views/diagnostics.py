@@ -2,10 +2,10 @@
 
 from PySide6.QtWidgets import QGridLayout, QTabWidget, QWidget
 
-from gui.document import Document
-from gui.views.diagnostics_plots import ContourPane, ImportancePane, MeasuredPane, QuantilePane, ResidualPane
-from gui.views.diagnostics_suspects import SuspectsPane
-from gui.views.diagnostics_sweeps import EpsilonPane, MapPane
+from svr_lab.gui.document import Document
+from svr_lab.gui.views.diagnostics_plots import ContourPane, ImportancePane, MeasuredPane, QuantilePane, ResidualPane
+from svr_lab.gui.views.diagnostics_suspects import SuspectsPane
+from svr_lab.gui.views.diagnostics_sweeps import EpsilonPane, MapPane
 
 
 class DiagnosticsView(QTabWidget):

@@ -4,18 +4,18 @@ from typing import Any
 
 from PySide6.QtWidgets import QHBoxLayout
 
-from engine.figures.figure import Figure
-from engine.insight.contour import contour_figure
-from engine.insight.importance import importance_figure, input_importance, leading_inputs
-from engine.insight.residual_checks import agreement_figure, quantile_figure, residual_figure
-from engine.selection.result import Result
-from gui.document import Document
-from gui.jobs import Job
-from gui.plots.plot import Plot
-from gui.views.linking import link_selection
-from gui.views.pane import LivePane, Pane, PatientPane, Work
-from gui.widgets.choice import Choice
-from gui.widgets.text import plain_label
+from svr_lab.engine.figures.figure import Figure
+from svr_lab.engine.insight.contour import contour_figure
+from svr_lab.engine.insight.importance import importance_figure, input_importance, leading_inputs
+from svr_lab.engine.insight.residual_checks import agreement_figure, quantile_figure, residual_figure
+from svr_lab.engine.selection.result import Result
+from svr_lab.gui.document import Document
+from svr_lab.gui.jobs import Job
+from svr_lab.gui.plots.plot import Plot
+from svr_lab.gui.views.linking import link_selection
+from svr_lab.gui.views.pane import LivePane, Pane, PatientPane, Work
+from svr_lab.gui.widgets.choice import Choice
+from svr_lab.gui.widgets.text import plain_label
 
 PREDICTION = -1
 

@@ -4,13 +4,13 @@ import numpy as np
 from PySide6.QtCore import QItemSelection, QItemSelectionModel
 from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QTableView
 
-from engine.insight.residual_checks import RowList, rows_to_review
-from engine.selection.result import Result
-from engine.wording import number
-from gui.document import NO_ROWS, Document
-from gui.views.pane import LivePane, Work
-from gui.widgets.text import button, plain_label
-from gui.widgets.text_table import Cells, TextTable
+from svr_lab.engine.insight.residual_checks import RowList, rows_to_review
+from svr_lab.engine.selection.result import Result
+from svr_lab.engine.wording import number
+from svr_lab.gui.document import NO_ROWS, Document
+from svr_lab.gui.views.pane import LivePane, Work
+from svr_lab.gui.widgets.text import button, plain_label
+from svr_lab.gui.widgets.text_table import Cells, TextTable
 
 HEADINGS = {
     "Row": "The row's number in the table",

@@ -1,13 +1,13 @@
 """The error along ε, and over C and the width. A click on either sets the fit's settings."""
 
-from engine.insight.sweep_figures import epsilon_caption, epsilon_figure, map_caption, map_figure
-from engine.insight.sweeps import EpsilonSweep, SettingsMap, map_settings, sweep_epsilon
-from engine.selection.result import Result
-from gui.document import Document
-from gui.plots.canvas import Pointer
-from gui.plots.plot import Plot
-from gui.views.pane import PatientPane, Work
-from gui.widgets.text import button
+from svr_lab.engine.insight.sweep_figures import epsilon_caption, epsilon_figure, map_caption, map_figure
+from svr_lab.engine.insight.sweeps import EpsilonSweep, SettingsMap, map_settings, sweep_epsilon
+from svr_lab.engine.selection.result import Result
+from svr_lab.gui.document import Document
+from svr_lab.gui.plots.canvas import Pointer
+from svr_lab.gui.plots.plot import Plot
+from svr_lab.gui.views.pane import PatientPane, Work
+from svr_lab.gui.widgets.text import button
 
 
 class EpsilonPane(PatientPane):

@@ -5,20 +5,20 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
-from engine.experiments.catalogue import EXPERIMENTS
-from engine.experiments.outcome import Outcome
-from engine.experiments.setup import Setup
-from engine.experiments.trials import Runner
-from engine.storage.csv_text import save_csv
-from gui.dialogs.asking import ask_for_path
-from gui.document import Document
-from gui.jobs import Job, Lane
-from gui.plots.plot import Plot
-from gui.widgets.activity import Activity
-from gui.widgets.choice import Choice
-from gui.widgets.message import Message
-from gui.widgets.setup_form import SetupForm
-from gui.widgets.text import button, plain_label
+from svr_lab.engine.experiments.catalogue import EXPERIMENTS
+from svr_lab.engine.experiments.outcome import Outcome
+from svr_lab.engine.experiments.setup import Setup
+from svr_lab.engine.experiments.trials import Runner
+from svr_lab.engine.storage.csv_text import save_csv
+from svr_lab.gui.dialogs.asking import ask_for_path
+from svr_lab.gui.document import Document
+from svr_lab.gui.jobs import Job, Lane
+from svr_lab.gui.plots.plot import Plot
+from svr_lab.gui.widgets.activity import Activity
+from svr_lab.gui.widgets.choice import Choice
+from svr_lab.gui.widgets.message import Message
+from svr_lab.gui.widgets.setup_form import SetupForm
+from svr_lab.gui.widgets.text import button, plain_label
 
 MOST_PLOTS = 3
 

@@ -7,22 +7,22 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton, QSplitter, QVBoxLayout, QWidget
 
-from engine.data.dataset import Dataset
-from engine.figures.figure import Figure
-from engine.insight import summary
-from engine.insight.fit_figures import TUBE_HANDLE, FitFigures, Shown, data_figure, fit_figures
-from engine.insight.importance import leading_inputs
-from engine.selection.result import Result
-from engine.wording import count
-from gui.document import Document
-from gui.jobs import Job, Lane
-from gui.plots.canvas import Pointer
-from gui.plots.plot import Plot
-from gui.views.linking import link_selection
-from gui.views.point_editor import PointEditor
-from gui.widgets.choice import Choice
-from gui.widgets.message import Message
-from gui.widgets.text import button, plain_label
+from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.figures.figure import Figure
+from svr_lab.engine.insight import summary
+from svr_lab.engine.insight.fit_figures import TUBE_HANDLE, FitFigures, Shown, data_figure, fit_figures
+from svr_lab.engine.insight.importance import leading_inputs
+from svr_lab.engine.selection.result import Result
+from svr_lab.engine.wording import count
+from svr_lab.gui.document import Document
+from svr_lab.gui.jobs import Job, Lane
+from svr_lab.gui.plots.canvas import Pointer
+from svr_lab.gui.plots.plot import Plot
+from svr_lab.gui.views.linking import link_selection
+from svr_lab.gui.views.point_editor import PointEditor
+from svr_lab.gui.widgets.choice import Choice
+from svr_lab.gui.widgets.message import Message
+from svr_lab.gui.widgets.text import button, plain_label
 
 PARTS = {
     "tube": "ε-tube",

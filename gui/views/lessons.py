@@ -2,11 +2,11 @@
 
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QVBoxLayout, QWidget
 
-from engine.lessons.course import LESSONS
-from engine.lessons.text import linked_state
-from gui.document import Document
-from gui.views.lessons_bench import Bench
-from gui.views.lessons_text import LessonText
+from svr_lab.engine.lessons.course import LESSONS
+from svr_lab.engine.lessons.text import linked_state
+from svr_lab.gui.document import Document
+from svr_lab.gui.views.lessons_bench import Bench
+from svr_lab.gui.views.lessons_text import LessonText
 
 TEXT_WIDTH, BENCH_WIDTH = 460, 780
 

@@ -6,16 +6,16 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
-from engine.errors import Refusal
-from engine.lessons.lesson import Lesson, Menu, Scene, Slider, State
-from engine.wording import number
-from gui.jobs import Lane
-from gui.plots.canvas import Pointer
-from gui.plots.plot import Plot
-from gui.widgets.choice import Choice
-from gui.widgets.message import Message
-from gui.widgets.parameter import Parameter
-from gui.widgets.text import button, plain_label
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.lessons.lesson import Lesson, Menu, Scene, Slider, State
+from svr_lab.engine.wording import number
+from svr_lab.gui.jobs import Lane
+from svr_lab.gui.plots.canvas import Pointer
+from svr_lab.gui.plots.plot import Plot
+from svr_lab.gui.widgets.choice import Choice
+from svr_lab.gui.widgets.message import Message
+from svr_lab.gui.widgets.parameter import Parameter
+from svr_lab.gui.widgets.text import button, plain_label
 
 CONTROL_COLUMNS = 2
 NAME_WIDTH = 64

@@ -4,10 +4,10 @@ from PySide6.QtCore import QEvent, Qt, QUrl, Signal
 from PySide6.QtGui import QImage, QTextBlockFormat, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QFrame, QTextBrowser
 
-from engine.lessons.text import Text, image_name, parse_text
-from gui.jobs import Lane
-from gui.resources import resource_path
-from gui.widgets.formula import formula_image
+from svr_lab.engine.lessons.text import Text, image_name, parse_text
+from svr_lab.gui.jobs import Lane
+from svr_lab.gui.resources import resource_path
+from svr_lab.gui.widgets.formula import formula_image
 
 MARGIN = 14
 LINE_HEIGHT_PERCENT = 112

@@ -1,7 +1,7 @@
 """What the views share in following the document."""
 
-from gui.document import Document
-from gui.plots.plot import Plot
+from svr_lab.gui.document import Document
+from svr_lab.gui.plots.plot import Plot
 
 
 def link_selection(plot: Plot, document: Document) -> None:

@@ -6,13 +6,13 @@ from typing import Any
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
-from engine.errors import Refusal
-from engine.selection.result import Result
-from gui.document import Document
-from gui.jobs import Job, Lane
-from gui.widgets.activity import Activity
-from gui.widgets.message import Message
-from gui.widgets.text import plain_label
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.selection.result import Result
+from svr_lab.gui.document import Document
+from svr_lab.gui.jobs import Job, Lane
+from svr_lab.gui.widgets.activity import Activity
+from svr_lab.gui.widgets.message import Message
+from svr_lab.gui.widgets.text import plain_label
 
 Work = Callable[[Job], Any]
 

@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtCore import QObject
 
-from engine.data.edits import append_row, remove_rows, set_cells
-from engine.data.table import Table
-from engine.insight.fit_figures import POINT_HANDLE
-from gui.document import Document
-from gui.plots.canvas import Pointer
-from gui.plots.plot import Plot
+from svr_lab.engine.data.edits import append_row, remove_rows, set_cells
+from svr_lab.engine.data.table import Table
+from svr_lab.engine.insight.fit_figures import POINT_HANDLE
+from svr_lab.gui.document import Document
+from svr_lab.gui.plots.canvas import Pointer
+from svr_lab.gui.plots.plot import Plot
 
 
 class PointEditor(QObject):

@@ -6,28 +6,28 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QVBoxLayout
 
-from engine.data.reading import Ambiguous
-from engine.errors import Refusal
-from engine.insight.answers import Answer, curve_on_grid, inputs_for, predict_rows
-from engine.insight.calibration import is_curve
-from engine.insight.slices import typical_row
-from engine.selection.folds import thin
-from engine.selection.intervals import score_at
-from engine.selection.result import Result
-from engine.storage.csv_text import save_csv
-from gui.dialogs.asking import ask_for_path
-from gui.document import Document
-from gui.jobs import Lane
-from gui.plots.plot import Plot
-from gui.views.linking import link_selection
-from gui.views.pane import Pane, Work
-from gui.views.predict_entry import GridEntry, RowEntry
-from gui.views.predict_table import answer_cells
-from gui.widgets.activity import Activity
-from gui.widgets.choice import Choice
-from gui.widgets.message import Message
-from gui.widgets.text import button, plain_label
-from gui.widgets.text_table import Cells, TextTable
+from svr_lab.engine.data.reading import Ambiguous
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.insight.answers import Answer, curve_on_grid, inputs_for, predict_rows
+from svr_lab.engine.insight.calibration import is_curve
+from svr_lab.engine.insight.slices import typical_row
+from svr_lab.engine.selection.folds import thin
+from svr_lab.engine.selection.intervals import score_at
+from svr_lab.engine.selection.result import Result
+from svr_lab.engine.storage.csv_text import save_csv
+from svr_lab.gui.dialogs.asking import ask_for_path
+from svr_lab.gui.document import Document
+from svr_lab.gui.jobs import Lane
+from svr_lab.gui.plots.plot import Plot
+from svr_lab.gui.views.linking import link_selection
+from svr_lab.gui.views.pane import Pane, Work
+from svr_lab.gui.views.predict_entry import GridEntry, RowEntry
+from svr_lab.gui.views.predict_table import answer_cells
+from svr_lab.gui.widgets.activity import Activity
+from svr_lab.gui.widgets.choice import Choice
+from svr_lab.gui.widgets.message import Message
+from svr_lab.gui.widgets.text import button, plain_label
+from svr_lab.gui.widgets.text_table import Cells, TextTable
 
 MODES = {"rows": "Predict rows: y from x", "backwards": "Read backwards: x from y", "grid": "Curve and slope"}
 LEVELS = {None: "None"} | {level: f"{level:.0%}" for level in (0.5, 0.68, 0.8, 0.9, 0.95, 0.99)}

@@ -11,17 +11,17 @@ from PySide6.QtCore import QEvent, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemDelegate, QHBoxLayout, QLineEdit, QTableView, QVBoxLayout, QWidget
 
-from engine.arrays import Floats
-from engine.data.edits import format_cell, parse_cell
-from engine.data.reading import Ambiguous, ReadOptions, read_table
-from engine.data.table import Heading, Table
-from engine.insight.answers import typed_table
-from engine.progress import Progress
-from gui.dialogs.asking import ask_for_path
-from gui.widgets.choice import Choice
-from gui.widgets.number_field import NumberField
-from gui.widgets.text import button, plain_label
-from gui.widgets.text_table import MOST_COPIED_CELLS, Cells, TextTable
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.data.edits import format_cell, parse_cell
+from svr_lab.engine.data.reading import Ambiguous, ReadOptions, read_table
+from svr_lab.engine.data.table import Heading, Table
+from svr_lab.engine.insight.answers import typed_table
+from svr_lab.engine.progress import Progress
+from svr_lab.gui.dialogs.asking import ask_for_path
+from svr_lab.gui.widgets.choice import Choice
+from svr_lab.gui.widgets.number_field import NumberField
+from svr_lab.gui.widgets.text import button, plain_label
+from svr_lab.gui.widgets.text_table import MOST_COPIED_CELLS, Cells, TextTable
 
 
 class TypedRows(TextTable):

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from engine.data.edits import format_cell
-from engine.data.table import Column
-from engine.insight.answers import Answer
-from gui.widgets.text_table import Cells
+from svr_lab.engine.data.edits import format_cell
+from svr_lab.engine.data.table import Column
+from svr_lab.engine.insight.answers import Answer
+from svr_lab.gui.widgets.text_table import Cells
 
 _MOST_LEADING_INPUTS = 2
 _ROWS_FOR_DIGITS = 1_000

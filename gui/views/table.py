@@ -5,14 +5,14 @@ from dataclasses import replace
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
-from engine.data.edits import append_row, remove_rows, set_cell_text
-from engine.data.table import Table
-from engine.errors import Refusal
-from engine.wording import count
-from gui.document import Document
-from gui.widgets.data_table import DataTable
-from gui.widgets.message import Message
-from gui.widgets.text import button, plain_label
+from svr_lab.engine.data.edits import append_row, remove_rows, set_cell_text
+from svr_lab.engine.data.table import Table
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.wording import count
+from svr_lab.gui.document import Document
+from svr_lab.gui.widgets.data_table import DataTable
+from svr_lab.gui.widgets.message import Message
+from svr_lab.gui.widgets.text import button, plain_label
 
 _SELECTION_DELAY_MS = 30
 

@@ -3,8 +3,8 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QWidget
 
-from gui.jobs import Lane
-from gui.widgets.text import button, plain_label
+from svr_lab.gui.jobs import Lane
+from svr_lab.gui.widgets.text import button, plain_label
 
 SHOW_AFTER_MS = 200
 

@@ -7,12 +7,12 @@ from PySide6.QtCore import QItemSelectionModel
 from PySide6.QtGui import QBrush, QPalette
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
-from engine.arrays import Ints
-from engine.data.edits import format_cell
-from engine.data.roles import Roles, role_names
-from engine.data.table import Table
-from gui.theme import colour
-from gui.widgets.text_table import Cells, Index, TextTable
+from svr_lab.engine.arrays import Ints
+from svr_lab.engine.data.edits import format_cell
+from svr_lab.engine.data.roles import Roles, role_names
+from svr_lab.engine.data.table import Table
+from svr_lab.gui.theme import colour
+from svr_lab.gui.widgets.text_table import Cells, Index, TextTable
 
 _WIDEST_COLUMN = 220
 _DIGITS_SHOWN = 10

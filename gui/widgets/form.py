@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
-from gui.widgets.parameter import Parameter
-from gui.widgets.text import plain_label
+from svr_lab.gui.widgets.parameter import Parameter
+from svr_lab.gui.widgets.text import plain_label
 
 LONGEST_NAME = "Function"
 

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from gui.jobs import Lane
+from svr_lab.gui.jobs import Lane
 
 SIZE = 16  # pixels to the em
 _STAND_IN_COLOUR = "#010203"

@@ -6,9 +6,9 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
 
-from engine.figures.palette import Tone
-from gui.theme import colour
-from gui.widgets.text import button, plain_label
+from svr_lab.engine.figures.palette import Tone
+from svr_lab.gui.theme import colour
+from svr_lab.gui.widgets.text import button, plain_label
 
 
 class Message(QWidget):

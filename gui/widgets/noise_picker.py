@@ -3,15 +3,15 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
-from engine.errors import Refusal
-from engine.theory.noise import NOISE_LABELS, SHAPES, noise_model
-from engine.theory.noise_spec import NoiseSpec
-from gui.jobs import Lane
-from gui.widgets.choice import Choice
-from gui.widgets.formula_field import FormulaField
-from gui.widgets.message import Message
-from gui.widgets.parameter import Parameter
-from gui.widgets.text import plain_label
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.theory.noise import NOISE_LABELS, SHAPES, noise_model
+from svr_lab.engine.theory.noise_spec import NoiseSpec
+from svr_lab.gui.jobs import Lane
+from svr_lab.gui.widgets.choice import Choice
+from svr_lab.gui.widgets.formula_field import FormulaField
+from svr_lab.gui.widgets.message import Message
+from svr_lab.gui.widgets.parameter import Parameter
+from svr_lab.gui.widgets.text import plain_label
 
 EXAMPLE_DENSITY = "1/cosh(x)"
 

@@ -5,8 +5,8 @@ import math
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from engine.data.reading.numbers import parse_typed_number
-from engine.errors import Refusal
+from svr_lab.engine.data.reading.numbers import parse_typed_number
+from svr_lab.engine.errors import Refusal
 
 
 def parse_number(text: str) -> float:

@@ -6,8 +6,8 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QSlider, QWidget
 
-from gui.widgets.number_field import NumberField
-from gui.widgets.text import plain_label
+from svr_lab.gui.widgets.number_field import NumberField
+from svr_lab.gui.widgets.text import plain_label
 
 STEPS = 400
 

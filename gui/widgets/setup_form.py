@@ -3,19 +3,19 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QWidget
 
-from engine.data.recipe import Recipe
-from engine.data.synthetic import FUNCTION_LABELS
-from engine.experiments.catalogue import EXPERIMENTS, Experiment
-from engine.experiments.setup import Setup
-from engine.insight.summary import KERNEL_LABELS
-from engine.selection.given import KERNEL_SETTINGS
-from engine.solvers.kernels import KernelName
-from engine.theory.noise_spec import NoiseSpec
-from gui.widgets.choice import Choice
-from gui.widgets.formula_field import FormulaField
-from gui.widgets.noise_picker import NoisePicker
-from gui.widgets.number_field import NumberField
-from gui.widgets.text import plain_label
+from svr_lab.engine.data.recipe import Recipe
+from svr_lab.engine.data.synthetic import FUNCTION_LABELS
+from svr_lab.engine.experiments.catalogue import EXPERIMENTS, Experiment
+from svr_lab.engine.experiments.setup import Setup
+from svr_lab.engine.insight.summary import KERNEL_LABELS
+from svr_lab.engine.selection.given import KERNEL_SETTINGS
+from svr_lab.engine.solvers.kernels import KernelName
+from svr_lab.engine.theory.noise_spec import NoiseSpec
+from svr_lab.gui.widgets.choice import Choice
+from svr_lab.gui.widgets.formula_field import FormulaField
+from svr_lab.gui.widgets.noise_picker import NoisePicker
+from svr_lab.gui.widgets.number_field import NumberField
+from svr_lab.gui.widgets.text import plain_label
 
 NAME_WIDTH = 56
 

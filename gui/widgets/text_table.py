@@ -9,8 +9,8 @@ from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QTableView, QToolTip
 
-from engine.figures.palette import Tone
-from gui.theme import colour
+from svr_lab.engine.figures.palette import Tone
+from svr_lab.gui.theme import colour
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole

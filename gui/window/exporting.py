@@ -6,12 +6,12 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from engine.storage.exports import ExportFormat
-from gui.dialogs.asking import ask_for_path
-from gui.document import Document
-from gui.jobs import Lane
-from gui.widgets.message import Message
-from gui.window.files import Files
+from svr_lab.engine.storage.exports import ExportFormat
+from svr_lab.gui.dialogs.asking import ask_for_path
+from svr_lab.gui.document import Document
+from svr_lab.gui.jobs import Lane
+from svr_lab.gui.widgets.message import Message
+from svr_lab.gui.window.files import Files
 
 
 class Exports(QObject):

@@ -8,18 +8,18 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QSettings, Signal
 from PySide6.QtWidgets import QWidget
 
-from engine.data.dataset import Dataset
-from engine.data.reading.options import Ambiguous, ReadOptions
-from engine.data.recipe import Recipe
-from engine.data.roles import Roles, guess_roles
-from engine.data.synthetic import generate
-from engine.errors import Refusal
-from engine.storage.project import Project
-from engine.storage.project_file import SUFFIX, is_project, open_project, save_project
-from gui.dialogs.asking import ask, ask_for_path
-from gui.document import Document
-from gui.jobs import Job, Lane
-from gui.widgets.message import Message
+from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.data.reading.options import Ambiguous, ReadOptions
+from svr_lab.engine.data.recipe import Recipe
+from svr_lab.engine.data.roles import Roles, guess_roles
+from svr_lab.engine.data.synthetic import generate
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.storage.project import Project
+from svr_lab.engine.storage.project_file import SUFFIX, is_project, open_project, save_project
+from svr_lab.gui.dialogs.asking import ask, ask_for_path
+from svr_lab.gui.document import Document
+from svr_lab.gui.jobs import Job, Lane
+from svr_lab.gui.widgets.message import Message
 
 Source = Path | str  # a file, or pasted text
 MOST_RECENT_FILES = 10
@@ -120,7 +120,7 @@ class Files(QObject):
         options: ReadOptions | None = None,
         roles: Roles | None = None,
     ) -> None:
-        from gui.dialogs.import_dialog import ImportDialog
+        from svr_lab.gui.dialogs.import_dialog import ImportDialog
 
         dialog = ImportDialog(source, self._window, options, roles)
         dialog.accepted.connect(lambda: dialog.dataset and accepted(dialog.dataset, dialog.controls.options))
@@ -202,7 +202,7 @@ class Files(QObject):
 
 def _read(source: Source, job: Job) -> tuple[Project, bool]:
     """The work in a file or a paste, and whether it was saved as a project."""
-    from engine.data.reading import read_table, read_text
+    from svr_lab.engine.data.reading import read_table, read_text
 
     if isinstance(source, Path) and is_project(source):
         return open_project(source), True

@@ -18,24 +18,24 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.insight import summary
-from gui import jobs
-from gui.dialogs.help import HelpDialog, show_about
-from gui.document import Document
-from gui.panels.data import DataPanel
-from gui.panels.explanation import ExplanationPanel
-from gui.panels.fit import FitPanel
-from gui.panels.theory import TheoryPanel
-from gui.plots.plot import FigureRequest, Plot
-from gui.views.fit import FitView
-from gui.widgets.activity import Activity
-from gui.widgets.message import Message
-from gui.widgets.text import plain_label
-from gui.window.exporting import Exports
-from gui.window.files import Files, example
-from gui.window.menus import build_menus
-from gui.window.pages import PAGES, Pages
-from gui.window.recovery import Recovery
+from svr_lab.engine.insight import summary
+from svr_lab.gui import jobs
+from svr_lab.gui.dialogs.help import HelpDialog, show_about
+from svr_lab.gui.document import Document
+from svr_lab.gui.panels.data import DataPanel
+from svr_lab.gui.panels.explanation import ExplanationPanel
+from svr_lab.gui.panels.fit import FitPanel
+from svr_lab.gui.panels.theory import TheoryPanel
+from svr_lab.gui.plots.plot import FigureRequest, Plot
+from svr_lab.gui.views.fit import FitView
+from svr_lab.gui.widgets.activity import Activity
+from svr_lab.gui.widgets.message import Message
+from svr_lab.gui.widgets.text import plain_label
+from svr_lab.gui.window.exporting import Exports
+from svr_lab.gui.window.files import Files, example
+from svr_lab.gui.window.menus import build_menus
+from svr_lab.gui.window.pages import PAGES, Pages
+from svr_lab.gui.window.recovery import Recovery
 
 FIRST_SIZE = (1400, 860)
 PANEL_LETTERS = {"left": 53, "right": 41}
@@ -250,7 +250,7 @@ class MainWindow(QMainWindow):
 
     def customEvent(self, event: QEvent) -> None:
         if isinstance(event, FigureRequest):
-            from gui.dialogs.export_figure import copy_figure, export_figure
+            from svr_lab.gui.dialogs.export_figure import copy_figure, export_figure
 
             (copy_figure if event.copy else export_figure)(event.figure, self)
 

@@ -11,14 +11,14 @@ from PySide6.QtCore import QSettings
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from engine.storage.exports import FORMATS
-from gui.resources import resource_path
-from gui.theme import THEME_KEY, Theme, apply_theme
-from gui.window.files import recent_files
-from gui.window.pages import PAGES
+from svr_lab.engine.storage.exports import FORMATS
+from svr_lab.gui.resources import resource_path
+from svr_lab.gui.theme import THEME_KEY, Theme, apply_theme
+from svr_lab.gui.window.files import recent_files
+from svr_lab.gui.window.pages import PAGES
 
 if TYPE_CHECKING:
-    from gui.window.main_window import MainWindow
+    from svr_lab.gui.window.main_window import MainWindow
 
 Key = QKeySequence.StandardKey
 THEMES: dict[Theme, str] = {"system": "Follow the &system", "light": "&Light", "dark": "&Dark"}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
-from gui.document import Document
+from svr_lab.gui.document import Document
 
 BUILD_EVERY_MS = 200
 
@@ -15,21 +15,25 @@ BUILD_EVERY_MS = 200
 class Page:
     title: str
     tip: str
-    module: str
+    file: str
     view: str
     with_controls: bool = True
     with_theory: bool = False
 
+    @property
+    def module(self) -> str:
+        return f"svr_lab.gui.views.{self.file}"
+
 
 PAGES = (
-    Page("Fit", "The points, the curve and the tube", "gui.views.fit", "FitView", with_theory=True),
-    Page("Diagnostics", "Residuals, suspect rows and which inputs matter", "gui.views.diagnostics", "DiagnosticsView"),
-    Page("Predict", "Predictions with intervals, for typed values or a file", "gui.views.predict", "PredictView"),
-    Page("Compare", "Pinned fits side by side", "gui.views.compare", "CompareView"),
-    Page("Table", "See and edit the data", "gui.views.table", "TableView"),
-    Page("Theory", "Noise models and their efficiency, in depth", "gui.views.theory", "TheoryView", False, True),
-    Page("Experiments", "Reproduce the paper's figures", "gui.views.experiments", "ExperimentsView", False),
-    Page("Lessons", "Six short lessons on how SVR works", "gui.views.lessons", "LessonsView", False),
+    Page("Fit", "The points, the curve and the tube", "fit", "FitView", with_theory=True),
+    Page("Diagnostics", "Residuals, suspect rows and which inputs matter", "diagnostics", "DiagnosticsView"),
+    Page("Predict", "Predictions with intervals, for typed values or a file", "predict", "PredictView"),
+    Page("Compare", "Pinned fits side by side", "compare", "CompareView"),
+    Page("Table", "See and edit the data", "table", "TableView"),
+    Page("Theory", "Noise models and their efficiency, in depth", "theory", "TheoryView", False, True),
+    Page("Experiments", "Reproduce the paper's figures", "experiments", "ExperimentsView", False),
+    Page("Lessons", "Six short lessons on how SVR works", "lessons", "LessonsView", False),
 )
 
 

@@ -8,11 +8,11 @@ from pathlib import Path
 from PySide6.QtCore import QLockFile, QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
-from engine.storage.project_file import SUFFIX, save_project
-from gui.dialogs.asking import ask
-from gui.document import Document
-from gui.jobs import Lane
-from gui.window.files import Files
+from svr_lab.engine.storage.project_file import SUFFIX, save_project
+from svr_lab.gui.dialogs.asking import ask
+from svr_lab.gui.document import Document
+from svr_lab.gui.jobs import Lane
+from svr_lab.gui.window.files import Files
 
 COPY_AFTER_MS = 2000
 

@@ -8,17 +8,19 @@ import sys
 import tempfile
 from pathlib import Path
 
-from engine import __version__
-from resources.packaging import ROOT, licences, smoke_test
-from resources.packaging.errors import SetUpError
-from resources.packaging.identity import NAME, TITLE
+from svr_lab.engine import __version__
+from svr_lab.resources.packaging import ROOT, licences, smoke_test
+from svr_lab.resources.packaging.errors import SetUpError
+from svr_lab.resources.packaging.identity import NAME, TITLE
 
 DIST = ROOT / "dist"
 HERE = Path(__file__).resolve().parent
 
 
 def build(*, archive: bool) -> None:
-    frozen = subprocess.run([sys.executable, "-m", "PyInstaller", "--noconfirm", "--clean", "build.spec"], cwd=ROOT)
+    # With the checkout on its path, PyInstaller would take `svr_lab` for a plain module.
+    freeze = [sys.executable, "-E", "-P", "-X", "utf8", "-m", "PyInstaller", "--noconfirm", "--clean", "build.spec"]
+    frozen = subprocess.run(freeze, cwd=ROOT)
     if frozen.returncode:
         raise SetUpError("PyInstaller failed for the reason above.")
     folder = DIST / NAME

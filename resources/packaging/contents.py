@@ -7,8 +7,8 @@ from pathlib import Path
 from PyInstaller.depend.bindepend import resolve_library_path
 from PyInstaller.utils.hooks import collect_data_files
 
-from resources.packaging import ROOT
-from resources.packaging.source import OWN_PACKAGES, own_modules
+from svr_lab.resources.packaging import ROOT
+from svr_lab.resources.packaging.source import OWN_PACKAGES, PACKAGE, own_modules
 
 LIBRARIES_WITH_DATA = ("ziamath", "ziafont", "latex2mathml")
 # PyInstaller leaves these to the system because graphics drivers depend on them. Qt links to them, but the window
@@ -29,7 +29,7 @@ def scipy_modules() -> set[str]:
 
 def data_files() -> list[tuple[str, str]]:
     own = (path for folder in (*OWN_PACKAGES, "resources", "docs") for path in (ROOT / folder).rglob("*"))
-    files = [(str(path), str(path.parent.relative_to(ROOT))) for path in own if _is_data(path)]
+    files = [(str(path), str(PACKAGE / path.parent.relative_to(ROOT))) for path in own if _is_data(path)]
     files.append((str(ROOT / "resources/packaging/frozen/fonts.conf"), "."))
     return files + [entry for library in LIBRARIES_WITH_DATA for entry in collect_data_files(library)]
 

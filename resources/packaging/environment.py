@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from resources.packaging import ROOT
-from resources.packaging.errors import SetUpError
+from svr_lab.resources.packaging import ROOT
+from svr_lab.resources.packaging.errors import SetUpError
 
 FOLDER = ROOT / ".venv"
 PYTHON = FOLDER / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
 PINS = ROOT / "constraints.txt"
-COMPILE_SOLVERS = ("-m", "resources.packaging.warm_up")
+COMPILE_SOLVERS = ("-m", "svr_lab.resources.packaging.warm_up")
 
 _CREATED = FOLDER / "created"
 _APPLICATION = "application"

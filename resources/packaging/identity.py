@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from engine import __version__
-from resources.packaging import ROOT
+from svr_lab.engine import __version__
+from svr_lab.resources.packaging import ROOT
 
 NAME = "svr-lab"
 TITLE = "SVR Lab"

@@ -5,16 +5,9 @@ import subprocess
 import sys
 from typing import NoReturn
 
-from main import is_for_command_line
-from resources.packaging import ROOT, environment, system_packages
-from resources.packaging.errors import SetUpError
-
-LINTERS = (
-    ("-m", "ruff", "check", "."),
-    ("-m", "ruff", "format", "--check", "."),
-    ("-m", "mypy"),
-    ("-c", "from importlinter.cli import lint_imports_command; lint_imports_command()"),
-)
+from svr_lab.main import is_for_command_line
+from svr_lab.resources.packaging import ROOT, environment, system_packages
+from svr_lab.resources.packaging.errors import SetUpError
 
 
 def launch(argv: list[str]) -> NoReturn:
@@ -25,11 +18,10 @@ def launch(argv: list[str]) -> NoReturn:
             _become("-m", "pytest", *options)
         case ["lint"]:
             _set_up([], "lint")
-            statuses = [subprocess.call([environment.PYTHON, *linter], cwd=ROOT) for linter in LINTERS]
-            sys.exit(1 if any(statuses) else 0)
+            _become("-m", "svr_lab.resources.packaging.lint")
         case ["build", *options]:
             _set_up(system_packages.missing_for_build(), "build")
-            _become("-m", "resources.packaging.build", *options)
+            _become("-m", "svr_lab.resources.packaging.build", *options)
         case ["bench", name, *options] if name in _benchmarks():
             _set_up(system_packages.missing_for_window(), "test", "bench")
             _become("-m", f"tests.benchmarks.{name}", *options)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 
-from resources.packaging.pruning import Entry
+from svr_lab.resources.packaging.pruning import Entry
 
 FOLDER = "licences"
 _NOTICE = re.compile(r"licen[cs]e|copying|notice|authors|\.cdx\.json$", re.IGNORECASE)

@@ -7,9 +7,9 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from resources.packaging import ROOT
-from resources.packaging.environment import COMPILE_SOLVERS
-from resources.packaging.frozen.machine_code import FOLDER, Locator, numba_settings, supported_levels
+from svr_lab.resources.packaging import ROOT
+from svr_lab.resources.packaging.environment import COMPILE_SOLVERS
+from svr_lab.resources.packaging.frozen.machine_code import FOLDER, Locator, numba_settings, supported_levels
 
 
 def machine_code(work: Path) -> tuple[str, str]:

@@ -7,9 +7,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from resources.packaging import ROOT
-from resources.packaging.errors import SetUpError
-from resources.packaging.frozen.machine_code import MISS, REPORT_MISSES
+from svr_lab.resources.packaging import ROOT
+from svr_lab.resources.packaging.errors import SetUpError
+from svr_lab.resources.packaging.frozen.machine_code import MISS, REPORT_MISSES
 
 ONE_INPUT, MANY_INPUTS = "food-spending.csv", "penguins.csv"
 EXPORTS = (("python", "m.py"), ("c", "m.c"), ("xlsx", "m.xlsx"), ("report", "m.html"), ("report", "m.pdf"))

@@ -10,7 +10,7 @@ import sys
 import sysconfig
 from typing import NamedTuple
 
-from resources.packaging.errors import SetUpError
+from svr_lab.resources.packaging.errors import SetUpError
 
 
 class Package(NamedTuple):

@@ -2,11 +2,11 @@
 
 import importlib
 
-from resources.packaging.source import own_modules
+from svr_lab.resources.packaging.source import own_modules
 
 if __name__ == "__main__":
     for name in own_modules():
-        if name.startswith("engine."):
+        if name.startswith("svr_lab.engine."):
             module = importlib.import_module(name)
             if hasattr(module, "warm_up"):
                 module.warm_up()

@@ -10,9 +10,9 @@ from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR
 
-from engine.data.samples import Samples
-from engine.selection.automatic import auto_fit
-from engine.svr.settings import Settings
+from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.selection.automatic import auto_fit
+from svr_lab.engine.svr.settings import Settings
 from tests.benchmarks.tables import add_table_arguments, geometric_mean, read_tables, train_test_splits
 
 

@@ -6,11 +6,11 @@ import time
 from sklearn.preprocessing import scale
 from sklearn.svm import SVR
 
-from engine.data.recipe import Recipe
-from engine.data.samples import Samples
-from engine.data.synthetic import draw
-from engine.selection.automatic import auto_fit
-from engine.svr.settings import Settings
+from svr_lab.engine.data.recipe import Recipe
+from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.data.synthetic import draw
+from svr_lab.engine.selection.automatic import auto_fit
+from svr_lab.engine.svr.settings import Settings
 from tests.benchmarks.tables import add_table_arguments, read_tables
 
 ROWS = 20_000

@@ -5,19 +5,19 @@ import time
 
 import numpy as np
 
-from engine.data.recipe import Recipe
-from engine.data.samples import Samples
-from engine.data.synthetic import draw
-from engine.insight.calibration import read_backwards
-from engine.insight.contour import contour_figure
-from engine.insight.extrapolation import beyond_range, unlike_fitted_rows
-from engine.insight.importance import input_importance
-from engine.insight.residual_checks import find_suspects
-from engine.insight.sweeps import map_settings, sweep_epsilon
-from engine.selection.automatic import auto_fit
-from engine.selection.result import Result
-from engine.selection.validation import validate
-from engine.svr.settings import Settings
+from svr_lab.engine.data.recipe import Recipe
+from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.data.synthetic import draw
+from svr_lab.engine.insight.calibration import read_backwards
+from svr_lab.engine.insight.contour import contour_figure
+from svr_lab.engine.insight.extrapolation import beyond_range, unlike_fitted_rows
+from svr_lab.engine.insight.importance import input_importance
+from svr_lab.engine.insight.residual_checks import find_suspects
+from svr_lab.engine.insight.sweeps import map_settings, sweep_epsilon
+from svr_lab.engine.selection.automatic import auto_fit
+from svr_lab.engine.selection.result import Result
+from svr_lab.engine.selection.validation import validate
+from svr_lab.engine.svr.settings import Settings
 
 ROWS = 100
 

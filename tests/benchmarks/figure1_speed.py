@@ -7,12 +7,12 @@ import numpy as np
 from sklearn.svm import SVR
 from threadpoolctl import threadpool_limits
 
-from engine.data.synthetic import draw
-from engine.experiments.error_grid import ErrorGrid
-from engine.experiments.figure1 import figure1
-from engine.experiments.setup import Setup
-from engine.experiments.trials import Runner
-from engine.progress import Progress
+from svr_lab.engine.data.synthetic import draw
+from svr_lab.engine.experiments.error_grid import ErrorGrid
+from svr_lab.engine.experiments.figure1 import figure1
+from svr_lab.engine.experiments.setup import Setup
+from svr_lab.engine.experiments.trials import Runner
+from svr_lab.engine.progress import Progress
 
 
 def peer_errors(grid, trial):

@@ -12,9 +12,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from resources.packaging import ROOT
-from resources.packaging.build import DIST, folder_size
-from resources.packaging.pruning import UNUSED_FILES, matches
+from svr_lab.resources.packaging import ROOT
+from svr_lab.resources.packaging.build import DIST, folder_size
+from svr_lab.resources.packaging.pruning import UNUSED_FILES, matches
 
 BARE_WINDOW = """
 import os

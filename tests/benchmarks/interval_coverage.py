@@ -4,12 +4,12 @@ import argparse
 
 import numpy as np
 
-from engine.data.samples import Samples
-from engine.selection.automatic import auto_fit
-from engine.selection.intervals import interval
-from engine.selection.result import Result
-from engine.selection.validation import validate
-from engine.svr.settings import Settings
+from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.selection.automatic import auto_fit
+from svr_lab.engine.selection.intervals import interval
+from svr_lab.engine.selection.result import Result
+from svr_lab.engine.selection.validation import validate
+from svr_lab.engine.svr.settings import Settings
 from tests.benchmarks.tables import add_table_arguments, geometric_mean, read_tables, train_test_splits
 
 DATA_SETS = 50

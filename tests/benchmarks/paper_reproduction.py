@@ -4,14 +4,14 @@ import argparse
 
 import numpy as np
 
-from engine.data.recipe import Recipe
-from engine.experiments.figure1 import figure1
-from engine.experiments.figure2 import figure2
-from engine.experiments.location import location
-from engine.experiments.setup import Setup
-from engine.experiments.trials import Runner
-from engine.theory.noise import noise_model
-from engine.theory.noise_spec import NoiseSpec
+from svr_lab.engine.data.recipe import Recipe
+from svr_lab.engine.experiments.figure1 import figure1
+from svr_lab.engine.experiments.figure2 import figure2
+from svr_lab.engine.experiments.location import location
+from svr_lab.engine.experiments.setup import Setup
+from svr_lab.engine.experiments.trials import Runner
+from svr_lab.engine.theory.noise import noise_model
+from svr_lab.engine.theory.noise_spec import NoiseSpec
 from tests.engine.experiments.reference import L1, L2, PLACES
 
 NOISES = [

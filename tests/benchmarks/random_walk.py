@@ -11,7 +11,7 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 
-from gui.housekeeping import Housekeeping
+from svr_lab.gui.housekeeping import Housekeeping
 from tests.gui.random_walk import Walk
 
 

@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from engine.data.samples import Samples
-from engine.selection.automatic import auto_fit
-from engine.svr.settings import Settings
+from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.selection.automatic import auto_fit
+from svr_lab.engine.svr.settings import Settings
 from tests.benchmarks.solver_peer import MODULES, peer_model, standardised
 from tests.benchmarks.solver_tables import eight_inputs
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.storage.project_file import open_project
+from svr_lab.engine.storage.project_file import open_project
 from tests.benchmarks.solver_kinds import kinds, row
 from tests.benchmarks.solver_moves import refits, stops
 from tests.benchmarks.solver_peer import MODULES, PROBES

@@ -10,16 +10,16 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.data.dataset import Dataset
-from engine.data.reading import read_table
-from engine.data.roles import guess_roles
-from engine.errors import Refusal
-from engine.progress import Progress
-from engine.selection.automatic import auto_fit
-from engine.solvers.kernels import KERNEL_NAMES
-from engine.storage.exports.c_code import category_codes
-from engine.storage.exports.workbook import workbook_bytes
-from engine.svr.settings import Settings
+from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.data.reading import read_table
+from svr_lab.engine.data.roles import guess_roles
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.selection.automatic import auto_fit
+from svr_lab.engine.solvers.kernels import KERNEL_NAMES
+from svr_lab.engine.storage.exports.c_code import category_codes
+from svr_lab.engine.storage.exports.workbook import workbook_bytes
+from svr_lab.engine.svr.settings import Settings
 from tests.engine.storage.exports.runners import by_name, c_function, edited, python_module, recalculate
 
 SETTINGS = {

@@ -15,8 +15,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from engine.data.reading import limits, read_table
-from engine.data.reading.scanning import warm_up
+from svr_lab.engine.data.reading import limits, read_table
+from svr_lab.engine.data.reading.scanning import warm_up
 
 ROWS = 1_000_000
 REPEATS = 3

@@ -8,13 +8,13 @@ import time
 import numpy as np
 from PySide6.QtWidgets import QApplication
 
-from engine.data.dataset import Dataset
-from engine.data.roles import guess_roles
-from engine.data.table import Table
-from engine.storage.project import Project
-from gui.document import Document
-from gui.fitter import Fitter
-from gui.views.table import TableView
+from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.data.roles import guess_roles
+from svr_lab.engine.data.table import Table
+from svr_lab.engine.storage.project import Project
+from svr_lab.gui.document import Document
+from svr_lab.gui.fitter import Fitter
+from svr_lab.gui.views.table import TableView
 
 
 def measure(app, rows):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.data.samples import Samples
+from svr_lab.engine.data.samples import Samples
 
 
 def add_table_arguments(parser: argparse.ArgumentParser):

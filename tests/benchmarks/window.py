@@ -9,17 +9,17 @@ import numpy as np
 from PySide6.QtCore import QEventLoop, QSettings, QStandardPaths, Qt, QTimer
 from sklearn.svm import SVR
 
-from engine.data.edits import set_cells
-from engine.data.recipe import Recipe
-from engine.data.synthetic import generate
-from engine.storage.csv_text import save_csv
-from engine.storage.exports import FORMATS
-from engine.storage.project import Project
-from engine.svr.settings import Settings
-from gui import jobs
-from gui.app import Application
-from gui.theme import apply_theme
-from gui.window.pages import PAGES
+from svr_lab.engine.data.edits import set_cells
+from svr_lab.engine.data.recipe import Recipe
+from svr_lab.engine.data.synthetic import generate
+from svr_lab.engine.storage.csv_text import save_csv
+from svr_lab.engine.storage.exports import FORMATS
+from svr_lab.engine.storage.project import Project
+from svr_lab.engine.svr.settings import Settings
+from svr_lab.gui import jobs
+from svr_lab.gui.app import Application
+from svr_lab.gui.theme import apply_theme
+from svr_lab.gui.window.pages import PAGES
 from tests.gui import driving
 
 MOVES = 60

@@ -7,8 +7,8 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from engine.figures.figure import Points
-from gui import jobs
+from svr_lab.engine.figures.figure import Points
+from svr_lab.gui import jobs
 
 LEFT = Qt.MouseButton.LeftButton
 PATIENCE_SECONDS = 300  # a new machine compiles the solvers first

@@ -20,16 +20,16 @@ from PySide6.QtWidgets import (
     QTabBar,
 )
 
-from engine.data.recipe import Recipe
-from engine.data.synthetic import generate
-from engine.storage.project import Project
-from gui import jobs
-from gui.plots.plot import Plot
-from gui.resources import resource_path
-from gui.theme import apply_theme
-from gui.widgets.activity import Activity
-from gui.window.main_window import MainWindow
-from gui.window.pages import PAGES
+from svr_lab.engine.data.recipe import Recipe
+from svr_lab.engine.data.synthetic import generate
+from svr_lab.engine.storage.project import Project
+from svr_lab.gui import jobs
+from svr_lab.gui.plots.plot import Plot
+from svr_lab.gui.resources import resource_path
+from svr_lab.gui.theme import apply_theme
+from svr_lab.gui.widgets.activity import Activity
+from svr_lab.gui.window.main_window import MainWindow
+from svr_lab.gui.window.pages import PAGES
 from tests.gui import driving
 
 TEXTS = ("0", "1", "3", "0,5", "0.05", "40", "-1", "1e-9", "1e9", "", "abc", "<b>x", "x^2", "exp(-x^2)")

@@ -2,7 +2,7 @@ import threading
 
 from PySide6.QtCore import QObject
 
-from gui.jobs import Lane
+from svr_lab.gui.jobs import Lane
 from tests.gui.driving import wait_until
 
 

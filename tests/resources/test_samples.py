@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from engine.data.reading import read_table
-from engine.data.roles import guess_roles
-from resources.packaging import ROOT
+from svr_lab.engine.data.reading import read_table
+from svr_lab.engine.data.roles import guess_roles
+from svr_lab.resources.packaging import ROOT
 
 FOLDER = ROOT / "resources/samples"
 SAMPLES = json.loads((FOLDER / "samples.json").read_text(encoding="utf-8"))

@@ -1,7 +1,7 @@
 """Finding the table in a file or in pasted text."""
 
-from engine.data.reading.options import Ambiguous, ReadOptions
-from engine.data.reading.result import Reading
-from engine.data.reading.source import read_source, read_table, read_text
+from svr_lab.engine.data.reading.options import Ambiguous, ReadOptions
+from svr_lab.engine.data.reading.result import Reading
+from svr_lab.engine.data.reading.source import read_source, read_table, read_text
 
 __all__ = ["Ambiguous", "ReadOptions", "Reading", "read_source", "read_table", "read_text"]

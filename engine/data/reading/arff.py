@@ -4,15 +4,15 @@ import re
 
 import numpy as np
 
-from engine.data.reading.columns import finish_columns, fixed_headings, headings_for, tidy
-from engine.data.reading.grid import Grid
-from engine.data.reading.limits import check_size
-from engine.data.reading.lines import Block
-from engine.data.reading.options import ReadOptions
-from engine.data.reading.result import LeftOut, Reading, quoted
-from engine.data.table import Heading, Table
-from engine.errors import Refusal
-from engine.progress import Progress
+from svr_lab.engine.data.reading.columns import finish_columns, fixed_headings, headings_for, tidy
+from svr_lab.engine.data.reading.grid import Grid
+from svr_lab.engine.data.reading.limits import check_size
+from svr_lab.engine.data.reading.lines import Block
+from svr_lab.engine.data.reading.options import ReadOptions
+from svr_lab.engine.data.reading.result import LeftOut, Reading, quoted
+from svr_lab.engine.data.table import Heading, Table
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.progress import Progress
 
 _OPENING = re.compile(r"(?>(?:[ \t]*(?:%.*)?\n)*)[ \t]*@(?:relation|attribute)\s", re.IGNORECASE)
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""

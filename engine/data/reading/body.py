@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
-from engine.data.reading.cells import Look
-from engine.data.reading.grid import Grid, Scan
-from engine.data.reading.header import Header, header_cells
-from engine.data.reading.lines import Block
-from engine.data.reading.records import Record, Splitter
-from engine.data.reading.result import LeftOut
-from engine.data.reading.shape import Shape
-from engine.data.reading.totals import TOTAL
+from svr_lab.engine.data.reading.cells import Look
+from svr_lab.engine.data.reading.grid import Grid, Scan
+from svr_lab.engine.data.reading.header import Header, header_cells
+from svr_lab.engine.data.reading.lines import Block
+from svr_lab.engine.data.reading.records import Record, Splitter
+from svr_lab.engine.data.reading.result import LeftOut
+from svr_lab.engine.data.reading.shape import Shape
+from svr_lab.engine.data.reading.totals import TOTAL
 
 _SUMMARY = re.compile(
     rf"({TOTAL}|mean|average|avg|mittelwert|moyenne|median|min|minimum|max|maximum|count|range|variance|sd|sem"

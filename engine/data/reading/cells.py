@@ -4,8 +4,8 @@ import re
 from enum import Enum, auto
 from functools import lru_cache
 
-from engine.data.reading.dates import SAME_DIGITS, looks_like_date
-from engine.data.reading.numbers import CLOCK_UNIT, is_missing_number, parse_number
+from svr_lab.engine.data.reading.dates import SAME_DIGITS, looks_like_date
+from svr_lab.engine.data.reading.numbers import CLOCK_UNIT, is_missing_number, parse_number
 
 _TIMES_TEN = re.compile("[×x*·] ?10")
 _LONGEST_VALUE = 100

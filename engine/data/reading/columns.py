@@ -11,19 +11,19 @@ from typing import TypeVar
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.data.reading.conventions import DateCells, NumberCells, settle_dates, settle_numbers
-from engine.data.reading.dates import parse_date
-from engine.data.reading.grid import RawColumn
-from engine.data.reading.kinds import kind_of
-from engine.data.reading.numbers import is_missing, is_missing_number, parse_number, parse_typed_number
-from engine.data.reading.options import ReadOptions
-from engine.data.reading.result import places, quoted
-from engine.data.reading.units import unit_in_name
-from engine.data.table import Column, Heading
-from engine.errors import Refusal
-from engine.progress import Progress
-from engine.wording import count
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.data.reading.conventions import DateCells, NumberCells, settle_dates, settle_numbers
+from svr_lab.engine.data.reading.dates import parse_date
+from svr_lab.engine.data.reading.grid import RawColumn
+from svr_lab.engine.data.reading.kinds import kind_of
+from svr_lab.engine.data.reading.numbers import is_missing, is_missing_number, parse_number, parse_typed_number
+from svr_lab.engine.data.reading.options import ReadOptions
+from svr_lab.engine.data.reading.result import places, quoted
+from svr_lab.engine.data.reading.units import unit_in_name
+from svr_lab.engine.data.table import Column, Heading
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.wording import count
 
 _T = TypeVar("_T")
 _TEXTS_AT_A_TIME = 10_000

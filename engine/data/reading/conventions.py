@@ -8,11 +8,11 @@ from datetime import timedelta
 
 import numpy as np
 
-from engine.arrays import Ints
-from engine.data.reading.dates import ANY_ORDER, EPOCH, parse_dates
-from engine.data.reading.numbers import Number
-from engine.data.reading.options import DATE_ORDERS, Ambiguous
-from engine.data.reading.result import quoted
+from svr_lab.engine.arrays import Ints
+from svr_lab.engine.data.reading.dates import ANY_ORDER, EPOCH, parse_dates
+from svr_lab.engine.data.reading.numbers import Number
+from svr_lab.engine.data.reading.options import DATE_ORDERS, Ambiguous
+from svr_lab.engine.data.reading.result import quoted
 
 
 class NumberCells:

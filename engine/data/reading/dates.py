@@ -5,8 +5,8 @@ from datetime import datetime, timedelta
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.data.reading.numbers import parse_clock
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.data.reading.numbers import parse_clock
 
 EPOCH = datetime(1970, 1, 1)
 

@@ -3,7 +3,7 @@
 import codecs
 from collections.abc import Iterable, Iterator
 
-from engine.errors import Refusal
+from svr_lab.engine.errors import Refusal
 
 UNICODE = ("utf_8", "utf_16", "utf_32")
 UNKNOWN = "is not a table in xlsx, xls, ods, ARFF, LIBSVM or .npy, nor text in a usual encoding"

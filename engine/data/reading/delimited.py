@@ -7,26 +7,26 @@ from contextlib import closing
 
 import numpy as np
 
-from engine.arrays import Bools
-from engine.data.reading.body import SUMMARY, Body
-from engine.data.reading.cells import GAPS, Look
-from engine.data.reading.columns import finish_columns, fixed_headings, headings_for
-from engine.data.reading.grid import Grid, Scan, plain_number_pattern
-from engine.data.reading.header import Header, find_header
-from engine.data.reading.limits import check_size
-from engine.data.reading.lines import Block
-from engine.data.reading.numbers import parse_number
-from engine.data.reading.options import ReadOptions
-from engine.data.reading.records import Record
-from engine.data.reading.result import LeftOut, Reading, places
-from engine.data.reading.sample import sample_lines
-from engine.data.reading.separator import choose_splitter
-from engine.data.reading.shape import Shape, find_shape
-from engine.data.reading.totals import ends_with_means, ends_with_totals, subtotals, without_rows
-from engine.data.table import UNNAMED, Column, Heading, Table
-from engine.errors import Refusal
-from engine.progress import Progress
-from engine.wording import count
+from svr_lab.engine.arrays import Bools
+from svr_lab.engine.data.reading.body import SUMMARY, Body
+from svr_lab.engine.data.reading.cells import GAPS, Look
+from svr_lab.engine.data.reading.columns import finish_columns, fixed_headings, headings_for
+from svr_lab.engine.data.reading.grid import Grid, Scan, plain_number_pattern
+from svr_lab.engine.data.reading.header import Header, find_header
+from svr_lab.engine.data.reading.limits import check_size
+from svr_lab.engine.data.reading.lines import Block
+from svr_lab.engine.data.reading.numbers import parse_number
+from svr_lab.engine.data.reading.options import ReadOptions
+from svr_lab.engine.data.reading.records import Record
+from svr_lab.engine.data.reading.result import LeftOut, Reading, places
+from svr_lab.engine.data.reading.sample import sample_lines
+from svr_lab.engine.data.reading.separator import choose_splitter
+from svr_lab.engine.data.reading.shape import Shape, find_shape
+from svr_lab.engine.data.reading.totals import ends_with_means, ends_with_totals, subtotals, without_rows
+from svr_lab.engine.data.table import UNNAMED, Column, Heading, Table
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.wording import count
 
 _LONGEST_FOOTER = 100
 # Below this many blocks, loading the compiled scanner takes longer than it saves.
@@ -111,7 +111,7 @@ def _read_body(body: Body, blocks: list[Block], progress: Progress) -> None:
     scans: Generator[Scan | None] = (None for _ in parts)
     regular = not body.splitter.cuts and not body.splitter.quirk
     if len(blocks) >= _FEWEST_BLOCKS_TO_SCAN and regular and any(c.plain for c in body.grid.columns):
-        from engine.data.reading.scanning import scan_blocks
+        from svr_lab.engine.data.reading.scanning import scan_blocks
 
         scans = scan_blocks(body.grid, parts, body.splitter.separator)
     with closing(scans):

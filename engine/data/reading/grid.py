@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Floats, Ints
-from engine.data.reading.options import DECIMAL_MARKS
+from svr_lab.engine.arrays import Floats, Ints
+from svr_lab.engine.data.reading.options import DECIMAL_MARKS
 
 _CELLS_AT_A_TIME = 100_000
 

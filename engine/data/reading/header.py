@@ -6,13 +6,13 @@ import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from engine.data.reading.cells import GAPS, Look, comment_mark
-from engine.data.reading.numbers import parse_number
-from engine.data.reading.options import ReadOptions
-from engine.data.reading.records import Record, Splitter
-from engine.data.reading.shape import Shape
-from engine.data.reading.units import bare_unit, is_unit, is_units_row
-from engine.errors import Refusal
+from svr_lab.engine.data.reading.cells import GAPS, Look, comment_mark
+from svr_lab.engine.data.reading.numbers import parse_number
+from svr_lab.engine.data.reading.options import ReadOptions
+from svr_lab.engine.data.reading.records import Record, Splitter
+from svr_lab.engine.data.reading.shape import Shape
+from svr_lab.engine.data.reading.units import bare_unit, is_unit, is_units_row
+from svr_lab.engine.errors import Refusal
 
 _MOST_HEADER_ROWS = 4
 _FEWEST_ROWS_ABOVE_A_REMARK = 3

@@ -2,10 +2,10 @@
 
 from collections import Counter
 
-from engine.arrays import Ints
-from engine.data.reading.cells import Look, look_of
-from engine.data.reading.numbers import parse_number
-from engine.data.table import ColumnKind
+from svr_lab.engine.arrays import Ints
+from svr_lab.engine.data.reading.cells import Look, look_of
+from svr_lab.engine.data.reading.numbers import parse_number
+from svr_lab.engine.data.table import ColumnKind
 
 _TEXTS_TO_JUDGE = 10_000
 _FEWEST_MEASUREMENTS = 4

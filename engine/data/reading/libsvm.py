@@ -5,12 +5,12 @@ from array import array
 
 import numpy as np
 
-from engine.data.reading.limits import check_size
-from engine.data.reading.lines import Block
-from engine.data.reading.options import ReadOptions
-from engine.data.reading.result import LeftOut, Reading
-from engine.data.table import Table
-from engine.progress import Progress
+from svr_lab.engine.data.reading.limits import check_size
+from svr_lab.engine.data.reading.lines import Block
+from svr_lab.engine.data.reading.options import ReadOptions
+from svr_lab.engine.data.reading.result import LeftOut, Reading
+from svr_lab.engine.data.table import Table
+from svr_lab.engine.progress import Progress
 
 _NUMBER = r"[-+]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|inf|nan)"
 # (?>(…)*) and not (…)*+, which keeps a half-matched repeat in Debian 12's Python 3.11.2.

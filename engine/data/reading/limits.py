@@ -1,7 +1,7 @@
 """The largest input that is read. Each limit is checked before memory is spent on it."""
 
-from engine.data.dataset import MAX_ROWS
-from engine.errors import Refusal
+from svr_lab.engine.data.dataset import MAX_ROWS
+from svr_lab.engine.errors import Refusal
 
 MEGABYTE = 1_000_000
 MAX_FILE_BYTES = 300 * MEGABYTE

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.data.reading.limits import MAX_LINE_LENGTH
-from engine.errors import Refusal
+from svr_lab.engine.data.reading.limits import MAX_LINE_LENGTH
+from svr_lab.engine.errors import Refusal
 
 Bytes = NDArray[np.uint8]
 

@@ -5,11 +5,11 @@ from tokenize import TokenError
 
 import numpy as np
 
-from engine.data.reading.columns import headings_for
-from engine.data.reading.limits import check_size
-from engine.data.reading.result import Reading
-from engine.data.table import Column, Heading, Table
-from engine.errors import Refusal
+from svr_lab.engine.data.reading.columns import headings_for
+from svr_lab.engine.data.reading.limits import check_size
+from svr_lab.engine.data.reading.result import Reading
+from svr_lab.engine.data.table import Column, Heading, Table
+from svr_lab.engine.errors import Refusal
 
 SIGNATURE = b"\x93NUMPY"
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.errors import Refusal
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.errors import Refusal
 
 _SPREADSHEET_ERRORS = {"#n/a", "#na", "#nv", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
 _SPREADSHEET_ERRORS |= {"#wert!", "#zahl!", "#bezug!", "#valeur!", "#¡valor!", "#n/d", "#n/b"}

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from engine.data.table import Heading
-from engine.errors import Refusal
+from svr_lab.engine.data.table import Heading
+from svr_lab.engine.errors import Refusal
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}
 DECIMAL_MARKS = {"point": ".", "comma": ","}

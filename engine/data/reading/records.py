@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from engine.data.reading.cells import VALUES, Look, comment_mark, look_of
-from engine.data.reading.lines import MAX_LINES_IN_A_CELL
-from engine.data.reading.options import SEPARATORS
+from svr_lab.engine.data.reading.cells import VALUES, Look, comment_mark, look_of
+from svr_lab.engine.data.reading.lines import MAX_LINES_IN_A_CELL
+from svr_lab.engine.data.reading.options import SEPARATORS
 
 # Quoted text, a date with its time, a comment at the end of a line, a number that touches the next one's
 # minus sign, or a run of other characters.

@@ -6,8 +6,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from engine.data.table import Table
-from engine.wording import count
+from svr_lab.engine.data.table import Table
+from svr_lab.engine.wording import count
 
 _MOST_LINES_KEPT = 1000
 _LONGEST_LINE_KEPT = 200

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from engine.data.reading.lines import Block
+from svr_lab.engine.data.reading.lines import Block
 
 _ROWS_WANTED = 200
 _LENGTH_WANTED = 30_000

@@ -7,8 +7,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from engine.arrays import Bools, Floats
-from engine.data.reading.lines import Bytes
+from svr_lab.engine.arrays import Bools, Floats
+from svr_lab.engine.data.reading.lines import Bytes
 
 Spans = NDArray[np.int32]
 

@@ -6,11 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from engine.data.reading.cells import Look, look_of
-from engine.data.reading.grid import Grid, Scan, Texts
-from engine.data.reading.lines import Block, Bytes, blocks_of
-from engine.data.reading.options import DECIMAL_MARKS, SEPARATORS
-from engine.data.reading.scanner import NO_BYTE, Spans, find_repeats, scan
+from svr_lab.engine.data.reading.cells import Look, look_of
+from svr_lab.engine.data.reading.grid import Grid, Scan, Texts
+from svr_lab.engine.data.reading.lines import Block, Bytes, blocks_of
+from svr_lab.engine.data.reading.options import DECIMAL_MARKS, SEPARATORS
+from svr_lab.engine.data.reading.scanner import NO_BYTE, Spans, find_repeats, scan
 
 _MOST_THREADS = 8
 

@@ -7,14 +7,14 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from engine.data.reading.cells import VALUES, Look
-from engine.data.reading.header import header_cells, known_names_in
-from engine.data.reading.limits import MAX_COLUMNS
-from engine.data.reading.numbers import parse_number
-from engine.data.reading.options import SEPARATORS, ReadOptions
-from engine.data.reading.records import WORD, Record, Splitter, unwrapped
-from engine.data.reading.shape import Shape, find_shape
-from engine.progress import Progress
+from svr_lab.engine.data.reading.cells import VALUES, Look
+from svr_lab.engine.data.reading.header import header_cells, known_names_in
+from svr_lab.engine.data.reading.limits import MAX_COLUMNS
+from svr_lab.engine.data.reading.numbers import parse_number
+from svr_lab.engine.data.reading.options import SEPARATORS, ReadOptions
+from svr_lab.engine.data.reading.records import WORD, Record, Splitter, unwrapped
+from svr_lab.engine.data.reading.shape import Shape, find_shape
+from svr_lab.engine.progress import Progress
 
 # Commas and spaces also occur inside cells, so they need more evidence than the others.
 _PREFERENCE = {"tab": 0.3, "semicolon": 0.25, "bar": 0.2, "comma": 0.1, "space": 0.06, None: 0.05}

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from engine.data.reading.cells import GAPS, VALUES, Look
-from engine.data.reading.records import Record
+from svr_lab.engine.data.reading.cells import GAPS, VALUES, Look
+from svr_lab.engine.data.reading.records import Record
 
 
 @dataclass(frozen=True)

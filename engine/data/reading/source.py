@@ -6,18 +6,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
-from engine.data.reading import npy, workbook
-from engine.data.reading.arff import is_arff, read_arff
-from engine.data.reading.decoding import UNICODE, UNKNOWN, decoded, encoding_of
-from engine.data.reading.delimited import read_delimited
-from engine.data.reading.libsvm import is_libsvm, read_libsvm
-from engine.data.reading.limits import MAX_FILE_BYTES, check_bytes
-from engine.data.reading.lines import BLOCK_LENGTH, Block, blocks_of
-from engine.data.reading.options import ReadOptions
-from engine.data.reading.result import Reading
-from engine.data.table import Table
-from engine.errors import Refusal
-from engine.progress import Progress
+from svr_lab.engine.data.reading import npy, workbook
+from svr_lab.engine.data.reading.arff import is_arff, read_arff
+from svr_lab.engine.data.reading.decoding import UNICODE, UNKNOWN, decoded, encoding_of
+from svr_lab.engine.data.reading.delimited import read_delimited
+from svr_lab.engine.data.reading.libsvm import is_libsvm, read_libsvm
+from svr_lab.engine.data.reading.limits import MAX_FILE_BYTES, check_bytes
+from svr_lab.engine.data.reading.lines import BLOCK_LENGTH, Block, blocks_of
+from svr_lab.engine.data.reading.options import ReadOptions
+from svr_lab.engine.data.reading.result import Reading
+from svr_lab.engine.data.table import Table
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.progress import Progress
 
 OPENING_BYTES = 4_000_000
 PASTED = "Pasted data"

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Bools
-from engine.data.table import Column
+from svr_lab.engine.arrays import Bools
+from svr_lab.engine.data.table import Column
 
 TOTAL = r"(?:(?:grand|sub)[- ]?)?(?:totals?|totale|totaal|sum|summe|suma|somme|gesamt|ergebnis|итого|合计|合計)"
 _NAMES_A_TOTAL = re.compile(rf"\b{TOTAL}\b", re.IGNORECASE)

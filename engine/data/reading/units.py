@@ -2,8 +2,8 @@
 
 import re
 
-from engine.data.reading.cells import Look
-from engine.data.reading.records import Record
+from svr_lab.engine.data.reading.cells import Look
+from svr_lab.engine.data.reading.records import Record
 
 _SYMBOL = (
     r"(?:[pnuµμmcdhkMG]?(?:m|g|s|A|K|V|W|J|N|Pa|Hz|F|C|S|T|H|L|l|M|Ω|[Oo]hms?|mol|bar|eV|Wh|Ah|rad|Nm|Torr|B|Gy|Sv|Bq|Da|t|ha)"

@@ -9,20 +9,20 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from engine.data import sheet_text
-from engine.data.reading.delimited import read_delimited
-from engine.data.reading.limits import (
+from svr_lab.engine.data import sheet_text
+from svr_lab.engine.data.reading.delimited import read_delimited
+from svr_lab.engine.data.reading.limits import (
     MAX_FILE_BYTES,
     MAX_SHEET_CELLS,
     MAX_UNPACKED_BYTES,
     check_bytes,
     check_size,
 )
-from engine.data.reading.lines import BLOCK_LENGTH, Block, blocks_of
-from engine.data.reading.options import ReadOptions
-from engine.data.reading.result import Reading, quoted
-from engine.errors import Refusal
-from engine.progress import Progress
+from svr_lab.engine.data.reading.lines import BLOCK_LENGTH, Block, blocks_of
+from svr_lab.engine.data.reading.options import ReadOptions
+from svr_lab.engine.data.reading.result import Reading, quoted
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.progress import Progress
 
 ZIP_SIGNATURE = b"PK\x03\x04"
 SIGNATURES = (ZIP_SIGNATURE, b"\xd0\xcf\x11\xe0")

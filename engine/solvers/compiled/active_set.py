@@ -7,10 +7,29 @@ zero or its bound on the way leaves the set. At the optimum, the rows that most 
 import numpy as np
 from numba import float64, int64
 
-from engine.arrays import Bools, Floats, Ints
-from engine.solvers.compiled.conditions import BETA, BOUND, DIAGONAL, EPSILON, GRADIENT, STATE, is_free, prices, survey
-from engine.solvers.compiled.jit import FLAG, compiled, helper, inlined, reads
-from engine.solvers.compiled.triangular import WIDTH, add_rows, append, backward, dot, factorise, forward, remove
+from svr_lab.engine.arrays import Bools, Floats, Ints
+from svr_lab.engine.solvers.compiled.conditions import (
+    BETA,
+    BOUND,
+    DIAGONAL,
+    EPSILON,
+    GRADIENT,
+    STATE,
+    is_free,
+    prices,
+    survey,
+)
+from svr_lab.engine.solvers.compiled.jit import FLAG, compiled, helper, inlined, reads
+from svr_lab.engine.solvers.compiled.triangular import (
+    WIDTH,
+    add_rows,
+    append,
+    backward,
+    dot,
+    factorise,
+    forward,
+    remove,
+)
 
 # This share of the diagonal keeps the factor regular. Along a flat direction, the step then runs to a bound.
 RIDGE = 1e-13

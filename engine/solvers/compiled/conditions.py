@@ -10,8 +10,8 @@ the like. β is optimal if nothing can be lowered for more than it costs to rais
 import numpy as np
 from numba import float64, int64
 
-from engine.arrays import Floats, Ints
-from engine.solvers.compiled.jit import compiled, inlined, reads
+from svr_lab.engine.arrays import Floats, Ints
+from svr_lab.engine.solvers.compiled.jit import compiled, inlined, reads
 
 GRADIENT, BETA, EPSILON, BOUND, DIAGONAL = range(5)
 STATE = float64[:, ::1]

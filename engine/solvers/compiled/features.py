@@ -6,10 +6,10 @@ BLAS is not used: its threads spin between calls, and make products this small t
 import numpy as np
 from numba import float64, int64
 
-from engine.arrays import Floats, Ints
-from engine.solvers.compiled.jit import FLAG, compiled, reads
-from engine.solvers.compiled.lanes import claim, load, multiply_add, store, total, zeros
-from engine.solvers.compiled.triangular import WIDTH, add_rows, backward, eliminate, factorise, forward
+from svr_lab.engine.arrays import Floats, Ints
+from svr_lab.engine.solvers.compiled.jit import FLAG, compiled, reads
+from svr_lab.engine.solvers.compiled.lanes import claim, load, multiply_add, store, total, zeros
+from svr_lab.engine.solvers.compiled.triangular import WIDTH, add_rows, backward, eliminate, factorise, forward
 
 MATRIX, VECTOR = reads(float64, 2), reads(float64)
 # How many rows a thread claims at a time.

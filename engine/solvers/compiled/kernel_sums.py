@@ -9,9 +9,20 @@ import math
 import numpy as np
 from numba import float32, float64, int64, types
 
-from engine.arrays import Floats, Ints
-from engine.solvers.compiled.jit import FLAG, compiled, helper, inlined, reads
-from engine.solvers.compiled.lanes import claim, exp2, larger, load, multiply_add, root, store, total, width, zeros
+from svr_lab.engine.arrays import Floats, Ints
+from svr_lab.engine.solvers.compiled.jit import FLAG, compiled, helper, inlined, reads
+from svr_lab.engine.solvers.compiled.lanes import (
+    claim,
+    exp2,
+    larger,
+    load,
+    multiply_add,
+    root,
+    store,
+    total,
+    width,
+    zeros,
+)
 
 # SPLINE is the one with infinitely many knots, on inputs that are already mapped to [0, 1].
 RBF, MATERN32, MATERN52, LAPLACIAN, POLY, SPLINE = range(6)

@@ -9,8 +9,8 @@ import math
 import numpy as np
 from numba import float64, int64
 
-from engine.arrays import Floats, Ints
-from engine.solvers.compiled.jit import compiled, inlined, reads
+from svr_lab.engine.arrays import Floats, Ints
+from svr_lab.engine.solvers.compiled.jit import compiled, inlined, reads
 
 VECTOR = reads(float64)
 # exp(−r) is 0 beyond this, and r² stays finite.

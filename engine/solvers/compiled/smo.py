@@ -6,10 +6,10 @@ Prices are in single precision, measured from the level so that they are small. 
 import numpy as np
 from numba import float32, float64, int64
 
-from engine.arrays import Floats
-from engine.solvers.compiled.conditions import BETA, BOUND, EPSILON, GRADIENT, STATE
-from engine.solvers.compiled.jit import compiled, helper, inlined
-from engine.solvers.compiled.lanes import PADDING, best_tag, larger, load, multiply_add, store, tagged, zeros
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.solvers.compiled.conditions import BETA, BOUND, EPSILON, GRADIENT, STATE
+from svr_lab.engine.solvers.compiled.jit import compiled, helper, inlined
+from svr_lab.engine.solvers.compiled.lanes import PADDING, best_tag, larger, load, multiply_add, store, tagged, zeros
 
 # The lines of the work array. A row's cost is PRICE + RISE, and its gain is PRICE + FALL.
 PRICE, RISE, FALL, HALF_CURVATURE = range(4)

@@ -6,8 +6,8 @@ With a positive diagonal D, a row's loss is smooth, and its β is sign(r) · cli
 import numpy as np
 from numba import float64
 
-from engine.arrays import Floats, Ints
-from engine.solvers.compiled.jit import compiled, inlined, reads
+from svr_lab.engine.arrays import Floats, Ints
+from svr_lab.engine.solvers.compiled.jit import compiled, inlined, reads
 
 VECTOR = reads(float64)
 

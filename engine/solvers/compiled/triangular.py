@@ -3,9 +3,9 @@
 import numpy as np
 from numba import float64, int64
 
-from engine.arrays import Floats, Ints
-from engine.solvers.compiled.jit import compiled, helper, inlined, reads
-from engine.solvers.compiled.lanes import BYTES, load, multiply_add, store, total, zeros
+from svr_lab.engine.arrays import Floats, Ints
+from svr_lab.engine.solvers.compiled.jit import compiled, helper, inlined, reads
+from svr_lab.engine.solvers.compiled.lanes import BYTES, load, multiply_add, store, total, zeros
 
 WIDTH = BYTES // 8
 

@@ -7,11 +7,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine.errors import Refusal
-from engine.progress import Progress
-from engine.storage.exports import writers
-from engine.storage.project import Project
-from engine.storage.project_file import is_project
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.storage.exports import writers
+from svr_lab.engine.storage.project import Project
+from svr_lab.engine.storage.project_file import is_project
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterable
 
-from engine import __version__
-from engine.data.table import Heading
-from engine.solvers.kernels import Kernel
-from engine.storage.exports.portable import MATERN_FACTORS, expansion_of, literal
-from engine.storage.plain_text import one_line
-from engine.svr.encoding import features
-from engine.svr.model import Model
-from engine.svr.transform import Transform
+from svr_lab.engine import __version__
+from svr_lab.engine.data.table import Heading
+from svr_lab.engine.solvers.kernels import Kernel
+from svr_lab.engine.storage.exports.portable import MATERN_FACTORS, expansion_of, literal
+from svr_lab.engine.storage.plain_text import one_line
+from svr_lab.engine.svr.encoding import features
+from svr_lab.engine.svr.model import Model
+from svr_lab.engine.svr.transform import Transform
 
 # The gap inside anything that would end the comment, open another, or start a trigraph.
 COMMENT_HAZARD = re.compile(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?)")

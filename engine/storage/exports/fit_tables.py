@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.data.dataset import Dataset
-from engine.data.table import Column, Heading
-from engine.selection.result import Result
-from engine.svr.fit import Fit
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.data.table import Column, Heading
+from svr_lab.engine.selection.result import Result
+from svr_lab.engine.svr.fit import Fit
 
 PLACES = ("inside the tube", "on the tube", "outside the tube")
 

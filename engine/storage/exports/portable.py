@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.solvers.expansion import Expansion
-from engine.svr.fit import Fit
-from engine.svr.model import Model
-from engine.wording import number
+from svr_lab.engine.solvers.expansion import Expansion
+from svr_lab.engine.svr.fit import Fit
+from svr_lab.engine.svr.model import Model
+from svr_lab.engine.wording import number
 
 # A Matérn kernel is a function of r = √(this · γ · squared distance).
 MATERN_FACTORS = {"matern32": 6, "matern52": 10}

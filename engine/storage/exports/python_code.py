@@ -1,11 +1,11 @@
 """A model as a Python file that needs only numpy. Users' text enters it only as string literals."""
 
-from engine import __version__
-from engine.solvers.kernels import Kernel
-from engine.storage.exports.portable import MATERN_FACTORS, expansion_of, literal
-from engine.svr.encoding import features
-from engine.svr.model import Model
-from engine.svr.transform import Transform
+from svr_lab.engine import __version__
+from svr_lab.engine.solvers.kernels import Kernel
+from svr_lab.engine.storage.exports.portable import MATERN_FACTORS, expansion_of, literal
+from svr_lab.engine.svr.encoding import features
+from svr_lab.engine.svr.model import Model
+from svr_lab.engine.svr.transform import Transform
 
 PREDICT = '''
 def predict(X):

@@ -10,15 +10,15 @@ from xlsxwriter.format import Format
 from xlsxwriter.utility import xl_col_to_name, xl_range_abs
 from xlsxwriter.worksheet import Worksheet
 
-from engine import __version__
-from engine.arrays import Floats
-from engine.data.table import Heading
-from engine.errors import Refusal
-from engine.progress import Progress
-from engine.storage.exports import workbook_formulas as formulas
-from engine.storage.exports.portable import expansion_of
-from engine.svr.encoding import features
-from engine.svr.model import Model
+from svr_lab.engine import __version__
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.data.table import Heading
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.storage.exports import workbook_formulas as formulas
+from svr_lab.engine.storage.exports.portable import expansion_of
+from svr_lab.engine.svr.encoding import features
+from svr_lab.engine.svr.model import Model
 
 MAX_COLUMNS = 16_384
 MAX_FORMULA_LENGTH = 8_192

@@ -6,9 +6,9 @@ One prediction is one SUMPRODUCT over all the centres, so a row can be copied do
 
 from collections.abc import Sequence
 
-from engine.solvers.kernels import Kernel
-from engine.storage.exports.portable import MATERN_FACTORS
-from engine.svr.transform import Transform
+from svr_lab.engine.solvers.kernels import Kernel
+from svr_lab.engine.storage.exports.portable import MATERN_FACTORS
+from svr_lab.engine.svr.transform import Transform
 
 # The day on which spreadsheets start 1970, and the decimals of a second that their dates can hold.
 EPOCH_DAY = 25569

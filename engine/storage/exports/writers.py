@@ -3,16 +3,16 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine.errors import Refusal
-from engine.progress import Progress
-from engine.selection.result import Result
-from engine.storage.atomic import write_bytes, write_text
-from engine.storage.csv_text import save_csv
-from engine.storage.exports import fit_tables
-from engine.storage.exports.c_code import c_source
-from engine.storage.exports.portable import rounding_remark
-from engine.storage.exports.python_code import python_source
-from engine.storage.project import Project
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.selection.result import Result
+from svr_lab.engine.storage.atomic import write_bytes, write_text
+from svr_lab.engine.storage.csv_text import save_csv
+from svr_lab.engine.storage.exports import fit_tables
+from svr_lab.engine.storage.exports.c_code import c_source
+from svr_lab.engine.storage.exports.portable import rounding_remark
+from svr_lab.engine.storage.exports.python_code import python_source
+from svr_lab.engine.storage.project import Project
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def c_file(job: Job) -> str | None:
 
 
 def workbook(job: Job) -> str | None:
-    from engine.storage.exports.workbook import workbook_bytes
+    from svr_lab.engine.storage.exports.workbook import workbook_bytes
 
     fit = job.result.fit
     write_bytes(job.path, workbook_bytes(fit.model, fit.samples.x[:3], job.progress))
@@ -64,14 +64,14 @@ def table(job: Job) -> None:
 
 
 def html_report(job: Job) -> str | None:
-    from engine.storage.report.saving import save_report
-    from engine.storage.report.web_page import html_bytes
+    from svr_lab.engine.storage.report.saving import save_report
+    from svr_lab.engine.storage.report.web_page import html_bytes
 
     return save_report(job.project, job.result, job.path, html_bytes, job.progress, job.source)
 
 
 def pdf_report(job: Job) -> str | None:
-    from engine.storage.report.pages import pdf_bytes
-    from engine.storage.report.saving import save_report
+    from svr_lab.engine.storage.report.pages import pdf_bytes
+    from svr_lab.engine.storage.report.saving import save_report
 
     return save_report(job.project, job.result, job.path, pdf_bytes, job.progress, job.source)

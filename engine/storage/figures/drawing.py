@@ -9,12 +9,12 @@ from matplotlib.figure import Figure as Sheet
 from matplotlib.figure import SubFigure
 from matplotlib.font_manager import FontProperties
 
-from engine.figures.extent import cell_edges, extent, off_axis
-from engine.figures.figure import Band, Bars, Figure, Heatmap, Layer, Line, Points, Rule, Stems
-from engine.figures.palette import BAND_OPACITY, COLOUR_MAP, LIGHT
-from engine.figures.thinning import thinned
-from engine.storage.figures.style import fitted, font_size, text_width
-from engine.storage.figures.ticks import number_labels, set_ticks
+from svr_lab.engine.figures.extent import cell_edges, extent, off_axis
+from svr_lab.engine.figures.figure import Band, Bars, Figure, Heatmap, Layer, Line, Points, Rule, Stems
+from svr_lab.engine.figures.palette import BAND_OPACITY, COLOUR_MAP, LIGHT
+from svr_lab.engine.figures.thinning import thinned
+from svr_lab.engine.storage.figures.style import fitted, font_size, text_width
+from svr_lab.engine.storage.figures.ticks import number_labels, set_ticks
 
 MARKERS = {"circle": "o", "square": "s", "triangle": "^", "diamond": "D", "cross": "X", "star": "*"}
 # A figure gives sizes in screen pixels, where its text is about this high.

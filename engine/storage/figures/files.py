@@ -4,10 +4,10 @@ import io
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine import __version__
-from engine.errors import Refusal
-from engine.figures.figure import Figure
-from engine.storage.atomic import write_bytes
+from svr_lab.engine import __version__
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.figures.figure import Figure
+from svr_lab.engine.storage.atomic import write_bytes
 
 MM_PER_INCH = 25.4
 MAX_PIXELS = 50_000_000
@@ -62,8 +62,8 @@ def check_size(image_format: str, size: FigureSize) -> None:
 
 def render_figure(figure: Figure, image_format: str, size: FigureSize = FigureSize()) -> bytes:
     """May be called on any thread."""
-    from engine.storage.figures.drawing import draw
-    from engine.storage.figures.style import house_style, new_sheet
+    from svr_lab.engine.storage.figures.drawing import draw
+    from svr_lab.engine.storage.figures.style import house_style, new_sheet
 
     check_size(image_format, size)
     content = io.BytesIO()

@@ -12,8 +12,8 @@ from matplotlib.figure import Figure as Sheet
 from matplotlib.font_manager import FontProperties, fontManager
 from matplotlib.textpath import text_to_path
 
-from engine.figures.palette import LIGHT
-from engine.storage.plain_text import one_line
+from svr_lab.engine.figures.palette import LIGHT
+from svr_lab.engine.storage.plain_text import one_line
 
 POINTS_PER_INCH = 72
 

@@ -9,8 +9,8 @@ from matplotlib import dates, ticker
 from matplotlib.axis import Axis as DrawnAxis
 from matplotlib.font_manager import FontProperties
 
-from engine.figures.figure import Axis
-from engine.storage.figures.style import fitted, font_size, text_width
+from svr_lab.engine.figures.figure import Axis
+from svr_lab.engine.storage.figures.style import fitted, font_size, text_width
 
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from engine.figures.figure import Figure
+from svr_lab.engine.figures.figure import Figure
 
 
 @dataclass(frozen=True)

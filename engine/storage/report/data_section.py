@@ -4,16 +4,16 @@ from heapq import nsmallest
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.data.dataset import Dataset
-from engine.data.edits import format_cell
-from engine.data.recipe import Recipe
-from engine.data.samples import Samples
-from engine.data.synthetic import FUNCTION_LABELS
-from engine.data.table import Heading
-from engine.storage.report.blocks import Block, Bullets, Grid, Paragraph
-from engine.theory.noise import noise_model
-from engine.wording import count, number
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.data.edits import format_cell
+from svr_lab.engine.data.recipe import Recipe
+from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.data.synthetic import FUNCTION_LABELS
+from svr_lab.engine.data.table import Heading
+from svr_lab.engine.storage.report.blocks import Block, Bullets, Grid, Paragraph
+from svr_lab.engine.theory.noise import noise_model
+from svr_lab.engine.wording import count, number
 
 MOST_COLUMNS, MOST_NAMED = 40, 12
 

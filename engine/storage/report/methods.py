@@ -1,15 +1,15 @@
 """The report's table of settings, and a methods paragraph that can go into a paper."""
 
-from engine import __version__
-from engine.insight.summary import KERNEL_LABELS
-from engine.selection.given import KERNEL_SETTINGS
-from engine.selection.result import Result
-from engine.solvers.kernels import Kernel
-from engine.storage.report.blocks import Block, Bullets, Grid, Paragraph
-from engine.svr.encoding import features
-from engine.svr.fit import Fit
-from engine.theory.noise import noise_model
-from engine.wording import count, number
+from svr_lab.engine import __version__
+from svr_lab.engine.insight.summary import KERNEL_LABELS
+from svr_lab.engine.selection.given import KERNEL_SETTINGS
+from svr_lab.engine.selection.result import Result
+from svr_lab.engine.solvers.kernels import Kernel
+from svr_lab.engine.storage.report.blocks import Block, Bullets, Grid, Paragraph
+from svr_lab.engine.svr.encoding import features
+from svr_lab.engine.svr.fit import Fit
+from svr_lab.engine.theory.noise import noise_model
+from svr_lab.engine.wording import count, number
 
 PAPER = (
     "Smola, Murata, Schölkopf and Müller (1998), “Asymptotically Optimal Choice of ε-Loss for Support Vector Machines”"

@@ -10,14 +10,14 @@ from matplotlib.figure import Figure as Sheet
 from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 
-from engine.figures.figure import Figure
-from engine.figures.palette import LIGHT
-from engine.progress import Progress
-from engine.storage.figures.drawing import draw
-from engine.storage.figures.files import METADATA, MM_PER_INCH
-from engine.storage.figures.style import POINTS_PER_INCH, house_style, new_sheet, text_width, wrapped
-from engine.storage.plain_text import one_line
-from engine.storage.report.blocks import Block, Bullets, Command, Grid, Paragraph, Picture, Report, Section
+from svr_lab.engine.figures.figure import Figure
+from svr_lab.engine.figures.palette import LIGHT
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.storage.figures.drawing import draw
+from svr_lab.engine.storage.figures.files import METADATA, MM_PER_INCH
+from svr_lab.engine.storage.figures.style import POINTS_PER_INCH, house_style, new_sheet, text_width, wrapped
+from svr_lab.engine.storage.plain_text import one_line
+from svr_lab.engine.storage.report.blocks import Block, Bullets, Command, Grid, Paragraph, Picture, Report, Section
 
 PAGE_WIDTH, PAGE_HEIGHT, MARGIN = 595.3, 841.9, 56.7
 WIDTH = PAGE_WIDTH - 2 * MARGIN

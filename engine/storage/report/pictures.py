@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.data.dataset import Dataset
-from engine.insight.fit_figures import Shown, fit_figures, predicted_against_measured
-from engine.insight.importance import importance_figure, input_importance
-from engine.insight.residual_checks import quantile_figure
-from engine.insight.tube import tube_of
-from engine.progress import Progress
-from engine.selection.result import Result
-from engine.storage.report.blocks import Picture
-from engine.theory.figures import efficiency_figure
+from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.insight.fit_figures import Shown, fit_figures, predicted_against_measured
+from svr_lab.engine.insight.importance import importance_figure, input_importance
+from svr_lab.engine.insight.residual_checks import quantile_figure
+from svr_lab.engine.insight.tube import tube_of
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.selection.result import Result
+from svr_lab.engine.storage.report.blocks import Picture
+from svr_lab.engine.theory.figures import efficiency_figure
 
 TUBE_CAVEAT = "The ε-tube is where errors cost nothing; it is not an interval."
 

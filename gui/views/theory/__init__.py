@@ -1,5 +1,5 @@
 """The Theory tab."""
 
-from gui.views.theory.view import TheoryView
+from svr_lab.gui.views.theory.view import TheoryView
 
 __all__ = ["TheoryView"]

@@ -5,15 +5,15 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLayout, QVBoxLayout
 
-from engine.figures.figure import Figure
-from engine.insight.tube import Tube
-from engine.theory.figures import comparison_figures, shape_figures
-from engine.theory.noise import NOISE_LABELS, noise_model
-from engine.theory.noise_spec import NoiseSpec
-from gui.document import Document
-from gui.plots.plot import Plot
-from gui.views.theory.page import FollowingPage
-from gui.widgets.text import plain_label
+from svr_lab.engine.figures.figure import Figure
+from svr_lab.engine.insight.tube import Tube
+from svr_lab.engine.theory.figures import comparison_figures, shape_figures
+from svr_lab.engine.theory.noise import NOISE_LABELS, noise_model
+from svr_lab.engine.theory.noise_spec import NoiseSpec
+from svr_lab.gui.document import Document
+from svr_lab.gui.plots.plot import Plot
+from svr_lab.gui.views.theory.page import FollowingPage
+from svr_lab.gui.widgets.text import plain_label
 
 SHOWN_AT_FIRST = ("gaussian", "laplace", "polynomial")
 SHAPE_WORDS = (

@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
 
-from engine.theory.misprints import misprints
-from gui.widgets.text import plain_label
+from svr_lab.engine.theory.misprints import misprints
+from svr_lab.gui.widgets.text import plain_label
 
 INTRODUCTION = (
     "Smola, Murata, Schölkopf and Müller, “Asymptotically Optimal Choice of ε-Loss for Support Vector Machines” "

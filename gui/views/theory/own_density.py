@@ -5,22 +5,22 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 
-from engine.figures.figure import Figure
-from engine.insight.noise_figure import noise_figure
-from engine.insight.residual_checks import fair_predictions
-from engine.insight.tube import Tube, levelled_errors
-from engine.selection.result import Result
-from engine.theory.noise import noise_model
-from engine.theory.noise_spec import NoiseSpec
-from engine.theory.own_density import estimated_formula
-from gui.document import Document
-from gui.jobs import Lane
-from gui.plots.plot import Plot
-from gui.views.theory.page import FollowingPage
-from gui.widgets.formula_field import SYNTAX
-from gui.widgets.message import Message
-from gui.widgets.noise_picker import density_field
-from gui.widgets.text import button, plain_label
+from svr_lab.engine.figures.figure import Figure
+from svr_lab.engine.insight.noise_figure import noise_figure
+from svr_lab.engine.insight.residual_checks import fair_predictions
+from svr_lab.engine.insight.tube import Tube, levelled_errors
+from svr_lab.engine.selection.result import Result
+from svr_lab.engine.theory.noise import noise_model
+from svr_lab.engine.theory.noise_spec import NoiseSpec
+from svr_lab.engine.theory.own_density import estimated_formula
+from svr_lab.gui.document import Document
+from svr_lab.gui.jobs import Lane
+from svr_lab.gui.plots.plot import Plot
+from svr_lab.gui.views.theory.page import FollowingPage
+from svr_lab.gui.widgets.formula_field import SYNTAX
+from svr_lab.gui.widgets.message import Message
+from svr_lab.gui.widgets.noise_picker import density_field
+from svr_lab.gui.widgets.text import button, plain_label
 
 INTRODUCTION = (
     "The theory holds for any symmetric density with a finite variance. Its height and width don't matter, since it is "

@@ -5,9 +5,9 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from engine.insight.tube import Tube, tube_of
-from gui.document import Document
-from gui.jobs import Lane
+from svr_lab.engine.insight.tube import Tube, tube_of
+from svr_lab.gui.document import Document
+from svr_lab.gui.jobs import Lane
 
 
 class FollowingPage(QWidget):

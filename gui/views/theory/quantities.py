@@ -6,19 +6,19 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QVBoxLayout
 
-from engine.figures.figure import Figure
-from engine.insight.tube import Tube
-from engine.theory.efficiency import fit_optimum
-from engine.theory.equations import IMPLIED, Equation, equations, verdict
-from engine.theory.figures import implied_figure
-from engine.theory.noise import noise_model
-from engine.theory.noise_spec import NoiseSpec
-from engine.wording import number
-from gui.document import Document
-from gui.plots.plot import Plot
-from gui.views.theory.page import FollowingPage
-from gui.widgets.formula import Formula
-from gui.widgets.text import plain_label
+from svr_lab.engine.figures.figure import Figure
+from svr_lab.engine.insight.tube import Tube
+from svr_lab.engine.theory.efficiency import fit_optimum
+from svr_lab.engine.theory.equations import IMPLIED, Equation, equations, verdict
+from svr_lab.engine.theory.figures import implied_figure
+from svr_lab.engine.theory.noise import noise_model
+from svr_lab.engine.theory.noise_spec import NoiseSpec
+from svr_lab.engine.wording import number
+from svr_lab.gui.document import Document
+from svr_lab.gui.plots.plot import Plot
+from svr_lab.gui.views.theory.page import FollowingPage
+from svr_lab.gui.widgets.formula import Formula
+from svr_lab.gui.widgets.text import plain_label
 
 IMPLIED_WORDS = (
     "Minimising the loss is maximum likelihood for this density (the paper's eq. 7): flat across the tube, and falling "

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QTabWidget, QVBoxLayout, QWidget
 
-from gui.document import Document
-from gui.views.theory.comparison import ComparisonPage, ShapePage
-from gui.views.theory.misprints import MisprintsPage
-from gui.views.theory.own_density import OwnDensityPage
-from gui.views.theory.quantities import QuantitiesPage
+from svr_lab.gui.document import Document
+from svr_lab.gui.views.theory.comparison import ComparisonPage, ShapePage
+from svr_lab.gui.views.theory.misprints import MisprintsPage
+from svr_lab.gui.views.theory.own_density import OwnDensityPage
+from svr_lab.gui.views.theory.quantities import QuantitiesPage
 
 PAGES: dict[str, tuple[str, Callable[[Document], QWidget]]] = {
     "I, G and Q": ("The efficiency of your fit's loss, step by step", QuantitiesPage),

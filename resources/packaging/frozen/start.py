@@ -4,8 +4,8 @@ import os
 import sys
 from pathlib import Path
 
-from engine.data import sheet_text
-from resources.packaging.frozen import machine_code
+from svr_lab.engine.data import sheet_text
+from svr_lab.resources.packaging.frozen import machine_code
 
 # Workbooks are read in a process of their own, and here the application is the only interpreter there is.
 if sys.argv[1:2] == [sheet_text.FLAG]:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from engine.cli.app import main
-from engine.storage.project_file import save_project
+from svr_lab.engine.cli.app import main
+from svr_lab.engine.storage.project_file import save_project
 from tests.engine.storage.made import project_of
 
 
@@ -57,5 +57,6 @@ def test_a_refusal_changes_no_file(export, capsys, output, source, message):
 
 
 def test_the_table_of_formats_loads_no_heavy_library():
-    code = "import sys, engine.cli.export; print({'matplotlib', 'xlsxwriter', 'numba', 'PySide6'} & set(sys.modules))"
+    code = "import sys, svr_lab.engine.cli.export\n"
+    code += "print({'matplotlib', 'xlsxwriter', 'numba', 'PySide6'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=Path(__file__).parents[3]).strip() == b"set()"

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from sklearn.svm import SVR, NuSVR
 
-from engine.cli.app import main
-from engine.storage.project_file import open_project
+from svr_lab.engine.cli.app import main
+from svr_lab.engine.storage.project_file import open_project
 
 
 @pytest.fixture
@@ -162,6 +162,7 @@ def test_saving_never_overwrites_the_table(data, capsys):
 
 
 def test_fitting_never_loads_qt(data):
-    code = f"import sys; from engine.cli.app import main; main(['fit', {str(data)!r}]); print('PySide6' in sys.modules)"
+    code = f"import sys; from svr_lab.engine.cli.app import main; main(['fit', {str(data)!r}])\n"
+    code += "print('PySide6' in sys.modules)"
     ran = subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parents[3], capture_output=True, check=True)
     assert ran.stdout.split()[-1] == b"False"

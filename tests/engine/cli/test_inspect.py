@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from engine.cli.app import main
+from svr_lab.engine.cli.app import main
 
 
 @pytest.fixture

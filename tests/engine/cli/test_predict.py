@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from engine.cli.app import main
-from engine.storage.project_file import open_project
+from svr_lab.engine.cli.app import main
+from svr_lab.engine.storage.project_file import open_project
 
 X = np.linspace(-1, 1, 60)
 NOISE = np.random.default_rng(0).normal(size=60)

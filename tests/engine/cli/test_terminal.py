@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from engine.cli import terminal
+from svr_lab.engine.cli import terminal
 
 
 @pytest.mark.parametrize("at_terminal", [True, False])

@@ -3,10 +3,10 @@ import json
 import numpy as np
 import pytest
 
-from engine.cli.app import main
-from engine.data.recipe import Recipe
-from engine.data.synthetic import draw
-from engine.theory.noise_spec import NoiseSpec
+from svr_lab.engine.cli.app import main
+from svr_lab.engine.data.recipe import Recipe
+from svr_lab.engine.data.synthetic import draw
+from svr_lab.engine.theory.noise_spec import NoiseSpec
 
 
 def as_json(capsys, command):

@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.data.edits import append_row, format_cell, parse_cell, remove_rows, set_cell_text, set_cells
-from engine.data.reading import read_text
-from engine.data.table import Heading
-from engine.errors import Refusal
+from svr_lab.engine.data.edits import append_row, format_cell, parse_cell, remove_rows, set_cell_text, set_cells
+from svr_lab.engine.data.reading import read_text
+from svr_lab.engine.data.table import Heading
+from svr_lab.engine.errors import Refusal
 
 TABLE = read_text("x,site,y\n1,a,10\n2,b,20\n3,a,30\n")
 

@@ -1,8 +1,8 @@
 import pytest
 
-from engine.data.reading import read_text
-from engine.data.roles import Roles, describe_roles, guess_roles, role_names, with_role
-from engine.errors import Refusal
+from svr_lab.engine.data.reading import read_text
+from svr_lab.engine.data.roles import Roles, describe_roles, guess_roles, role_names, with_role
+from svr_lab.engine.errors import Refusal
 
 WIDE = read_text("id,a,site,b,c,fixed,rare,remark\n1,5,n,2,7,1,,ok\n2,3,s,4,9,1,,no\n3,4,n,8,6,1,2,ok\n")
 

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from sklearn.datasets import make_friedman1
 
-from engine.data.recipe import Recipe
-from engine.data.synthetic import FUNCTION_NAMES, draw, generate, true_function
-from engine.errors import Refusal
-from engine.theory.noise import NOISE_NAMES
-from engine.theory.noise_spec import NoiseSpec
+from svr_lab.engine.data.recipe import Recipe
+from svr_lab.engine.data.synthetic import FUNCTION_NAMES, draw, generate, true_function
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.theory.noise import NOISE_NAMES
+from svr_lab.engine.theory.noise_spec import NoiseSpec
 
 
 def test_the_default_is_the_papers_example():

@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 from sklearn.svm import SVR
 
-from engine.data.recipe import Recipe
-from engine.data.synthetic import draw
-from engine.experiments import error_grid
-from engine.experiments.error_grid import USUAL_COSTS, ErrorGrid
-from engine.experiments.setup import Setup
-from engine.experiments.sweep import sweep
-from engine.progress import Progress
-from engine.solvers.kernels import KERNEL_NAMES
+from svr_lab.engine.data.recipe import Recipe
+from svr_lab.engine.data.synthetic import draw
+from svr_lab.engine.experiments import error_grid
+from svr_lab.engine.experiments.error_grid import USUAL_COSTS, ErrorGrid
+from svr_lab.engine.experiments.setup import Setup
+from svr_lab.engine.experiments.sweep import sweep
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.solvers.kernels import KERNEL_NAMES
 
 
 @pytest.mark.parametrize("rows", [2, 5, 100])

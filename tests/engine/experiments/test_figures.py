@@ -1,16 +1,16 @@
 import numpy as np
 import pytest
 
-from engine.data.recipe import Recipe
-from engine.errors import Refusal, Stopped
-from engine.experiments.catalogue import EXPERIMENTS
-from engine.experiments.estimates import lowest_point, mean_of
-from engine.experiments.figure1 import figure1
-from engine.experiments.figure2 import figure2
-from engine.experiments.setup import Setup
-from engine.experiments.trials import Runner
-from engine.progress import Progress
-from engine.theory.noise_spec import NoiseSpec
+from svr_lab.engine.data.recipe import Recipe
+from svr_lab.engine.errors import Refusal, Stopped
+from svr_lab.engine.experiments.catalogue import EXPERIMENTS
+from svr_lab.engine.experiments.estimates import lowest_point, mean_of
+from svr_lab.engine.experiments.figure1 import figure1
+from svr_lab.engine.experiments.figure2 import figure2
+from svr_lab.engine.experiments.setup import Setup
+from svr_lab.engine.experiments.trials import Runner
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.theory.noise_spec import NoiseSpec
 from tests.engine.experiments.reference import L1, L2, PLACES
 
 

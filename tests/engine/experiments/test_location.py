@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize_scalar
 
-from engine.data.recipe import Recipe
-from engine.experiments.location import location, location_estimates
-from engine.experiments.setup import Setup
-from engine.experiments.trials import Runner
-from engine.theory.efficiency import loss
-from engine.theory.noise_spec import NoiseSpec
+from svr_lab.engine.data.recipe import Recipe
+from svr_lab.engine.experiments.location import location, location_estimates
+from svr_lab.engine.experiments.setup import Setup
+from svr_lab.engine.experiments.trials import Runner
+from svr_lab.engine.theory.efficiency import loss
+from svr_lab.engine.theory.noise_spec import NoiseSpec
 
 
 @pytest.mark.parametrize("rows", [2, 7, 64])

@@ -1,8 +1,8 @@
 import numpy as np
 
-from engine.figures.extent import extent
-from engine.figures.figure import Axis, Figure, Line, Points, Stems
-from engine.figures.thinning import thinned
+from svr_lab.engine.figures.extent import extent
+from svr_lab.engine.figures.figure import Axis, Figure, Line, Points, Stems
+from svr_lab.engine.figures.thinning import thinned
 
 RNG = np.random.default_rng(0)
 X, Y = np.sort(RNG.uniform(0, 1, 200_000)), RNG.standard_normal(200_000)

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from engine.data.samples import Samples
-from engine.selection.automatic import auto_fit
-from engine.selection.result import Result
-from engine.selection.validation import validate
-from engine.svr.settings import Settings
+from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.selection.automatic import auto_fit
+from svr_lab.engine.selection.result import Result
+from svr_lab.engine.selection.validation import validate
+from svr_lab.engine.svr.settings import Settings
 
 
 @pytest.fixture(scope="session")

@@ -3,12 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from engine.data.edits import format_cell
-from engine.data.samples import Samples
-from engine.data.table import Column, Heading, Table
-from engine.errors import Refusal
-from engine.figures.figure import Band
-from engine.insight.answers import curve_on_grid, inputs_for, predict_rows, typed_table
+from svr_lab.engine.data.edits import format_cell
+from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.data.table import Column, Heading, Table
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.figures.figure import Band
+from svr_lab.engine.insight.answers import curve_on_grid, inputs_for, predict_rows, typed_table
 
 
 def typed(result, *rows):

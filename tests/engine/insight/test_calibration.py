@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from engine.errors import Refusal, Stopped
-from engine.insight.calibration import read_backwards, slope
-from engine.progress import Progress
-from engine.selection.intervals import interval
+from svr_lab.engine.errors import Refusal, Stopped
+from svr_lab.engine.insight.calibration import read_backwards, slope
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.selection.intervals import interval
 
 
 @pytest.fixture(scope="module")

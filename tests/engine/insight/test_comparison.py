@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from engine.data.dataset import Dataset
-from engine.data.roles import Roles
-from engine.data.samples import Samples
-from engine.data.table import Heading, Table
-from engine.insight.comparison import (
+from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.data.roles import Roles
+from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.data.table import Heading, Table
+from svr_lab.engine.insight.comparison import (
     COLUMNS,
     comparison_caption,
     comparison_figure,

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from engine.errors import Refusal
-from engine.insight.contour import contour_figure
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.insight.contour import contour_figure
 
 
 def test_the_map_holds_the_prediction_and_its_lines_lie_at_round_levels(plane):

@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.data.samples import Samples
-from engine.insight.extrapolation import beyond_range, unlike_fitted_rows
+from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.insight.extrapolation import beyond_range, unlike_fitted_rows
 
 
 def correlated(rows, seed):

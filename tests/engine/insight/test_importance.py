@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from engine.insight.importance import importance_figure, input_importance
+from svr_lab.engine.insight.importance import importance_figure, input_importance
 
 
 def test_a_linear_effect_is_the_coefficient_times_the_spread(plane):

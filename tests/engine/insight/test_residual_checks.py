@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from engine.data.dataset import Dataset
-from engine.data.roles import Roles
-from engine.data.samples import Samples
-from engine.data.table import Table
-from engine.insight.residual_checks import find_suspects, quantile_figure, residual_figure, rows_to_review
+from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.data.roles import Roles
+from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.data.table import Table
+from svr_lab.engine.insight.residual_checks import find_suspects, quantile_figure, residual_figure, rows_to_review
 
 X = np.linspace(0, 6, 150)
 NOISE = np.random.default_rng(0).normal(size=150)

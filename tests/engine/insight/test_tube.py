@@ -2,12 +2,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.data.recipe import Recipe
-from engine.data.synthetic import generate
-from engine.insight.tube import levelled_errors, tube_of
-from engine.selection.automatic import auto_fit
-from engine.selection.result import Result
-from engine.svr.settings import Settings
+from svr_lab.engine.data.recipe import Recipe
+from svr_lab.engine.data.synthetic import generate
+from svr_lab.engine.insight.tube import levelled_errors, tube_of
+from svr_lab.engine.selection.automatic import auto_fit
+from svr_lab.engine.selection.result import Result
+from svr_lab.engine.svr.settings import Settings
 
 SETTINGS = Settings("linear", C=1, epsilon=0.1)
 

@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.lessons import band
-from engine.lessons.course import LESSONS
-from engine.lessons.lesson import Menu
-from engine.lessons.text import image_name, parse_text
+from svr_lab.engine.lessons import band
+from svr_lab.engine.lessons.course import LESSONS
+from svr_lab.engine.lessons.lesson import Menu
+from svr_lab.engine.lessons.text import image_name, parse_text
 
 
 def values_of(control):

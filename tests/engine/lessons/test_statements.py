@@ -8,9 +8,9 @@ from scipy.optimize import approx_fprime
 from sklearn.linear_model import Lasso, Ridge
 from sklearn.svm import SVR
 
-from engine.lessons import band, constraint, descent, duality, ridge, slack_norms
-from engine.lessons.least_squares import LeastSquares
-from engine.lessons.small_fits import line_without_signs, linear_svr
+from svr_lab.engine.lessons import band, constraint, descent, duality, ridge, slack_norms
+from svr_lab.engine.lessons.least_squares import LeastSquares
+from svr_lab.engine.lessons.small_fits import line_without_signs, linear_svr
 
 
 def between(low, high):

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from engine.lessons import band, descent, duality, ridge, slack_norms
-from engine.lessons.course import LESSONS
-from engine.lessons.text import linked_state
-from engine.wording import number
+from svr_lab.engine.lessons import band, descent, duality, ridge, slack_norms
+from svr_lab.engine.lessons.course import LESSONS
+from svr_lab.engine.lessons.text import linked_state
+from svr_lab.engine.wording import number
 
 TEXTS = Path(__file__).parents[3] / "resources" / "lessons"
 ITEM = re.compile(r"^\d+\. \*\*(?P<action>.+?)\*\*(?P<outcome>.+)\[Show me\]\((?P<link>try:(?P<name>\w+).*)\)$", re.M)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from engine.data.samples import Samples
-from engine.selection.automatic import auto_fit
-from engine.svr.settings import Settings
+from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.selection.automatic import auto_fit
+from svr_lab.engine.svr.settings import Settings
 
 
 def wave(x):

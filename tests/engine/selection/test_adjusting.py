@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from engine.selection.automatic import adjusted_plan, auto_fit
-from engine.solvers.kernels import KERNEL_NAMES
-from engine.svr.fitting import fit_plan
-from engine.svr.settings import Settings
-from engine.theory.noise_spec import NoiseSpec
+from svr_lab.engine.selection.automatic import adjusted_plan, auto_fit
+from svr_lab.engine.solvers.kernels import KERNEL_NAMES
+from svr_lab.engine.svr.fitting import fit_plan
+from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.theory.noise_spec import NoiseSpec
 from tests.engine.selection.made import miss, noisy
 
 

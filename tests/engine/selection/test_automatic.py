@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from sklearn.svm import SVR
 
-from engine.data.samples import Samples
-from engine.errors import Refusal, Stopped
-from engine.progress import Progress
-from engine.selection.automatic import auto_fit
-from engine.solvers.kernels import KERNEL_NAMES
-from engine.svr.settings import Settings
-from engine.theory.noise_spec import NoiseSpec
+from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.errors import Refusal, Stopped
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.selection.automatic import auto_fit
+from svr_lab.engine.solvers.kernels import KERNEL_NAMES
+from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.theory.noise_spec import NoiseSpec
 from tests.engine.selection.made import fitted, inputs, miss, noisy, wave
 
 

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 from sklearn.linear_model import Ridge
 
-from engine.progress import Progress
-from engine.selection import evidence
-from engine.selection.evidence import Rows, climb
-from engine.selection.geometry import KNEES, ORIGINS, SCALES, Geometry
-from engine.selection.given import DISTANCE_KERNELS
-from engine.selection.spectrum import Spectrum
-from engine.solvers.kernels import Kernel
-from engine.svr.transform import Transform
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.selection import evidence
+from svr_lab.engine.selection.evidence import Rows, climb
+from svr_lab.engine.selection.geometry import KNEES, ORIGINS, SCALES, Geometry
+from svr_lab.engine.selection.given import DISTANCE_KERNELS
+from svr_lab.engine.selection.spectrum import Spectrum
+from svr_lab.engine.solvers.kernels import Kernel
+from svr_lab.engine.svr.transform import Transform
 from tests.engine.selection.made import noisy
 
 SAMPLES = noisy(rows=60, columns=3)

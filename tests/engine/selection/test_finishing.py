@@ -1,10 +1,10 @@
 import pytest
 
-from engine.errors import Refusal
-from engine.selection import finishing
-from engine.selection.automatic import auto_fit
-from engine.svr.fitting import fit_plan
-from engine.svr.settings import Settings
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.selection import finishing
+from svr_lab.engine.selection.automatic import auto_fit
+from svr_lab.engine.svr.fitting import fit_plan
+from svr_lab.engine.svr.settings import Settings
 from tests.engine.selection.made import miss, noisy
 
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from engine.data.samples import Samples
-from engine.data.table import Heading
-from engine.selection.automatic import auto_fit
-from engine.svr.settings import Settings
+from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.data.table import Heading
+from svr_lab.engine.selection.automatic import auto_fit
+from svr_lab.engine.svr.settings import Settings
 from tests.engine.selection.made import fitted, inputs, miss, noisy, wave
 
 pytestmark = pytest.mark.parametrize("seed", range(3))

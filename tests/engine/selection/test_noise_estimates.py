@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from engine.selection.noise_shape import SHAPES, noise_shape
-from engine.selection.spread import fit_spread
-from engine.selection.wild_values import beyond_gap
-from engine.theory.noise import noise_model
+from svr_lab.engine.selection.noise_shape import SHAPES, noise_shape
+from svr_lab.engine.selection.spread import fit_spread
+from svr_lab.engine.selection.wild_values import beyond_gap
+from svr_lab.engine.theory.noise import noise_model
 from tests.engine.selection.made import inputs
 
 

@@ -3,16 +3,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from engine.data.samples import Samples
-from engine.errors import Refusal
-from engine.selection import serial
-from engine.selection.automatic import auto_fit
-from engine.selection.folds import cross_validated_error, split
-from engine.selection.intervals import interval
-from engine.selection.remoteness import Remoteness
-from engine.selection.result import Result
-from engine.selection.validation import validate
-from engine.svr.settings import Settings
+from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.selection import serial
+from svr_lab.engine.selection.automatic import auto_fit
+from svr_lab.engine.selection.folds import cross_validated_error, split
+from svr_lab.engine.selection.intervals import interval
+from svr_lab.engine.selection.remoteness import Remoteness
+from svr_lab.engine.selection.result import Result
+from svr_lab.engine.selection.validation import validate
+from svr_lab.engine.svr.settings import Settings
 from tests.engine.selection.made import inputs, noisy, wave
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from engine.solvers.kernels import Kernel
-from engine.solvers.problem import DualProblem
+from svr_lab.engine.solvers.kernels import Kernel
+from svr_lab.engine.solvers.problem import DualProblem
 
 KERNELS = {
     **{name: Kernel(name, 0.4) for name in ("rbf", "matern32", "matern52", "laplacian", "linear")},

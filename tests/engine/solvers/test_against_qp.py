@@ -4,8 +4,8 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.solvers.limits import EXACT_ROWS
-from engine.solvers.solve import solve
+from svr_lab.engine.solvers.limits import EXACT_ROWS
+from svr_lab.engine.solvers.solve import solve
 from tests.engine.solvers.reference import KERNELS, make_problem, violation, wavy
 
 ORDINARY_COST = 100

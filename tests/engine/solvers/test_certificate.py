@@ -3,14 +3,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from engine.errors import Refusal
-from engine.progress import Progress
-from engine.solvers import newton, qp, strategy
-from engine.solvers.certificate import Candidate
-from engine.solvers.gram import Gram
-from engine.solvers.kernels import Kernel
-from engine.solvers.low_rank import find_factor, find_sketch
-from engine.solvers.solve import solve
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.solvers import newton, qp, strategy
+from svr_lab.engine.solvers.certificate import Candidate
+from svr_lab.engine.solvers.gram import Gram
+from svr_lab.engine.solvers.kernels import Kernel
+from svr_lab.engine.solvers.low_rank import find_factor, find_sketch
+from svr_lab.engine.solvers.solve import solve
 from tests.engine.solvers.reference import FORMULATIONS, make_problem, violation, wavy
 
 
@@ -88,6 +88,8 @@ def test_each_solver_takes_over_from_the_last_and_no_wrong_answer_is_given(monke
 def test_the_true_kernel_takes_over_where_a_factor_leaves_out_too_much(monkeypatch):
     problem = make_problem(Kernel(), *wavy(600, 1))
     factor = find_factor(Gram(problem.kernel, problem.x), Progress())
-    monkeypatch.setattr("engine.solvers.low_rank.find_factor", lambda *_: replace(factor, left=factor.left + 0.01))
+    monkeypatch.setattr(
+        "svr_lab.engine.solvers.low_rank.find_factor", lambda *_: replace(factor, left=factor.left + 0.01)
+    )
     solution = solve(problem)
     assert solution.violation == pytest.approx(violation(problem, solution.beta), abs=1e-9)

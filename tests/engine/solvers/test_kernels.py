@@ -3,11 +3,11 @@ import pytest
 from sklearn.gaussian_process.kernels import Matern
 from sklearn.metrics import pairwise
 
-from engine.progress import Progress
-from engine.solvers import threads
-from engine.solvers.evaluation import own_sums, padded_matrix
-from engine.solvers.expansion import Expansion
-from engine.solvers.kernels import Kernel
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.solvers import threads
+from svr_lab.engine.solvers.evaluation import own_sums, padded_matrix
+from svr_lab.engine.solvers.expansion import Expansion
+from svr_lab.engine.solvers.kernels import Kernel
 from tests.engine.solvers.reference import KERNELS, wavy
 
 GAMMA = 0.3

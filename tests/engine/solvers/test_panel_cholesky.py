@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from engine.progress import Progress
-from engine.solvers.panel_cholesky import WIDTH, PanelCholesky
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.solvers.panel_cholesky import WIDTH, PanelCholesky
 
 
 @pytest.mark.parametrize("size", [1, 5, WIDTH, WIDTH + 1, 2 * WIDTH + 50])

@@ -6,10 +6,10 @@ from scipy.optimize import minimize
 from sklearn.linear_model import Ridge
 from sklearn.svm import SVR, NuSVR
 
-from engine.errors import Refusal
-from engine.solvers.kernels import Kernel
-from engine.solvers.limits import MAX_QP_ROWS
-from engine.solvers.solve import solve
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.solvers.kernels import Kernel
+from svr_lab.engine.solvers.limits import MAX_QP_ROWS
+from svr_lab.engine.solvers.solve import solve
 from tests.engine.solvers.reference import KERNELS, make_problem, wavy
 
 ALL_X, ALL_Y = wavy(200, 3)

@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 from sklearn.svm import SVR
 
-from engine.errors import Refusal, Stopped
-from engine.progress import Progress
-from engine.solvers import blocks, factor
-from engine.solvers.kernels import Kernel
-from engine.solvers.limits import MAX_FULL_RANK_ROWS
-from engine.solvers.solve import Workspace, solve
+from svr_lab.engine.errors import Refusal, Stopped
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.solvers import blocks, factor
+from svr_lab.engine.solvers.kernels import Kernel
+from svr_lab.engine.solvers.limits import MAX_FULL_RANK_ROWS
+from svr_lab.engine.solvers.solve import Workspace, solve
 from tests.engine.solvers.reference import FORMULATIONS, KERNELS, make_problem, violation, wavy
 
 # Each first solver, with the inputs and the C that lead to it.
@@ -170,7 +170,11 @@ def test_infinitely_many_knots_need_degree_one():
 
 
 def test_a_small_fit_loads_only_what_it_needs():
-    script = "import sys; from engine.solvers.solve import warm_up; warm_up(100); print(*sys.modules)"
+    script = "import sys; from svr_lab.engine.solvers.solve import warm_up; warm_up(100); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
-    assert "engine.solvers.compiled.active_set" in loaded
-    assert not {"cvxopt", "engine.solvers.compiled.features", "engine.solvers.compiled.line_sums"} & set(loaded)
+    assert "svr_lab.engine.solvers.compiled.active_set" in loaded
+    assert not {
+        "cvxopt",
+        "svr_lab.engine.solvers.compiled.features",
+        "svr_lab.engine.solvers.compiled.line_sums",
+    } & set(loaded)

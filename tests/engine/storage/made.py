@@ -4,20 +4,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.data.dataset import Dataset
-from engine.data.roles import Roles
-from engine.data.table import Column, Heading, Table
-from engine.selection.automatic import auto_fit
-from engine.selection.result import Result
-from engine.selection.validation import validate
-from engine.solvers.kernels import Kernel
-from engine.storage.project import Project
-from engine.svr.encoding import encode
-from engine.svr.fitting import fit_plan
-from engine.svr.noise_level import NoiseLevel
-from engine.svr.plan import Plan
-from engine.svr.settings import Settings
-from engine.svr.transform import Transform
+from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.data.roles import Roles
+from svr_lab.engine.data.table import Column, Heading, Table
+from svr_lab.engine.selection.automatic import auto_fit
+from svr_lab.engine.selection.result import Result
+from svr_lab.engine.selection.validation import validate
+from svr_lab.engine.solvers.kernels import Kernel
+from svr_lab.engine.storage.project import Project
+from svr_lab.engine.svr.encoding import encode
+from svr_lab.engine.svr.fitting import fit_plan
+from svr_lab.engine.svr.noise_level import NoiseLevel
+from svr_lab.engine.svr.plan import Plan
+from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.svr.transform import Transform
 
 FORMULA_NAME = '=1+1 */ ??/ /*/ """ \\'
 MARKUP_NAME = "<script>alert(1)</script> $a_{ --> &amp;"

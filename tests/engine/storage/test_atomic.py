@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from engine.errors import Refusal
-from engine.storage.atomic import atomic_file, write_text
-from engine.storage.project_file import open_project
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.storage.atomic import atomic_file, write_text
+from svr_lab.engine.storage.project_file import open_project
 from tests.engine.storage.examples.make_example import FOLDER
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX files and limits")
@@ -16,8 +16,8 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX files and lim
 SAVE_UNDER_LIMIT = """
 import resource, signal, sys
 from dataclasses import replace
-from engine.errors import Refusal
-from engine.storage.project_file import open_project, save_project
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.storage.project_file import open_project, save_project
 path, limit, fate = sys.argv[1:]
 project = open_project(path)
 signal.signal(signal.SIGXFSZ, getattr(signal, fate))

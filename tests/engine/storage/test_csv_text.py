@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.data.table import Column, Heading
-from engine.errors import Stopped
-from engine.progress import Progress
-from engine.storage.csv_text import CELLS_AT_A_TIME, TextColumn, csv_chunks, save_csv
+from svr_lab.engine.data.table import Column, Heading
+from svr_lab.engine.errors import Stopped
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.storage.csv_text import CELLS_AT_A_TIME, TextColumn, csv_chunks, save_csv
 
 
 def read_back(*columns):

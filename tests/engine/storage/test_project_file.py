@@ -9,12 +9,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.data.table import Table
-from engine.errors import Refusal
-from engine.storage import project_file
-from engine.storage.packing import field_types
-from engine.storage.project import Project
-from engine.storage.project_file import DOCUMENT, VERSION, is_project, open_project, save_project
+from svr_lab.engine.data.table import Table
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.storage import project_file
+from svr_lab.engine.storage.packing import field_types
+from svr_lab.engine.storage.project import Project
+from svr_lab.engine.storage.project_file import DOCUMENT, VERSION, is_project, open_project, save_project
 from tests.engine.storage.examples.make_example import FOLDER, answers
 from tests.engine.storage.made import awkward_dataset
 

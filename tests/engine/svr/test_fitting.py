@@ -3,14 +3,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from engine.data.dataset import Dataset
-from engine.data.roles import Roles
-from engine.data.samples import Samples
-from engine.data.table import Table
-from engine.selection.automatic import auto_fit
-from engine.svr import fitting
-from engine.svr.fitting import dual_problem, fit_plan
-from engine.svr.settings import Settings
+from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.data.roles import Roles
+from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.data.table import Table
+from svr_lab.engine.selection.automatic import auto_fit
+from svr_lab.engine.svr import fitting
+from svr_lab.engine.svr.fitting import dual_problem, fit_plan
+from svr_lab.engine.svr.settings import Settings
 from tests.engine.solvers.reference import violation, wavy
 
 RBF = Settings("rbf", gamma=0.5, C=3, epsilon=0.2, scale=False)

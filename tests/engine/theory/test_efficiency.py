@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import integrate, special
 
-from engine.theory.efficiency import (
+from svr_lab.engine.theory.efficiency import (
     analyse,
     efficiency,
     fit_optimum,
@@ -13,8 +13,8 @@ from engine.theory.efficiency import (
     tube_condition,
     variance,
 )
-from engine.theory.noise import noise_model
-from engine.theory.noise_spec import NoiseSpec
+from svr_lab.engine.theory.noise import noise_model
+from svr_lab.engine.theory.noise_spec import NoiseSpec
 
 GAUSSIAN = noise_model(NoiseSpec())
 

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.errors import Refusal
-from engine.theory.formula import Formula
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.theory.formula import Formula
 
 X = np.linspace(-1, 1, 9)
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from scipy import integrate, stats
 
-from engine.errors import Refusal
-from engine.theory.noise import SHAPES, noise_model
-from engine.theory.noise_spec import NoiseSpec
-from engine.theory.quadrature import fisher_information
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.theory.noise import SHAPES, noise_model
+from svr_lab.engine.theory.noise_spec import NoiseSpec
+from svr_lab.engine.theory.quadrature import fisher_information
 
 PEERS = [
     (NoiseSpec("gaussian"), stats.norm()),

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from engine.errors import Refusal
-from engine.theory.efficiency import optimum, tube_condition
-from engine.theory.noise import noise_model
-from engine.theory.noise_spec import NoiseSpec
-from engine.theory.own_density import estimated_formula, typed_noise
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.theory.efficiency import optimum, tube_condition
+from svr_lab.engine.theory.noise import noise_model
+from svr_lab.engine.theory.noise_spec import NoiseSpec
+from svr_lab.engine.theory.own_density import estimated_formula, typed_noise
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,10 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QWidget
 
-from engine.figures.figure import Axis, Figure, Line
-from gui import jobs
-from gui.dialogs import export_figure as module
-from gui.dialogs.export_figure import ExportFigureDialog, copy_figure
+from svr_lab.engine.figures.figure import Axis, Figure, Line
+from svr_lab.gui import jobs
+from svr_lab.gui.dialogs import export_figure as module
+from svr_lab.gui.dialogs.export_figure import ExportFigureDialog, copy_figure
 
 FIGURE = Figure(Axis("x"), Axis("y"), (Line(np.arange(3.0), np.arange(3.0)),))
 PATIENCE = 30_000

@@ -2,11 +2,11 @@ import pytest
 import xlsxwriter
 from PySide6.QtCore import Qt
 
-from engine.data.dataset import Dataset
-from engine.data.reading import read_text
-from engine.data.roles import Roles
-from gui import jobs
-from gui.dialogs.import_dialog import ImportDialog
+from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.data.reading import read_text
+from svr_lab.engine.data.roles import Roles
+from svr_lab.gui import jobs
+from svr_lab.gui.dialogs.import_dialog import ImportDialog
 from tests.gui.driving import choose
 
 TEXT = "Trial 4\na,b,w,y\n1,5,1,2\n2,3,2,4\n3,4,1,9\n"

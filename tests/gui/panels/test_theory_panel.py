@@ -1,14 +1,14 @@
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from engine.data.recipe import Recipe
-from engine.data.synthetic import generate
-from engine.storage.project import Project
-from engine.svr.settings import Settings
-from engine.theory.noise_spec import NoiseSpec
-from gui import jobs
-from gui.document import Document
-from gui.panels.theory import TheoryPanel
+from svr_lab.engine.data.recipe import Recipe
+from svr_lab.engine.data.synthetic import generate
+from svr_lab.engine.storage.project import Project
+from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.theory.noise_spec import NoiseSpec
+from svr_lab.gui import jobs
+from svr_lab.gui.document import Document
+from svr_lab.gui.panels.theory import TheoryPanel
 from tests.gui.driving import choose, drag, place, wait_until
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from engine.figures.figure import Axis
-from gui.plots.axis_item import AxisItem
+from svr_lab.engine.figures.figure import Axis
+from svr_lab.gui.plots.axis_item import AxisItem
 
 
 def labels(axis, low, high, pixels=600):

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from engine.data.recipe import Recipe
-from engine.experiments.figure1 import figure1
-from engine.experiments.setup import Setup
-from engine.experiments.trials import Runner
-from engine.theory.noise_spec import NoiseSpec
-from gui import jobs
-from gui.views.experiments import ExperimentsView
+from svr_lab.engine.data.recipe import Recipe
+from svr_lab.engine.experiments.figure1 import figure1
+from svr_lab.engine.experiments.setup import Setup
+from svr_lab.engine.experiments.trials import Runner
+from svr_lab.engine.theory.noise_spec import NoiseSpec
+from svr_lab.gui import jobs
+from svr_lab.gui.views.experiments import ExperimentsView
 from tests.gui.driving import choose, type_into, wait_until
 
 

@@ -6,17 +6,17 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
-from engine.data.dataset import Dataset
-from engine.data.roles import Roles
-from engine.data.table import Table
-from engine.storage.project import Project
-from engine.svr.settings import Settings
-from gui import jobs
-from gui.document import Document
-from gui.plots.canvas import Pointer
-from gui.views.compare import CompareView
-from gui.views.diagnostics import DiagnosticsView
-from gui.views.predict import PredictView
+from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.data.roles import Roles
+from svr_lab.engine.data.table import Table
+from svr_lab.engine.storage.project import Project
+from svr_lab.engine.svr.settings import Settings
+from svr_lab.gui import jobs
+from svr_lab.gui.document import Document
+from svr_lab.gui.plots.canvas import Pointer
+from svr_lab.gui.views.compare import CompareView
+from svr_lab.gui.views.diagnostics import DiagnosticsView
+from svr_lab.gui.views.predict import PredictView
 from tests.gui.driving import choose
 
 X = np.linspace(0, 10, 40)

@@ -3,12 +3,12 @@ from PySide6.QtCore import QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QTextDocument
 from PySide6.QtWidgets import QApplication
 
-from engine.lessons import band
-from engine.lessons.course import LESSONS
-from engine.lessons.text import image_name
-from gui import jobs
-from gui.theme import apply_theme, colour
-from gui.views.lessons import LessonsView
+from svr_lab.engine.lessons import band
+from svr_lab.engine.lessons.course import LESSONS
+from svr_lab.engine.lessons.text import image_name
+from svr_lab.gui import jobs
+from svr_lab.gui.theme import apply_theme, colour
+from svr_lab.gui.views.lessons import LessonsView
 
 
 @pytest.fixture

@@ -3,15 +3,15 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStyleOptionViewItem
 
-from engine.data.dataset import Dataset
-from engine.data.edits import remove_rows
-from engine.data.reading import read_text
-from engine.data.roles import Roles
-from engine.storage.project import Project
-from engine.svr.settings import Settings
-from gui import jobs
-from gui.document import Document
-from gui.views.table import TableView
+from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.data.edits import remove_rows
+from svr_lab.engine.data.reading import read_text
+from svr_lab.engine.data.roles import Roles
+from svr_lab.engine.storage.project import Project
+from svr_lab.engine.svr.settings import Settings
+from svr_lab.gui import jobs
+from svr_lab.gui.document import Document
+from svr_lab.gui.views.table import TableView
 
 
 @pytest.fixture

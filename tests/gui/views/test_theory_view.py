@@ -3,17 +3,17 @@ import math
 import pytest
 from PySide6.QtWidgets import QApplication, QLabel
 
-from engine.data.recipe import Recipe
-from engine.data.synthetic import generate
-from engine.storage.project import Project
-from engine.svr.settings import Settings
-from engine.theory.efficiency import optimum
-from engine.theory.noise import noise_model
-from engine.theory.noise_spec import NoiseSpec
-from gui import jobs
-from gui.document import Document
-from gui.views.theory import TheoryView
-from gui.views.theory.view import PAGES
+from svr_lab.engine.data.recipe import Recipe
+from svr_lab.engine.data.synthetic import generate
+from svr_lab.engine.storage.project import Project
+from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.theory.efficiency import optimum
+from svr_lab.engine.theory.noise import noise_model
+from svr_lab.engine.theory.noise_spec import NoiseSpec
+from svr_lab.gui import jobs
+from svr_lab.gui.document import Document
+from svr_lab.gui.views.theory import TheoryView
+from svr_lab.gui.views.theory.view import PAGES
 from tests.gui.driving import wait_until
 
 

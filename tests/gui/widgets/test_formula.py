@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtGui import QColor, QImage, QPalette
 
-from gui.widgets.formula import Formula, formula_image
+from svr_lab.gui.widgets.formula import Formula, formula_image
 
 FRACTION = r"e = \frac{Q^2}{G I}"
 

@@ -1,6 +1,6 @@
 import pytest
 
-from gui.widgets.number_field import NumberField
+from svr_lab.gui.widgets.number_field import NumberField
 from tests.gui.driving import type_into
 
 

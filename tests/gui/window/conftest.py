@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QSettings
 
-from gui import jobs
-from gui.window.main_window import MainWindow
+from svr_lab.gui import jobs
+from svr_lab.gui.window.main_window import MainWindow
 from tests.gui.driving import settle
 
 

@@ -5,16 +5,16 @@ import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 
-from engine.data.recipe import Recipe
-from engine.data.synthetic import generate
-from engine.selection import automatic
-from engine.storage.exports import FORMATS
-from engine.storage.project import Project
-from engine.storage.project_file import open_project
-from gui.dialogs import help as manual
-from gui.dialogs.import_dialog import ImportDialog
-from gui.faults import report_faults_in
-from gui.window.files import recent_files
+from svr_lab.engine.data.recipe import Recipe
+from svr_lab.engine.data.synthetic import generate
+from svr_lab.engine.selection import automatic
+from svr_lab.engine.storage.exports import FORMATS
+from svr_lab.engine.storage.project import Project
+from svr_lab.engine.storage.project_file import open_project
+from svr_lab.gui.dialogs import help as manual
+from svr_lab.gui.dialogs.import_dialog import ImportDialog
+from svr_lab.gui.faults import report_faults_in
+from svr_lab.gui.window.files import recent_files
 from tests.gui.driving import answer, assert_nothing_stale, choose, settle, wait_until
 
 

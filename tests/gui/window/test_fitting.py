@@ -4,15 +4,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from engine.data.dataset import Dataset
-from engine.data.recipe import Recipe
-from engine.data.roles import Roles
-from engine.data.synthetic import generate
-from engine.data.table import Table
-from engine.selection import automatic
-from engine.storage.project import Project
-from engine.svr.settings import Settings
-from gui.window.pages import PAGES
+from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.data.recipe import Recipe
+from svr_lab.engine.data.roles import Roles
+from svr_lab.engine.data.synthetic import generate
+from svr_lab.engine.data.table import Table
+from svr_lab.engine.selection import automatic
+from svr_lab.engine.storage.project import Project
+from svr_lab.engine.svr.settings import Settings
+from svr_lab.gui.window.pages import PAGES
 from tests.gui.driving import (
     assert_nothing_stale,
     choose,

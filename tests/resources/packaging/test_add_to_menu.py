@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from resources.packaging import ROOT
+from svr_lab.resources.packaging import ROOT
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="desktop entries are for Linux")

@@ -8,9 +8,9 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from resources.packaging import ROOT, environment
-from resources.packaging.errors import SetUpError
-from resources.packaging.source import own_modules
+from svr_lab.resources.packaging import ROOT, environment
+from svr_lab.resources.packaging.errors import SetUpError
+from svr_lab.resources.packaging.source import own_modules
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
 
@@ -29,7 +29,7 @@ def imported_libraries():
 
 
 def test_every_library_that_the_source_imports_is_declared():
-    libraries = set(imported_libraries()) - sys.stdlib_module_names - {"engine", "gui"}
+    libraries = set(imported_libraries()) - sys.stdlib_module_names - {"svr_lab"}
     providers = packages_distributions()
     assert names(providers[library][0] for library in libraries) <= names(PROJECT["dependencies"])
 

@@ -2,8 +2,8 @@ import os
 import subprocess
 import sys
 
-from resources.packaging import ROOT
-from resources.packaging.frozen.machine_code import Locator, numba_settings
+from svr_lab.resources.packaging import ROOT
+from svr_lab.resources.packaging.frozen.machine_code import Locator, numba_settings
 
 MODULE = """
 import numba
@@ -14,7 +14,7 @@ def double(x):
 """
 LOAD = """
 from pathlib import Path
-from resources.packaging.frozen import machine_code
+from svr_lab.resources.packaging.frozen import machine_code
 machine_code.use(Path("moved é"))
 from doubling import double
 print(double(2), double(0.25), len(double.stats.cache_hits), len(double.stats.cache_misses))

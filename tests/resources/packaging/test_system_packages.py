@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from resources.packaging import system_packages
-from resources.packaging.errors import SetUpError
-from resources.packaging.system_packages import Package
+from svr_lab.resources.packaging import system_packages
+from svr_lab.resources.packaging.errors import SetUpError
+from svr_lab.resources.packaging.system_packages import Package
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="other systems need no packages")
 

@@ -5,10 +5,10 @@ from datetime import UTC, datetime
 import numpy as np
 import pytest
 
-from engine.data.reading import Ambiguous, ReadOptions, read_text
-from engine.data.roles import guess_roles
-from engine.data.table import Heading
-from engine.errors import Refusal
+from svr_lab.engine.data.reading import Ambiguous, ReadOptions, read_text
+from svr_lab.engine.data.roles import guess_roles
+from svr_lab.engine.data.table import Heading
+from svr_lab.engine.errors import Refusal
 
 
 def seconds(*fields):

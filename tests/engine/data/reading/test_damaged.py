@@ -9,11 +9,11 @@ import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.data.reading import ReadOptions, read_table
-from engine.data.reading.options import SEPARATORS
-from engine.data.roles import describe_roles, guess_roles
-from engine.data.table import Heading
-from engine.errors import Refusal
+from svr_lab.engine.data.reading import ReadOptions, read_table
+from svr_lab.engine.data.reading.options import SEPARATORS
+from svr_lab.engine.data.roles import describe_roles, guess_roles
+from svr_lab.engine.data.table import Heading
+from svr_lab.engine.errors import Refusal
 
 TEXT = 'Trial 4\n\nwhen;site;load\n;;(kN)\n13.03.2021 08:15;"a;b";1.200,5\n14.03.2021 09:00;é;−3\nTotal;;1197,5\n'
 

@@ -8,11 +8,11 @@ import pytest
 import xlsxwriter
 from sklearn.datasets import dump_svmlight_file
 
-from engine.data.reading import ReadOptions, limits, read_source, read_table, read_text, source
-from engine.data.roles import guess_roles
-from engine.data.table import Heading
-from engine.errors import Refusal, Stopped
-from engine.progress import Progress
+from svr_lab.engine.data.reading import ReadOptions, limits, read_source, read_table, read_text, source
+from svr_lab.engine.data.roles import guess_roles
+from svr_lab.engine.data.table import Heading
+from svr_lab.engine.errors import Refusal, Stopped
+from svr_lab.engine.progress import Progress
 
 
 def saved(folder, data, name="table.csv"):

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from engine.data.reading import ReadOptions, read_source, read_text
-from engine.errors import Refusal
+from svr_lab.engine.data.reading import ReadOptions, read_source, read_text
+from svr_lab.engine.errors import Refusal
 
 NAMES = ["time", "load", "strain"]
 ROWS = [["0.5", "1200.25", "-3"], ["1", "1350.5", "4.5"], ["1.5", "980", "5.25"], ["2", "12400.75", "-6.5"]]

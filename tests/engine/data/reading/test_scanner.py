@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from engine.data.reading import delimited, lines, read_source, read_text, scanning
-from engine.errors import Stopped
-from engine.progress import Progress
+from svr_lab.engine.data.reading import delimited, lines, read_source, read_text, scanning
+from svr_lab.engine.errors import Stopped
+from svr_lab.engine.progress import Progress
 
 
 @pytest.fixture

@@ -9,8 +9,8 @@ import zipfile
 
 from python_calamine import CalamineWorkbook
 
-from engine.storage.exports.c_code import c_source
-from engine.storage.exports.python_code import python_source
+from svr_lab.engine.storage.exports.c_code import c_source
+from svr_lab.engine.storage.exports.python_code import python_source
 
 ALWAYS_RECALCULATE = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
 <item oor:path="/org.openoffice.Office.Calc/Formula/Load">

@@ -3,10 +3,10 @@ import csv
 import numpy as np
 import pytest
 
-from engine.data.dataset import Dataset
-from engine.data.roles import Roles
-from engine.data.table import Table
-from engine.storage.exports import FORMATS
+from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.data.roles import Roles
+from svr_lab.engine.data.table import Table
+from svr_lab.engine.storage.exports import FORMATS
 from tests.engine.storage.made import fitted_project
 
 

@@ -7,16 +7,16 @@ from datetime import datetime
 import numpy as np
 import pytest
 
-from engine.data.table import Heading
-from engine.errors import Refusal
-from engine.progress import Progress
-from engine.solvers.expansion import Expansion
-from engine.solvers.kernels import KERNEL_NAMES, Kernel
-from engine.storage.exports.portable import rounding_remark
-from engine.storage.exports.workbook import workbook_bytes
-from engine.storage.project_file import open_project, save_project
-from engine.svr.settings import Settings
-from engine.svr.transform import Transform
+from svr_lab.engine.data.table import Heading
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.solvers.expansion import Expansion
+from svr_lab.engine.solvers.kernels import KERNEL_NAMES, Kernel
+from svr_lab.engine.storage.exports.portable import rounding_remark
+from svr_lab.engine.storage.exports.workbook import workbook_bytes
+from svr_lab.engine.storage.project_file import open_project, save_project
+from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.svr.transform import Transform
 from tests.engine.storage.exports.runners import by_name, c_function, edited, python_module, recalculate
 from tests.engine.storage.made import (
     FORMULA_NAME,

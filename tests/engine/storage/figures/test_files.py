@@ -9,10 +9,10 @@ import pytest
 from matplotlib.colors import to_rgb
 from PIL import Image
 
-from engine.errors import Refusal
-from engine.figures.figure import Axis, Band, Bars, Figure, Heatmap, Line, Points, Rule, Stems
-from engine.figures.palette import LIGHT
-from engine.storage.figures.files import FigureSize, render_figure, save_figure
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.figures.figure import Axis, Band, Bars, Figure, Heatmap, Line, Points, Rule, Stems
+from svr_lab.engine.figures.palette import LIGHT
+from svr_lab.engine.storage.figures.files import FigureSize, render_figure, save_figure
 
 SIZE = FigureSize(127, 76.2, dpi=100)
 STEPS = np.arange(10.0)

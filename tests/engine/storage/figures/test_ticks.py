@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.figures.figure import Axis
-from engine.storage.figures.style import house_style, new_sheet
-from engine.storage.figures.ticks import set_ticks
+from svr_lab.engine.figures.figure import Axis
+from svr_lab.engine.storage.figures.style import house_style, new_sheet
+from svr_lab.engine.storage.figures.ticks import set_ticks
 
 AS_TYPED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹−", "-0123456789-", ",")
 

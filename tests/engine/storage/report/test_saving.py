@@ -8,14 +8,14 @@ from html.parser import HTMLParser
 import numpy as np
 import pytest
 
-from engine.cli.app import main
-from engine.data.edits import set_cells
-from engine.data.recipe import Recipe
-from engine.data.synthetic import generate
-from engine.storage.exports import FORMATS
-from engine.storage.project_file import open_project
-from engine.svr.settings import Settings
-from engine.wording import number
+from svr_lab.engine.cli.app import main
+from svr_lab.engine.data.edits import set_cells
+from svr_lab.engine.data.recipe import Recipe
+from svr_lab.engine.data.synthetic import generate
+from svr_lab.engine.storage.exports import FORMATS
+from svr_lab.engine.storage.project_file import open_project
+from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.wording import number
 from tests.engine.storage.made import FORMULA_NAME, KERNELS, MARKUP_NAME, fitted_project, planned_project, project_of
 
 HTML, PDF = (next(each for each in FORMATS if each.key == key) for key in ("report", "report-pdf"))
