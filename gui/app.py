@@ -12,7 +12,7 @@ from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
 from svr_lab.engine import __version__
-from svr_lab.engine.selection.result import Result
+from svr_lab.engine.validation.result import Result
 from svr_lab.gui import jobs
 from svr_lab.gui.faults import report_faults_in
 from svr_lab.gui.housekeeping import Housekeeping

@@ -12,10 +12,10 @@ from PySide6.QtGui import QGuiApplication
 from svr_lab.engine.arrays import Ints
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.errors import Refusal
-from svr_lab.engine.selection.changing import changed_settings
-from svr_lab.engine.selection.result import Result
 from svr_lab.engine.storage.project import Project
 from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.tuning.changing import changed_settings
+from svr_lab.engine.validation.result import Result
 from svr_lab.gui.fitter import Fitter
 from svr_lab.gui.history import History
 

@@ -13,8 +13,8 @@ from PySide6.QtCore import QObject, Signal
 
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.samples import Samples
-from svr_lab.engine.selection.result import Result
 from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.validation.result import Result
 from svr_lab.gui.jobs import Job, Lane
 
 if TYPE_CHECKING:
@@ -99,16 +99,16 @@ class Fitter(QObject):
 
 
 def _refit(request: Request, start: Fit, job: Job) -> Result:
-    from svr_lab.engine.selection.automatic import adjusted_plan
     from svr_lab.engine.svr.fitting import fit_plan
+    from svr_lab.engine.tuning.automatic import adjusted_plan
 
     plan = adjusted_plan(start, request.settings)
     return Result(fit_plan(request.samples(), plan, start, job), request.settings)
 
 
 def _search(request: Request, chosen: Result | None, share_early_fits: bool, job: Job) -> Result:
-    from svr_lab.engine.selection.automatic import auto_fit
-    from svr_lab.engine.selection.validation import with_validation
+    from svr_lab.engine.tuning.automatic import auto_fit
+    from svr_lab.engine.validation.cross_validation import with_validation
 
     def share_early(fit: Fit) -> None:
         job.share((Result(fit, request.settings), False))

@@ -15,11 +15,11 @@ from svr_lab.engine.experiments.outcome import Outcome
 from svr_lab.engine.experiments.setup import Setup
 from svr_lab.engine.experiments.trials import Runner
 from svr_lab.engine.progress import Progress
-from svr_lab.engine.selection.given import open_kernels
 from svr_lab.engine.solvers.kernels import KERNEL_NAMES
 from svr_lab.engine.storage.csv_text import save_csv
 from svr_lab.engine.storage.figures.files import FigureSize, image_format_of, save_figure
 from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.tuning.given import open_kernels
 
 _KERNEL_FLAGS = ("kernel", "gamma", "degree", "knots")
 

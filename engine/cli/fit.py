@@ -6,6 +6,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
+from svr_lab.engine.cli.fit_output import facts, lines
 from svr_lab.engine.cli.plain_json import plain_json
 from svr_lab.engine.cli.reading import add_reading_arguments, column_names, read_options
 from svr_lab.engine.cli.recipes import add_noise_arguments, noise_spec
@@ -16,16 +17,14 @@ from svr_lab.engine.data.roles import Roles, describe_roles, guess_roles
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.insight import summary
 from svr_lab.engine.progress import Progress
-from svr_lab.engine.selection.automatic import auto_fit
-from svr_lab.engine.selection.changing import changed_settings
-from svr_lab.engine.selection.given import KERNEL_SETTINGS
-from svr_lab.engine.selection.result import Result
-from svr_lab.engine.selection.validation import with_validation
 from svr_lab.engine.solvers.kernels import KERNEL_NAMES
 from svr_lab.engine.storage.project import Project
 from svr_lab.engine.storage.project_file import is_project, open_project, save_project
 from svr_lab.engine.svr.settings import Settings
-from svr_lab.engine.wording import number
+from svr_lab.engine.tuning.automatic import auto_fit
+from svr_lab.engine.tuning.changing import changed_settings
+from svr_lab.engine.validation.cross_validation import with_validation
+from svr_lab.engine.validation.result import Result
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -78,9 +77,9 @@ def run(args: argparse.Namespace) -> None:
         save_project(replace(project, settings=settings, result=result), args.save)
     print(*remarks, sep="\n", file=sys.stderr)
     if args.json:
-        print(plain_json({**_facts(result), "notes": remarks}))
+        print(plain_json({**facts(result), "notes": remarks}))
     else:
-        print(*_lines(result), sep="\n")
+        print(*lines(result), sep="\n")
 
 
 def _given_settings(args: argparse.Namespace) -> dict[str, Any]:
@@ -102,51 +101,3 @@ def _project(args: argparse.Namespace, progress: Progress) -> Project:
     taken = [given.get(role) for role in ("target", "weights", "errors", "group")]
     given.setdefault("inputs", tuple(name for name in dataset.roles.inputs if name not in taken))
     return replace(project, dataset=replace(dataset, roles=replace(dataset.roles, **given)), settings=settings)
-
-
-def _kernel_settings(result: Result) -> dict[str, float]:
-    kernel = result.fit.model.plan.kernel
-    return {field: getattr(kernel, field) for field, (_, owners) in KERNEL_SETTINGS.items() if kernel.name in owners}
-
-
-def _facts(result: Result) -> dict[str, Any]:
-    fit, plan = result.fit, result.fit.model.plan
-    scores = ("rmse", "mae", "r2", "linear_rmse", "block_rmse", "folds")
-    return {
-        "rows": len(fit.samples),
-        "target": fit.samples.target.name,
-        "inputs": [heading.name for heading in fit.samples.inputs],
-        "kernel": plan.kernel.name,
-        **_kernel_settings(result),
-        "C": plan.C,
-        "epsilon": plan.epsilon,
-        "nu": plan.nu,
-        "slack": plan.slack,
-        "noise": plan.noise.spec.name,
-        "noise_sigma": plan.noise.sigma,
-        "support_vectors": int(fit.support.sum()),
-        "on_tube": int(fit.on_tube.sum()),
-        "outside_tube": int(fit.outside.sum()),
-        "solver": fit.solver,
-        "violation": fit.violation,
-        "primal": fit.primal,
-        "dual": fit.dual,
-        "gap": fit.gap,
-        "fit_seconds": fit.seconds,
-        "training_rmse": fit.rmse,
-        **{f"validation_{score}": getattr(result.validation, score, None) for score in scores},
-        "reasons": list(plan.reasons),
-    }
-
-
-def _lines(result: Result) -> list[str]:
-    plan, unit = result.fit.model.plan, result.fit.samples.target.unit
-    values = {**_kernel_settings(result), "C": plan.C, **({} if plan.nu is None else {"ν": plan.nu})}
-    listed = ", ".join(f"{name} = {number(value)}" for name, value in values.items())
-    kernel = summary.KERNEL_LABELS[plan.kernel.name]
-    return [
-        f"{kernel} kernel, {listed}, ε = {number(plan.epsilon, unit)}, {plan.slack}-norm slack",
-        summary.headline(result),
-        *([summary.accuracy(result.validation, unit)] if result.validation else []),
-        *plan.reasons,
-    ]

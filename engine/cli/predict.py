@@ -10,9 +10,9 @@ from svr_lab.engine.cli.terminal import terminal_progress
 from svr_lab.engine.data.reading import read_table
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.insight.prediction import input_columns, predict_table
-from svr_lab.engine.selection.validation import validate
 from svr_lab.engine.storage.csv_text import csv_chunks, save_csv
 from svr_lab.engine.storage.project_file import open_project
+from svr_lab.engine.validation.cross_validation import validate
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -34,10 +34,14 @@ class Heading:
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """A date is seconds since 1970, a category an index into the heading's levels, and NaN is missing."""
+    """A date is seconds since 1970, a category an index into the heading's levels, and NaN is missing.
+
+    `censoring` is −1 where a reading is only known to be at most its value (<0.5), +1 where at least, and else 0.
+    """
 
     heading: Heading
     values: Floats
+    censoring: Ints | None = None
 
     @property
     def name(self) -> str:

@@ -10,8 +10,8 @@ from svr_lab.engine.figures.figure import Axis, Figure, Layer, Line, Points, Rul
 from svr_lab.engine.insight.calibration import Reading, is_curve
 from svr_lab.engine.insight.fit_figures import Shown, axis, fit_figures
 from svr_lab.engine.insight.prediction import Predictions
-from svr_lab.engine.selection.intervals import interval
-from svr_lab.engine.selection.result import Result
+from svr_lab.engine.validation.intervals import interval
+from svr_lab.engine.validation.result import Result
 
 _MOST_RULES = 8
 

@@ -14,7 +14,7 @@ from svr_lab.engine.insight.answer_figures import prediction_figure, readings_fi
 from svr_lab.engine.insight.calibration import read_backwards, require_curve, slope
 from svr_lab.engine.insight.prediction import input_columns, note_column, output_table, predict_table
 from svr_lab.engine.progress import Progress
-from svr_lab.engine.selection.result import Result
+from svr_lab.engine.validation.result import Result
 from svr_lab.engine.wording import count
 
 MOST_GRID_POINTS = 100_000

@@ -11,9 +11,9 @@ from svr_lab.engine.arrays import Floats
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.progress import Progress
-from svr_lab.engine.selection.intervals import interval
-from svr_lab.engine.selection.result import Result
 from svr_lab.engine.svr.fit import Fit
+from svr_lab.engine.validation.intervals import interval
+from svr_lab.engine.validation.result import Result
 
 Curve = Callable[[Floats], Floats]
 

@@ -15,9 +15,9 @@ from svr_lab.engine.insight.fit_figures import axis
 from svr_lab.engine.insight.slices import slice_along, typical_row
 from svr_lab.engine.insight.summary import KERNEL_LABELS
 from svr_lab.engine.progress import Progress
-from svr_lab.engine.selection.given import KERNEL_SETTINGS
-from svr_lab.engine.selection.result import Result
 from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.tuning.given import KERNEL_SETTINGS
+from svr_lab.engine.validation.result import Result
 from svr_lab.engine.wording import count, number
 
 CURRENT = "Current fit"

@@ -13,9 +13,9 @@ from svr_lab.engine.errors import Refusal
 from svr_lab.engine.figures.figure import Axis, Band, Figure, Layer, Line, Marker, Points, Stems
 from svr_lab.engine.figures.palette import Tone
 from svr_lab.engine.insight.slices import Slice, slice_along
-from svr_lab.engine.selection.intervals import interval
-from svr_lab.engine.selection.result import Result
 from svr_lab.engine.svr.fit import Fit
+from svr_lab.engine.validation.intervals import interval
+from svr_lab.engine.validation.result import Result
 
 TUBE_HANDLE, POINT_HANDLE = "tube", "point"
 INTERVAL_LEVEL = 0.95

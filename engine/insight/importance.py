@@ -7,9 +7,9 @@ import numpy as np
 from svr_lab.engine.arrays import Floats
 from svr_lab.engine.figures.figure import Axis, Bars, Figure
 from svr_lab.engine.progress import Progress
-from svr_lab.engine.selection.folds import root_mean_square, thin
 from svr_lab.engine.svr.encoding import features
 from svr_lab.engine.svr.fit import Fit
+from svr_lab.engine.tuning.folds import root_mean_square, thin
 
 MOST_BARS = 15
 # Terms of the kernel sums to spend on all the inputs together: about a second's work.

@@ -3,8 +3,8 @@
 from svr_lab.engine.figures.figure import Figure
 from svr_lab.engine.insight.residual_checks import fair_predictions
 from svr_lab.engine.insight.tube import Tube, levelled_errors
-from svr_lab.engine.selection.result import Result
 from svr_lab.engine.theory.figures import histogram_figure
+from svr_lab.engine.validation.result import Result
 
 
 def noise_figure(result: Result | None, tube: Tube) -> Figure | None:

@@ -14,8 +14,8 @@ from svr_lab.engine.data.table import Column, Heading, Table
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.insight.extrapolation import beyond_range, unlike_fitted_rows
 from svr_lab.engine.progress import Progress
-from svr_lab.engine.selection.intervals import interval
-from svr_lab.engine.selection.result import Result
+from svr_lab.engine.validation.intervals import interval
+from svr_lab.engine.validation.result import Result
 from svr_lab.engine.wording import count, listed
 
 ADDED_COLUMNS = ("prediction", "lower", "upper", "slope", "note")

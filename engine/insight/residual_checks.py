@@ -10,9 +10,9 @@ from svr_lab.engine.data.table import Heading
 from svr_lab.engine.figures.figure import Axis, Figure, Line, Points, Rule
 from svr_lab.engine.insight.fit_figures import axis, predicted_against_measured
 from svr_lab.engine.insight.tube import levelled_errors
-from svr_lab.engine.selection.result import Result
 from svr_lab.engine.theory.noise import noise_model
 from svr_lab.engine.theory.noise_spec import NoiseSpec
+from svr_lab.engine.validation.result import Result
 from svr_lab.engine.wording import count
 
 # The chance that a table with nothing but Gaussian noise has a suspect row, were its σ known exactly.

@@ -1,8 +1,8 @@
 """A result in plain words, as the window and the command line give it."""
 
-from svr_lab.engine.selection.result import Result
-from svr_lab.engine.selection.validated import Validation
 from svr_lab.engine.solvers.kernels import KernelName
+from svr_lab.engine.validation.result import Result
+from svr_lab.engine.validation.scores import Validation
 from svr_lab.engine.wording import count, number
 
 LEAST_USEFUL_R2 = 0.02

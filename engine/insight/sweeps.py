@@ -12,14 +12,14 @@ from svr_lab.engine.data.table import Heading
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.insight.residual_checks import find_suspects
 from svr_lab.engine.progress import Progress
-from svr_lab.engine.selection.automatic import adjusted_plan
-from svr_lab.engine.selection.folds import cross_validated_error, split, thin
-from svr_lab.engine.selection.given import KERNEL_SETTINGS
-from svr_lab.engine.selection.result import Result
 from svr_lab.engine.svr.plan import Plan
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.theory.efficiency import fit_optimum
 from svr_lab.engine.theory.noise import noise_model
+from svr_lab.engine.tuning.automatic import adjusted_plan
+from svr_lab.engine.tuning.folds import cross_validated_error, split, thin
+from svr_lab.engine.tuning.given import KERNEL_SETTINGS
+from svr_lab.engine.validation.result import Result
 from svr_lab.engine.wording import count
 
 EPSILON_ROWS = 600

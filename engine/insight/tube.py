@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from svr_lab.engine.arrays import Floats
-from svr_lab.engine.selection.result import Result
 from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.theory.noise import noise_model
 from svr_lab.engine.theory.noise_model import NoiseModel
 from svr_lab.engine.theory.noise_spec import NoiseSpec
+from svr_lab.engine.validation.result import Result
 
 MOST_ROWS = 2_000
 # A σ below this share of the target is rounding error, not noise.

@@ -8,13 +8,13 @@ from svr_lab.engine.arrays import Floats
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.data.table import Heading
-from svr_lab.engine.selection.result import Result
 from svr_lab.engine.solvers.expansion import Expansion
 from svr_lab.engine.storage.packing import Damage
 from svr_lab.engine.storage.project import Project
 from svr_lab.engine.svr.encoding import features
 from svr_lab.engine.svr.model import Model
 from svr_lab.engine.svr.settings import RANGES
+from svr_lab.engine.validation.result import Result
 
 
 def check_project(project: Project) -> None:

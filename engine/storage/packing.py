@@ -5,7 +5,7 @@ The declared type of each field decides how it is read. The file never names a c
 
 import math
 from collections.abc import Callable
-from dataclasses import fields, is_dataclass
+from dataclasses import MISSING, fields, is_dataclass
 from functools import cache
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
@@ -56,8 +56,11 @@ def pack(value: Any, kind: Any, store: StoreArray) -> Any:
     raise TypeError(f"A project can't hold a {kind}.")
 
 
-def unpack(data: Any, kind: Any, load: LoadArray, where: str) -> Any:
-    """The value of the declared type that `data` stands for. `where` names it in a message."""
+def unpack(data: Any, kind: Any, load: LoadArray, where: str, older: bool = False) -> Any:
+    """The value of the declared type that `data` stands for. `where` names it in a message.
+
+    Data from an `older` format may lack fields that have a default.
+    """
     if data is None and NoneType in get_args(kind):
         return None
     kind = _without_none(kind)
@@ -73,11 +76,12 @@ def unpack(data: Any, kind: Any, load: LoadArray, where: str) -> Any:
             return tuple(data)
     elif get_origin(kind) is tuple:
         if type(data) is list and len(parts := _item_types(kind, len(data))) == len(data):
-            return tuple(unpack(item, part, load, where) for item, part in zip(data, parts, strict=True))
+            return tuple(unpack(item, part, load, where, older) for item, part in zip(data, parts, strict=True))
     elif isinstance(kind, type) and is_dataclass(kind):
         types = field_types(kind)
-        if type(data) is dict and data.keys() == types.keys():
-            return kind(**{name: unpack(data[name], part, load, f"{where}.{name}") for name, part in types.items()})
+        needed = {field.name for field in fields(kind) if not older or field.default is MISSING}
+        if type(data) is dict and needed <= data.keys() <= types.keys():
+            return kind(**{name: unpack(data[name], types[name], load, f"{where}.{name}", older) for name in data})
     elif kind is float:
         if type(data) in (int, float) or data in NOT_FINITE:
             return float(data)

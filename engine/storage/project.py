@@ -3,15 +3,19 @@
 from dataclasses import dataclass
 
 from svr_lab.engine.data.dataset import Dataset
-from svr_lab.engine.selection.result import Result
 from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.validation.result import Result
 
 
 @dataclass(frozen=True, eq=False)
 class Project:
-    """`result`, if there is one, is the fit of this dataset with these settings."""
+    """`result`, if there is one, is the fit of this dataset with these settings.
+
+    `source` is the path of the file that the table was read from, if any.
+    """
 
     dataset: Dataset
     settings: Settings = Settings()
     result: Result | None = None
     pinned: tuple[Result, ...] = ()
+    source: str = ""

@@ -24,7 +24,7 @@ FORMAT = "svr-lab project"
 DOCUMENT = "project.json"
 
 # MIGRATIONS[n - 1] turns the "project" object of format version n into that of version n + 1.
-MIGRATIONS: tuple[Callable[[dict[str, Any]], dict[str, Any]], ...] = ()
+MIGRATIONS: tuple[Callable[[dict[str, Any]], dict[str, Any]], ...] = (dict,)
 VERSION = len(MIGRATIONS) + 1
 
 MAX_DOCUMENT_BYTES = 256 * 2**20
@@ -114,7 +114,7 @@ def _read(archive: zipfile.ZipFile, path: Path) -> Project:
         case _:
             raise Damage("it does not say which format it has")
     try:
-        project: Project = unpack(data, Project, cache(partial(_read_array, archive)), "project")
+        project: Project = unpack(data, Project, cache(partial(_read_array, archive)), "project", version < VERSION)
     except Refusal as refusal:
         raise Damage(f"it holds an impossible setting ({str(refusal).rstrip('.')})") from refusal
     check_project(project)

@@ -5,9 +5,9 @@ from typing import Any
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout, QWidget
 
 from svr_lab.engine.insight.summary import KERNEL_LABELS
-from svr_lab.engine.selection.given import KERNEL_SETTINGS
 from svr_lab.engine.svr.plan import Plan
 from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.tuning.given import KERNEL_SETTINGS
 from svr_lab.gui.document import Document
 from svr_lab.gui.widgets.choice import Choice
 from svr_lab.gui.widgets.form import Form

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from svr_lab.engine.figures.figure import Figure
 from svr_lab.engine.insight.noise_figure import noise_figure
 from svr_lab.engine.insight.tube import Tube, tube_of
-from svr_lab.engine.selection.result import Result
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.theory.efficiency import LEAST_NU, analyse, fit_optimum, optimum
 from svr_lab.engine.theory.figures import LARGEST_TAU, efficiency_figure, loss_figure
+from svr_lab.engine.validation.result import Result
 from svr_lab.engine.wording import number
 from svr_lab.gui.document import Document
 from svr_lab.gui.jobs import Job, Lane

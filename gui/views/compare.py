@@ -13,7 +13,7 @@ from svr_lab.engine.insight.comparison import (
     fit_tone,
     restorable_settings,
 )
-from svr_lab.engine.selection.result import Result
+from svr_lab.engine.validation.result import Result
 from svr_lab.gui.document import Document
 from svr_lab.gui.plots.plot import Plot
 from svr_lab.gui.views.linking import link_selection

@@ -8,7 +8,7 @@ from svr_lab.engine.figures.figure import Figure
 from svr_lab.engine.insight.contour import contour_figure
 from svr_lab.engine.insight.importance import importance_figure, input_importance, leading_inputs
 from svr_lab.engine.insight.residual_checks import agreement_figure, quantile_figure, residual_figure
-from svr_lab.engine.selection.result import Result
+from svr_lab.engine.validation.result import Result
 from svr_lab.gui.document import Document
 from svr_lab.gui.jobs import Job
 from svr_lab.gui.plots.plot import Plot

@@ -5,7 +5,7 @@ from PySide6.QtCore import QItemSelection, QItemSelectionModel
 from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QTableView
 
 from svr_lab.engine.insight.residual_checks import RowList, rows_to_review
-from svr_lab.engine.selection.result import Result
+from svr_lab.engine.validation.result import Result
 from svr_lab.engine.wording import number
 from svr_lab.gui.document import NO_ROWS, Document
 from svr_lab.gui.views.pane import LivePane, Work

@@ -2,7 +2,7 @@
 
 from svr_lab.engine.insight.sweep_figures import epsilon_caption, epsilon_figure, map_caption, map_figure
 from svr_lab.engine.insight.sweeps import EpsilonSweep, SettingsMap, map_settings, sweep_epsilon
-from svr_lab.engine.selection.result import Result
+from svr_lab.engine.validation.result import Result
 from svr_lab.gui.document import Document
 from svr_lab.gui.plots.canvas import Pointer
 from svr_lab.gui.plots.plot import Plot

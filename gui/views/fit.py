@@ -12,7 +12,7 @@ from svr_lab.engine.figures.figure import Figure
 from svr_lab.engine.insight import summary
 from svr_lab.engine.insight.fit_figures import TUBE_HANDLE, FitFigures, Shown, data_figure, fit_figures
 from svr_lab.engine.insight.importance import leading_inputs
-from svr_lab.engine.selection.result import Result
+from svr_lab.engine.validation.result import Result
 from svr_lab.engine.wording import count
 from svr_lab.gui.document import Document
 from svr_lab.gui.jobs import Job, Lane

@@ -11,10 +11,10 @@ from svr_lab.engine.errors import Refusal
 from svr_lab.engine.insight.answers import Answer, curve_on_grid, inputs_for, predict_rows
 from svr_lab.engine.insight.calibration import is_curve
 from svr_lab.engine.insight.slices import typical_row
-from svr_lab.engine.selection.folds import thin
-from svr_lab.engine.selection.intervals import score_at
-from svr_lab.engine.selection.result import Result
 from svr_lab.engine.storage.csv_text import save_csv
+from svr_lab.engine.tuning.folds import thin
+from svr_lab.engine.validation.intervals import score_at
+from svr_lab.engine.validation.result import Result
 from svr_lab.gui.dialogs.asking import ask_for_path
 from svr_lab.gui.document import Document
 from svr_lab.gui.jobs import Lane

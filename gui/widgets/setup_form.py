@@ -8,9 +8,9 @@ from svr_lab.engine.data.synthetic import FUNCTION_LABELS
 from svr_lab.engine.experiments.catalogue import EXPERIMENTS, Experiment
 from svr_lab.engine.experiments.setup import Setup
 from svr_lab.engine.insight.summary import KERNEL_LABELS
-from svr_lab.engine.selection.given import KERNEL_SETTINGS
 from svr_lab.engine.solvers.kernels import KernelName
 from svr_lab.engine.theory.noise_spec import NoiseSpec
+from svr_lab.engine.tuning.given import KERNEL_SETTINGS
 from svr_lab.gui.widgets.choice import Choice
 from svr_lab.gui.widgets.formula_field import FormulaField
 from svr_lab.gui.widgets.noise_picker import NoisePicker

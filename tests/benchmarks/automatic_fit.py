@@ -11,8 +11,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR
 
 from svr_lab.engine.data.samples import Samples
-from svr_lab.engine.selection.automatic import auto_fit
 from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.tuning.automatic import auto_fit
 from tests.benchmarks.tables import add_table_arguments, geometric_mean, read_tables, train_test_splits
 
 

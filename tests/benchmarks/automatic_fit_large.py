@@ -9,8 +9,8 @@ from sklearn.svm import SVR
 from svr_lab.engine.data.recipe import Recipe
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.data.synthetic import draw
-from svr_lab.engine.selection.automatic import auto_fit
 from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.tuning.automatic import auto_fit
 from tests.benchmarks.tables import add_table_arguments, read_tables
 
 ROWS = 20_000

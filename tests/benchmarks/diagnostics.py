@@ -14,10 +14,10 @@ from svr_lab.engine.insight.extrapolation import beyond_range, unlike_fitted_row
 from svr_lab.engine.insight.importance import input_importance
 from svr_lab.engine.insight.residual_checks import find_suspects
 from svr_lab.engine.insight.sweeps import map_settings, sweep_epsilon
-from svr_lab.engine.selection.automatic import auto_fit
-from svr_lab.engine.selection.result import Result
-from svr_lab.engine.selection.validation import validate
 from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.tuning.automatic import auto_fit
+from svr_lab.engine.validation.cross_validation import validate
+from svr_lab.engine.validation.result import Result
 
 ROWS = 100
 

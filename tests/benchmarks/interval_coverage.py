@@ -5,11 +5,11 @@ import argparse
 import numpy as np
 
 from svr_lab.engine.data.samples import Samples
-from svr_lab.engine.selection.automatic import auto_fit
-from svr_lab.engine.selection.intervals import interval
-from svr_lab.engine.selection.result import Result
-from svr_lab.engine.selection.validation import validate
 from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.tuning.automatic import auto_fit
+from svr_lab.engine.validation.cross_validation import validate
+from svr_lab.engine.validation.intervals import interval
+from svr_lab.engine.validation.result import Result
 from tests.benchmarks.tables import add_table_arguments, geometric_mean, read_tables, train_test_splits
 
 DATA_SETS = 50

@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 
 from svr_lab.engine.data.samples import Samples
-from svr_lab.engine.selection.automatic import auto_fit
 from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.tuning.automatic import auto_fit
 from tests.benchmarks.solver_peer import MODULES, peer_model, standardised
 from tests.benchmarks.solver_tables import eight_inputs
 

@@ -10,9 +10,9 @@ import numpy as np
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.errors import Stopped
 from svr_lab.engine.progress import Progress
-from svr_lab.engine.selection.automatic import adjusted_plan, auto_fit
 from svr_lab.engine.svr.fitting import fit_plan
 from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.tuning.automatic import adjusted_plan, auto_fit
 from tests.benchmarks.solver_kinds import row
 from tests.benchmarks.solver_tables import eight_inputs, noisy_sinc
 

@@ -15,11 +15,11 @@ from svr_lab.engine.data.reading import read_table
 from svr_lab.engine.data.roles import guess_roles
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.progress import Progress
-from svr_lab.engine.selection.automatic import auto_fit
 from svr_lab.engine.solvers.kernels import KERNEL_NAMES
 from svr_lab.engine.storage.exports.c_code import category_codes
 from svr_lab.engine.storage.exports.workbook import workbook_bytes
 from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.tuning.automatic import auto_fit
 from tests.engine.storage.exports.runners import by_name, c_function, edited, python_module, recalculate
 
 SETTINGS = {

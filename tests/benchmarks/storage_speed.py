@@ -16,13 +16,13 @@ import numpy as np
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.roles import Roles
 from svr_lab.engine.data.table import Table
-from svr_lab.engine.selection.automatic import auto_fit
-from svr_lab.engine.selection.result import Result
 from svr_lab.engine.storage.atomic import write_bytes
 from svr_lab.engine.storage.exports import FORMATS
 from svr_lab.engine.storage.project import Project
 from svr_lab.engine.storage.project_file import open_project, save_project
 from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.tuning.automatic import auto_fit
+from svr_lab.engine.validation.result import Result
 
 
 def large_project(rows):

@@ -7,8 +7,8 @@ import numpy as np
 from svr_lab.engine.arrays import Floats
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.table import Column, Heading
-from svr_lab.engine.selection.result import Result
 from svr_lab.engine.svr.fit import Fit
+from svr_lab.engine.validation.result import Result
 
 PLACES = ("inside the tube", "on the tube", "outside the tube")
 

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.progress import Progress
-from svr_lab.engine.selection.result import Result
 from svr_lab.engine.storage.atomic import write_bytes, write_text
 from svr_lab.engine.storage.csv_text import save_csv
 from svr_lab.engine.storage.exports import fit_tables
@@ -13,6 +12,7 @@ from svr_lab.engine.storage.exports.c_code import c_source
 from svr_lab.engine.storage.exports.portable import rounding_remark
 from svr_lab.engine.storage.exports.python_code import python_source
 from svr_lab.engine.storage.project import Project
+from svr_lab.engine.validation.result import Result
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,12 @@
 from svr_lab.engine import __version__
 from svr_lab.engine.insight.comparison import COLUMNS, comparison_row
 from svr_lab.engine.progress import Progress
-from svr_lab.engine.selection.result import Result
 from svr_lab.engine.storage.project import Project
 from svr_lab.engine.storage.report.blocks import Block, Bullets, Command, Grid, Paragraph, Report, Section
 from svr_lab.engine.storage.report.data_section import data_blocks
 from svr_lab.engine.storage.report.methods import methods_blocks, settings_blocks
 from svr_lab.engine.storage.report.pictures import pictures
+from svr_lab.engine.validation.result import Result
 from svr_lab.engine.wording import count, number
 
 COMPARED = ("Name", "Kernel", "ε", "C", "CV RMSE", "SVs", "Rows", "Data")

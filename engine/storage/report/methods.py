@@ -2,13 +2,13 @@
 
 from svr_lab.engine import __version__
 from svr_lab.engine.insight.summary import KERNEL_LABELS
-from svr_lab.engine.selection.given import KERNEL_SETTINGS
-from svr_lab.engine.selection.result import Result
 from svr_lab.engine.solvers.kernels import Kernel
 from svr_lab.engine.storage.report.blocks import Block, Bullets, Grid, Paragraph
 from svr_lab.engine.svr.encoding import features
 from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.theory.noise import noise_model
+from svr_lab.engine.tuning.given import KERNEL_SETTINGS
+from svr_lab.engine.validation.result import Result
 from svr_lab.engine.wording import count, number
 
 PAPER = (

@@ -10,9 +10,9 @@ from svr_lab.engine.insight.importance import importance_figure, input_importanc
 from svr_lab.engine.insight.residual_checks import quantile_figure
 from svr_lab.engine.insight.tube import tube_of
 from svr_lab.engine.progress import Progress
-from svr_lab.engine.selection.result import Result
 from svr_lab.engine.storage.report.blocks import Picture
 from svr_lab.engine.theory.figures import efficiency_figure
+from svr_lab.engine.validation.result import Result
 
 TUBE_CAVEAT = "The ε-tube is where errors cost nothing; it is not an interval."
 

@@ -7,12 +7,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 from svr_lab.engine.progress import Progress
-from svr_lab.engine.selection.result import Result
 from svr_lab.engine.storage.atomic import atomic_file
 from svr_lab.engine.storage.project import Project
 from svr_lab.engine.storage.project_file import SUFFIX, save_project
 from svr_lab.engine.storage.report.blocks import Report
 from svr_lab.engine.storage.report.content import compose
+from svr_lab.engine.validation.result import Result
 
 
 def save_report(

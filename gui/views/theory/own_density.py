@@ -9,10 +9,10 @@ from svr_lab.engine.figures.figure import Figure
 from svr_lab.engine.insight.noise_figure import noise_figure
 from svr_lab.engine.insight.residual_checks import fair_predictions
 from svr_lab.engine.insight.tube import Tube, levelled_errors
-from svr_lab.engine.selection.result import Result
 from svr_lab.engine.theory.noise import noise_model
 from svr_lab.engine.theory.noise_spec import NoiseSpec
 from svr_lab.engine.theory.own_density import estimated_formula
+from svr_lab.engine.validation.result import Result
 from svr_lab.gui.document import Document
 from svr_lab.gui.jobs import Lane
 from svr_lab.gui.plots.plot import Plot

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from svr_lab.engine.data.samples import Samples
-from svr_lab.engine.selection.automatic import auto_fit
-from svr_lab.engine.selection.result import Result
-from svr_lab.engine.selection.validation import validate
 from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.tuning.automatic import auto_fit
+from svr_lab.engine.validation.cross_validation import validate
+from svr_lab.engine.validation.result import Result
 
 
 @pytest.fixture(scope="session")

@@ -4,7 +4,7 @@ import pytest
 from svr_lab.engine.errors import Refusal, Stopped
 from svr_lab.engine.insight.calibration import read_backwards, slope
 from svr_lab.engine.progress import Progress
-from svr_lab.engine.selection.intervals import interval
+from svr_lab.engine.validation.intervals import interval
 
 
 @pytest.fixture(scope="module")

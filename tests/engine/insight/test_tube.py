@@ -5,9 +5,9 @@ import numpy as np
 from svr_lab.engine.data.recipe import Recipe
 from svr_lab.engine.data.synthetic import generate
 from svr_lab.engine.insight.tube import levelled_errors, tube_of
-from svr_lab.engine.selection.automatic import auto_fit
-from svr_lab.engine.selection.result import Result
 from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.tuning.automatic import auto_fit
+from svr_lab.engine.validation.result import Result
 
 SETTINGS = Settings("linear", C=1, epsilon=0.1)
 

@@ -7,9 +7,6 @@ import numpy as np
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.roles import Roles
 from svr_lab.engine.data.table import Column, Heading, Table
-from svr_lab.engine.selection.automatic import auto_fit
-from svr_lab.engine.selection.result import Result
-from svr_lab.engine.selection.validation import validate
 from svr_lab.engine.solvers.kernels import Kernel
 from svr_lab.engine.storage.project import Project
 from svr_lab.engine.svr.encoding import encode
@@ -18,6 +15,9 @@ from svr_lab.engine.svr.noise_level import NoiseLevel
 from svr_lab.engine.svr.plan import Plan
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.svr.transform import Transform
+from svr_lab.engine.tuning.automatic import auto_fit
+from svr_lab.engine.validation.cross_validation import validate
+from svr_lab.engine.validation.result import Result
 
 FORMULA_NAME = '=1+1 */ ??/ /*/ """ \\'
 MARKUP_NAME = "<script>alert(1)</script> $a_{ --> &amp;"

@@ -7,10 +7,10 @@ from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.roles import Roles
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.data.table import Table
-from svr_lab.engine.selection.automatic import auto_fit
 from svr_lab.engine.svr import fitting
 from svr_lab.engine.svr.fitting import dual_problem, fit_plan
 from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.tuning.automatic import auto_fit
 from tests.engine.solvers.reference import violation, wavy
 
 RBF = Settings("rbf", gamma=0.5, C=3, epsilon=0.2, scale=False)

@@ -7,10 +7,10 @@ from PySide6.QtGui import QDropEvent
 
 from svr_lab.engine.data.recipe import Recipe
 from svr_lab.engine.data.synthetic import generate
-from svr_lab.engine.selection import automatic
 from svr_lab.engine.storage.exports import FORMATS
 from svr_lab.engine.storage.project import Project
 from svr_lab.engine.storage.project_file import open_project
+from svr_lab.engine.tuning import automatic
 from svr_lab.gui.dialogs import help as manual
 from svr_lab.gui.dialogs.import_dialog import ImportDialog
 from svr_lab.gui.faults import report_faults_in

@@ -9,9 +9,9 @@ from svr_lab.engine.data.recipe import Recipe
 from svr_lab.engine.data.roles import Roles
 from svr_lab.engine.data.synthetic import generate
 from svr_lab.engine.data.table import Table
-from svr_lab.engine.selection import automatic
 from svr_lab.engine.storage.project import Project
 from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.tuning import automatic
 from svr_lab.gui.window.pages import PAGES
 from tests.gui.driving import (
     assert_nothing_stale,

@@ -11,12 +11,12 @@ import numpy as np
 
 from svr_lab.engine.data.recipe import Recipe
 from svr_lab.engine.data.synthetic import generate
-from svr_lab.engine.selection.intervals import interval
 from svr_lab.engine.solvers.expansion import Expansion
 from svr_lab.engine.solvers.kernels import Kernel
 from svr_lab.engine.storage.project_file import VERSION, save_project
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.theory.noise_spec import NoiseSpec
+from svr_lab.engine.validation.intervals import interval
 from tests.engine.storage.made import KERNELS, fitted_project, planned_project
 
 FOLDER = Path(__file__).parent

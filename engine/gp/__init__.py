@@ -1,0 +1,1 @@
+"""Gaussian-process likelihoods, by which kernels are tuned."""

@@ -1,0 +1,1 @@
+"""What the residuals say of the noise: its shape, its size along the inputs, and outliers."""

@@ -1,1 +1,0 @@
-"""Automatic settings, validation, intervals and diagnostics."""

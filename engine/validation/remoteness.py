@@ -1,0 +1,94 @@
+"""How much less is known of the function far from the fitted rows than among them.
+
+This is the predictive deviation of the Gaussian process that matches the fit, as a multiple of a high one among the
+fitted rows. Being a ratio, it needs only the kernel and the ridge.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.noise.heteroscedastic import far_apart
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.solvers.kernels import Kernel
+from svr_lab.engine.svr.fit import Fit
+from svr_lab.engine.tuning.folds import thin
+from svr_lab.engine.tuning.loss_choice import matching_ridge
+
+MOST_CENTRES = 300
+MOST_ROWS = 5000
+# The conformal scores already allow for the doubt at this share of the fitted rows.
+ORDINARY_SHARE = 0.95
+# As a share of k(x, x). Below it, rounding would swamp the variances.
+LEAST_RIDGE = 1e-10
+PIECE = 4000
+
+_known: WeakKeyDictionary[Fit, Remoteness] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True, eq=False)
+class Remoteness:
+    """`level` is added to the kernel for the intercept. `low` and `high` bound the fitted rows' scaled inputs.
+
+    `ordinary` is the variance of a new measurement, noise included, that the factor 1 stands for.
+    """
+
+    kernel: Kernel
+    centres: Floats
+    whitening: Floats
+    level: float
+    ridge: float
+    ordinary: float
+    low: Floats
+    high: Floats
+
+    @staticmethod
+    def of(fit: Fit) -> Remoteness:
+        if fit not in _known:
+            _known[fit] = _measure(fit)
+        return _known[fit]
+
+    def __call__(self, scaled: Floats) -> Floats:
+        """The factor for each row, which is 1 among the fitted rows."""
+        return np.sqrt(np.maximum((self.variances(scaled) + self.ridge) / self.ordinary, 1))
+
+    def variances(self, scaled: Floats) -> Floats:
+        """What the centres leave of the function's variance."""
+        variances = self.kernel.diagonal(scaled) + self.level
+        for first in range(0, len(scaled), PIECE):
+            piece = slice(first, first + PIECE)
+            explained = self.whitening @ (_matrix(self.kernel, self.centres, scaled[piece]) + self.level)
+            variances[piece] -= np.einsum("ij,ij->j", explained, explained)
+        return variances
+
+
+def _measure(fit: Fit) -> Remoteness:
+    """A tall table is stood in for by rows that cover it, each weighted by the number of rows nearest to it."""
+    samples, kernel = fit.samples, fit.model.plan.kernel
+    scaled = fit.model.scaled(samples.x[thin(len(samples), MOST_ROWS)])
+    chosen, nearest = far_apart(scaled, MOST_CENTRES)
+    centres, counts = scaled[chosen], np.bincount(nearest) * len(samples) / len(scaled)
+    matrix = _matrix(kernel, centres, centres)
+    level = float(matrix.diagonal().max()) or 1.0
+    weight = 1.0 if samples.weights is None else float(np.median(samples.weights))
+    ridge = max(matching_ridge(fit.model.plan) / weight, LEAST_RIDGE * level)
+    ridges = np.maximum(ridge / counts, LEAST_RIDGE * level)
+    whitening = np.linalg.inv(np.linalg.cholesky(matrix + level + np.diag(ridges)))
+    ends = np.vstack([scaled, fit.model.scaled(np.array([samples.x.min(axis=0), samples.x.max(axis=0)]))])
+    found = Remoteness(kernel, centres, whitening, level, ridge, 1.0, ends.min(axis=0), ends.max(axis=0))
+
+    # A row that is a centre is judged without itself.
+    variances = found.variances(scaled)
+    without_centre = np.maximum(1 / (whitening**2).sum(axis=0) - ridges, LEAST_RIDGE * level)
+    variances[chosen] = 1 / (1 / without_centre + (counts - 1) / ridge)
+    return replace(found, ordinary=max(float(np.quantile(variances, ORDINARY_SHARE)), 0) + ridge)
+
+
+def _matrix(kernel: Kernel, centres: Floats, rows: Floats) -> Floats:
+    from svr_lab.engine.solvers.evaluation import padded_matrix
+
+    return padded_matrix(kernel, centres, np.ascontiguousarray(rows), Progress())[:, : len(rows)]
