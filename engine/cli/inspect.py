@@ -40,6 +40,8 @@ def run(args: argparse.Namespace) -> None:
         print(json.dumps(_as_json(reading, roles), indent=2, ensure_ascii=False))
         return
     print(_as_text(reading), choice, *reading.table.notes, sep="\n")
+    for number, description in enumerate(reading.tables, 1):
+        print(f"--table {number}: {description}")
     for line, reason, text in reading.left_out if args.left_out else ():
         print(f"Line {line} ({reason}): {quoted(text, 200)}")
 
@@ -54,6 +56,7 @@ def _as_json(reading: Reading, roles: Roles | None) -> dict[str, Any]:
         "notes": reading.table.notes,
         "read_as": reading.found,
         "sheets": reading.sheets,
+        "tables": reading.tables,
         "lines_left_out": reading.left_out_count,
         "left_out": [line._asdict() for line in reading.left_out],
     }
@@ -67,6 +70,8 @@ def _column_as_json(column: Column) -> dict[str, Any]:
         return entry | {"categories": len(heading.levels)}
     if heading.kind == "date":
         return entry | {"range": _range(column)}
+    if column.censoring is not None:
+        entry["limits"] = int(np.count_nonzero(column.censoring))
     with np.errstate(all="ignore"):
         total = float(np.nansum(column.values))
     # JSON has no infinity.
@@ -75,7 +80,8 @@ def _column_as_json(column: Column) -> dict[str, Any]:
 
 def _as_text(reading: Reading) -> str:
     table = reading.table
-    how = ", ".join(f"{option.replace('_', ' ')} {value}" for option, value in reading.found.items() if value)
+    shown = {option: value for option, value in reading.found.items() if (option, value) != ("transpose", "no")}
+    how = ", ".join(f"{option.replace('_', ' ')} {value}" for option, value in shown.items() if value)
     title = f"{table.name}: {count(len(table), 'row')}, {count(len(table.columns), 'column')}"
     rows = [("column", "kind", "missing", "values")]
     rows += [(c.heading.label, c.heading.kind, f"{c.missing:,}", _values(c)) for c in table.columns]

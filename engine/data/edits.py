@@ -9,13 +9,13 @@ import numpy as np
 
 from svr_lab.engine.arrays import Floats, Ints
 from svr_lab.engine.data.reading.dates import ANY_ORDER, EPOCH, parse_date
-from svr_lab.engine.data.reading.numbers import is_missing, parse_typed_number
+from svr_lab.engine.data.reading.numbers import is_missing, parse_typed_number, split_limit
 from svr_lab.engine.data.table import Column, Heading, Table
 from svr_lab.engine.errors import Refusal
 
 
-def set_cells(table: Table, row_number: int, values: Mapping[str, float]) -> Table:
-    """Change cells of one row, given by column name."""
+def set_cells(table: Table, row_number: int, values: Mapping[str, float], side: int = 0) -> Table:
+    """Change cells of one row, given by column name. A `side` of −1 or +1 makes them limits."""
     for name in values:
         table.column(name)
     positions = np.flatnonzero(table.row_numbers == row_number)
@@ -23,9 +23,9 @@ def set_cells(table: Table, row_number: int, values: Mapping[str, float]) -> Tab
         raise Refusal(f"The table has no row {row_number}.")
 
     def changed(column: Column) -> Column:
-        cells = column.values.copy()
-        cells[positions] = values[column.name]
-        return Column(column.heading, cells)
+        cells, sides = column.values.copy(), column.sides.copy()
+        cells[positions], sides[positions] = values[column.name], side
+        return column.with_cells(cells, sides)
 
     return replace(table, columns=tuple(changed(c) if c.name in values else c for c in table.columns))
 
@@ -38,21 +38,25 @@ def set_cell_text(table: Table, row_number: int, name: str, text: str) -> Table:
         heading = replace(heading, levels=(*heading.levels, text.strip()))
         widened = Column(heading, column.values)
         table = replace(table, columns=tuple(widened if c is column else c for c in table.columns))
-    return set_cells(table, row_number, {name: parse_cell(heading, text, column.values)})
+    side, text = split_limit(text) if heading.kind == "number" else (0, text)
+    value = parse_cell(heading, text, column.values)
+    return set_cells(table, row_number, {name: value}, 0 if math.isnan(value) else side)
 
 
 def append_row(table: Table, values: Mapping[str, float]) -> Table:
     """Add a row at the end, numbered after the highest row number. Columns that are not given are empty."""
     for name in values:
         table.column(name)
-    columns = tuple(Column(c.heading, np.append(c.values, values.get(c.name, math.nan))) for c in table.columns)
+    columns = tuple(
+        c.with_cells(np.append(c.values, values.get(c.name, math.nan)), np.append(c.sides, 0)) for c in table.columns
+    )
     fresh = table.row_numbers.max(initial=0) + 1
     return replace(table, columns=columns, row_numbers=np.append(table.row_numbers, fresh))
 
 
 def remove_rows(table: Table, row_numbers: Sequence[int] | Ints) -> Table:
     kept = np.isin(table.row_numbers, row_numbers, invert=True)
-    columns = tuple(Column(column.heading, column.values[kept]) for column in table.columns)
+    columns = tuple(column.take(kept) for column in table.columns)
     return replace(table, columns=columns, row_numbers=table.row_numbers[kept])
 
 
@@ -70,6 +74,12 @@ def parse_cell(heading: Heading, text: str, like: Floats | None = None) -> float
         wanted = "a date such as 2021-03-04 08:15" if heading.kind == "date" else "a finite number"
         raise Refusal(f"Column “{heading.name}” needs {wanted}, not “{text}”.")
     return value
+
+
+def cell_text(column: Column, position: int) -> str:
+    """Text that `set_cell_text` reads back, with < or > before a limit."""
+    side = 0 if column.censoring is None else int(column.censoring[position])
+    return {-1: "<", 0: "", 1: ">"}[side] + format_cell(column.heading, column.values[position])
 
 
 def format_cell(heading: Heading, value: float) -> str:

@@ -1,22 +1,15 @@
 """The part that each column plays in a fit, and the first guess at it."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
-from svr_lab.engine.data.table import UNNAMED, Column, Table
+from svr_lab.engine.data import flaws as flaw
+from svr_lab.engine.data.copies import copies_of, is_copy
+from svr_lab.engine.data.table import ROW_WEIGHTS, Column, Table
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.wording import count
 
-_ID_NAME = re.compile(
-    r"(.*[\W_])?(id|idx|index)|id[\W_].*|unnamed.*|#|n[or°º]\.?|s\.? ?no\.?|(row|obs|record|case|line)s?([\W_]?"
-    r"(names?|labels?|ids?|no\.?|num|number))?|observation|(?-i:.*[a-z]I[Dd])",
-    re.IGNORECASE,
-)
-_FEWEST_TEXT_LABELS = 10
 _NAMES_SHOWN = 8
 
 # The roles that one column at most can have, by their field in Roles.
@@ -44,18 +37,22 @@ def guess_roles(
     group: str | None = None,
     time: str | None = None,
 ) -> Roles:
-    """Complete the roles that are given: the target is the last numeric column, and the inputs are the rest."""
+    """Complete the roles that are given: the target is the last measurement, and the inputs are the rest."""
     for name in (target, *(inputs or ()), weights, errors, group, time):
         if name is not None:
             table.column(name)
+    if ROW_WEIGHTS in table.names and not (weights or errors) and ROW_WEIGHTS not in (target, group, *(inputs or ())):
+        weights = ROW_WEIGHTS
     free = [column for column in table.columns if column.name not in (target, weights, errors, group)]
-    flaws = {column.name: _flaw(column) for column in free}
+    flaws = flaw.flaws_of(table)
     if target is None:
         candidates = [column for column in free if column.name not in (*(inputs or ()), time)]
         target = _guess_target(table, candidates, flaws, needs_input=not inputs and time is None)
     if not inputs:
         others = [column.name for column in free if column.name != target]
-        inputs = [name for name in others if not flaws[name]] or _least_flawed(others, flaws)
+        leaks = _leaks(table, target)
+        sound = [name for name in others if not flaws[name]]
+        inputs = [name for name in sound if name not in leaks] or _least_flawed(others, flaws)
     return Roles(target, tuple(dict.fromkeys(inputs)), weights, errors, group, time)
 
 
@@ -96,11 +93,27 @@ def describe_roles(table: Table, roles: Roles) -> str:
     optional = {role: getattr(roles, field) for field, role in OPTIONAL_ROLES.items()}
     parts = [f"Target: {roles.target}.", f"Inputs: {_listed(roles.inputs) or 'none'}."]
     parts += [f"{role}: {name}." for role, name in optional.items() if name]
-    used = {roles.target, *roles.inputs, *optional.values()}
-    unused = [column for column in table.columns if column.name not in used]
-    if passed := [f"{column.name} ({flaw})" for column in unused if (flaw := _flaw(column))]:
-        parts.append(f"Passed over: {_listed(passed)}.")
-    return " ".join(parts)
+    return " ".join(filter(None, [*parts, describe_passed_over(table, roles)]))
+
+
+def describe_passed_over(table: Table, roles: Roles) -> str:
+    """The unused columns that a guess passes over, and the later ones that it doesn't take as the target."""
+    used = role_names(roles)
+    reasons = _leaks(table, roles.target) | {name: why for name, why in flaw.flaws_of(table).items() if why}
+    passed = [f"{name} ({reasons[name]})" for name in table.names if name in reasons and name not in used]
+    later = [c for c in table.columns[table.names.index(roles.target) + 1 :] if c.heading.kind == "number"]
+    later = [column for column in later if column.name not in reasons]
+    in_log = bool(later) and flaw.is_log(table)
+    poor = [f"{column.name} ({why})" for column in later if (why := flaw.no_measurement(column, in_log))]
+    parts = (("Passed over", passed), ("Not the target", poor if len(poor) == len(later) else []))
+    return " ".join(f"{title}: {_listed(names)}." for title, names in parts if names)
+
+
+def _leaks(table: Table, target: str) -> dict[str, str]:
+    """The columns that give the target away, each with the reason."""
+    column = table.column(target)
+    ranks = {other.name: why for other in table.columns if (why := flaw.ranks_the_target(other, column))}
+    return ranks | copies_of(table, column)
 
 
 def _listed(names: Sequence[str]) -> str:
@@ -118,35 +131,22 @@ def _guess_target(table: Table, candidates: list[Column], flaws: dict[str, str],
     sound = [column.name for column in candidates if not flaws[column.name]]
     sound_numeric = [name for name in numeric if not flaws[name]]
     if sound_numeric and (len(sound) > 1 or not needs_input):
-        return sound_numeric[-1]
+        return _last_measurement(table, [table.column(name) for name in sound_numeric], len(sound) + (not needs_input))
     # Flawed columns are needed after all. One sound column is then the target of a row count, or the
     # input to a constant that follows it.
-    if sound_numeric and any(flaws[name] == "row labels" for name in numeric):
+    if sound_numeric and any(flaws[name] == flaw.ROW_LABELS for name in numeric):
         return sound_numeric[-1]
-    return ([name for name in numeric if flaws[name] != "empty"] or numeric)[-1]
+    return ([name for name in numeric if flaws[name] != flaw.EMPTY] or numeric)[-1]
+
+
+def _last_measurement(table: Table, numeric: list[Column], usable: int) -> str:
+    """Of `usable` columns in all, the first stays an input while any other could be the target."""
+    in_log, spare = flaw.is_log(table), numeric[1:] if len(numeric) == usable else numeric
+    measured = (column for column in reversed(spare) if not flaw.no_measurement(column, in_log))
+    last, before = next(measured, numeric[-1]), next(measured, None)
+    return before.name if before and is_copy(table, before, last) else last.name
 
 
 def _least_flawed(names: list[str], flaws: dict[str, str]) -> list[str]:
-    for flaw in ("row labels", "mostly empty", "constant", "a different text in each row", "empty"):
-        if found := [name for name in names if flaws[name] == flaw]:
-            return found
-    return []
-
-
-def _flaw(column: Column) -> str:
-    """Why a guess passes over this column, or "" if it doesn't."""
-    present = column.values[~np.isnan(column.values)]
-    if not len(present):
-        return "empty"
-    if 2 * len(present) < len(column.values):
-        return "mostly empty"
-    if present.min() == present.max():
-        return "constant"
-    if column.heading.kind == "category":
-        all_differ = len(column.heading.levels) >= len(present) >= _FEWEST_TEXT_LABELS
-        return "a different text in each row" if all_differ else ""
-    if column.heading.kind != "number" or (present != np.round(present)).any():
-        return ""
-    if UNNAMED.fullmatch(column.name):
-        return "row labels" if (present[1:] == present[:-1] + 1).all() else ""
-    return "row labels" if _ID_NAME.fullmatch(column.name) and (present[1:] > present[:-1]).all() else ""
+    order = ("", flaw.ROW_LABELS, flaw.GAPS, flaw.MOSTLY_EMPTY, flaw.CONSTANT, flaw.TEXT_LABELS, flaw.EMPTY)
+    return next((found for reason in order if (found := [name for name in names if flaws[name] == reason])), names)

@@ -8,13 +8,15 @@ from typing import Literal
 
 import numpy as np
 
-from svr_lab.engine.arrays import Floats, Ints
+from svr_lab.engine.arrays import Bools, Floats, Ints
 from svr_lab.engine.errors import Refusal
 
 ColumnKind = Literal["number", "date", "category"]
 
 # The names that columns get when the file gives them none.
 UNNAMED = re.compile(r"Column \d+")
+# The column that holds the weights in a format that has them.
+ROW_WEIGHTS = "Row weight"
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,18 @@ class Column:
     @property
     def missing(self) -> int:
         return int(np.isnan(self.values).sum())
+
+    @property
+    def sides(self) -> Ints:
+        """`censoring`, with zeros in place of None."""
+        return np.zeros(len(self.values), np.int64) if self.censoring is None else self.censoring
+
+    def with_cells(self, values: Floats, sides: Ints | None) -> Column:
+        return Column(self.heading, values, sides if sides is not None and sides.any() else None)
+
+    def take(self, rows: Bools | Ints) -> Column:
+        """The cells in these rows, given by position or by a mask."""
+        return self.with_cells(self.values[rows], None if self.censoring is None else self.censoring[rows])
 
 
 @dataclass(frozen=True, eq=False)

@@ -61,6 +61,8 @@ def predict_table(
     """Columns are matched by name. The table must have been read with the model's inputs as its `known` columns."""
     samples, progress = result.fit.samples, progress or Progress()
     inputs = input_columns(samples.inputs, table)
+    for column, heading, fitted in zip(inputs, samples.inputs, samples.x.T, strict=True):
+        _refuse_other_scale(column, heading, fitted)
     x = np.column_stack([column.values for column in inputs])
     sizes = np.array([len(h.levels) if h.kind == "category" else np.inf for h in samples.inputs])
     unusable = ~np.isfinite(x) | (x >= sizes)
@@ -97,7 +99,7 @@ def note_column(notes: Sequence[str]) -> Column:
 def output_table(own: Sequence[Column], added: Sequence[Column]) -> Table:
     """The user's columns and then ours. One of theirs that has the name of one of ours is told apart."""
     taken = {column.name for column in added}
-    kept = [Column(replace(c.heading, name=f"{c.name} (data)"), c.values) if c.name in taken else c for c in own]
+    kept = [replace(c, heading=replace(c.heading, name=f"{c.name} (data)")) if c.name in taken else c for c in own]
     return Table((*kept, *added), np.arange(1, len(added[0].values) + 1))
 
 
@@ -115,6 +117,17 @@ def input_columns(wanted: Sequence[Heading], table: Table) -> tuple[Column, ...]
         if given.unit and heading.unit and given.unit != heading.unit:
             raise Refusal(f"Column “{heading.name}” is in {given.unit}, but the model was fitted in {heading.unit}.")
     return tuple(found[heading.name] for heading in wanted)
+
+
+def _refuse_other_scale(given: Column, heading: Heading, fitted: Floats) -> None:
+    """45% and 0.45 are the same, so a column that fits the model's range only at 100 times its size is refused."""
+    present = given.values[np.isfinite(given.values)]
+    if {given.heading.unit, heading.unit} != {"%", ""} or not len(present):
+        return
+    middle, factor = np.median(present), 100 if heading.unit else 0.01
+    if fitted.min() <= middle * factor <= fitted.max() and not fitted.min() <= middle <= fitted.max():
+        ours, theirs = ("percentages", "fractions") if heading.unit else ("fractions", "percentages")
+        raise Refusal(f"Column “{heading.name}” holds {theirs}, but the model was fitted to {ours}.")
 
 
 def _why_unusable(column: Column, row: int) -> str:

@@ -23,9 +23,9 @@ from PySide6.QtWidgets import (
 
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.reading import Ambiguous, Reading, ReadOptions, read_source
+from svr_lab.engine.data.reading.options import PartRefusal
 from svr_lab.engine.data.reading.source import PASTED
-from svr_lab.engine.data.reading.workbook import SheetRefusal
-from svr_lab.engine.data.roles import Roles, guess_roles, role_names
+from svr_lab.engine.data.roles import Roles, describe_passed_over, guess_roles, role_names
 from svr_lab.engine.data.table import Table
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.progress import Progress
@@ -62,6 +62,7 @@ class ImportDialog(QDialog):
         self._draft: Dataset | None = None
         self._chosen_roles = roles
         self._sheets: tuple[str, ...] = ()
+        self._tables: tuple[str, ...] = ()
         self._lane = Lane(self)
         rereads = not isinstance(source, Dataset)
 
@@ -156,8 +157,8 @@ class ImportDialog(QDialog):
 
     def _show_reading(self, found: tuple[Reading, Roles]) -> None:
         reading, roles = found
-        self._sheets = reading.sheets
-        self.controls.show_found(reading.found, reading.sheets, complete=True)
+        self._sheets, self._tables = reading.sheets, reading.tables
+        self.controls.show_found(reading.found, reading.sheets, reading.tables, complete=True)
         self._show_left_out(reading)
         self._show(Dataset(reading.table, roles))
 
@@ -170,9 +171,9 @@ class ImportDialog(QDialog):
         self._tabs.setTabText(1, f"Lines left out ({shown})")
 
     def _show_refusal(self, refusal: Refusal) -> None:
-        if isinstance(refusal, SheetRefusal):
-            self._sheets = refusal.sheets
-        self.controls.show_found({}, self._sheets)
+        if isinstance(refusal, PartRefusal):
+            self._sheets, self._tables = refusal.sheets, refusal.tables or self._tables
+        self.controls.show_found({}, self._sheets, self._tables)
         self.preview.clear()
         self.roles.show_roles(None, _NO_ROLES)
         self._show_left_out(None)
@@ -235,7 +236,7 @@ def _read_with_roles(
 
 def _usable_rows(dataset: Dataset) -> tuple[int, tuple[str, ...]]:
     samples = dataset.samples()
-    return len(samples), samples.notes
+    return len(samples), (*filter(None, [describe_passed_over(dataset.table, dataset.roles)]), *samples.notes)
 
 
 def _size(table: Table) -> str:

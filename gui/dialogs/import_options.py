@@ -1,11 +1,12 @@
 """The controls that correct how a file is read."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QSpinBox, QWidget
 
 from svr_lab.engine.data.dataset import MAX_ROWS
 from svr_lab.engine.data.reading import ReadOptions
@@ -14,35 +15,52 @@ from svr_lab.gui.widgets.choice import Choice
 from svr_lab.gui.widgets.text import plain_label
 
 _ENCODINGS = {
-    "utf_8": "UTF-8",
-    "utf_16": "UTF-16",
-    "utf_16_le": "UTF-16, unmarked",
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "utf-16-le": "UTF-16, unmarked",
     "cp1252": "Western European",
     "cp1250": "Central European",
     "cp1251": "Cyrillic",
+    "koi8-r": "Cyrillic, KOI8-R",
+    "cp866": "Cyrillic, DOS",
     "cp1253": "Greek",
     "cp1254": "Turkish",
     "cp1255": "Hebrew",
     "cp1256": "Arabic",
     "cp1257": "Baltic",
     "cp932": "Japanese",
+    "euc_jis_2004": "Japanese, EUC",
     "gb18030": "Chinese, simplified",
-    "big5": "Chinese, traditional",
+    "big5hkscs": "Chinese, traditional",
     "cp949": "Korean",
     "mac_roman": "Mac, Western",
     "cp850": "DOS, Western",
-    "latin_1": "Latin-1",
+    "iso8859-1": "Latin-1",
 }
 # option: label, tooltip, values
 _CHOICES: dict[str, tuple[str, str, dict[Any, str]]] = {
     "sheet": ("Sheet", "The workbook's sheet to read", {}),
+    "table": ("Table", "Which of the tables in the text or the sheet to read", {}),
     "encoding": ("Encoding", "Change this if accented letters or symbols look wrong", _ENCODINGS),
     "separator": ("Separator", "What stands between the cells", {name: name.title() for name in SEPARATORS}),
     "decimal": ("Decimal mark", "The mark in 1.5 or 1,5", {name: name.title() for name in DECIMAL_MARKS}),
     "date_order": ("Dates", "The order of day, month and year in 03/04/2021", DATE_ORDERS),
     "header": ("Header", "Whether the table's first row names the columns", {True: "Yes", False: "No"}),
+    "transpose": ("Each line is", "Swap rows and columns if variables run across", {False: "A row", True: "A column"}),
 }
+# Each is shown only for a file that it bears on. option: label, tooltip
+_SWITCHES = {
+    "skip_hidden": ("Skip &hidden rows", "Leave out the rows that are hidden or filtered out in the sheet"),
+    "stack": ("&Stack replicates", "Put replicates that lie side by side in one column, with a row for each"),
+}
+_ANSWERS = {"yes": True, "no": False}
 _CONTROLS_IN_A_ROW = 4
+
+
+def part_choices(sheets: Sequence[str], tables: Sequence[str]) -> dict[str, dict[Any, str]]:
+    """The values of the options `sheet` and `table`, with their texts."""
+    numbered = {number: f"{number}: {text}" for number, text in enumerate(tables, 1)}
+    return {"sheet": {name: name for name in sheets}, "table": numbered}
 
 
 class ReadingControls(QWidget):
@@ -65,6 +83,7 @@ class ReadingControls(QWidget):
         self.missing.setAccessibleName("Missing marks")
         self.missing.setToolTip("Further marks for no value, separated by spaces")
         self.missing.editingFinished.connect(lambda: self.set("missing", tuple(self.missing.text().split())))
+        self.switches = {option: QCheckBox(label) for option, (label, _) in _SWITCHES.items()}
 
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
@@ -75,27 +94,43 @@ class ReadingControls(QWidget):
             grid.addWidget(label, row, 2 * column)
             grid.addWidget(control, row, 2 * column + 1)
             grid.setColumnStretch(2 * column + 1, 1)
-        self.show_found({}, ())
+        for position, (option, switch) in enumerate(self.switches.items(), len(self.choices) + 2):
+            row, column = divmod(position, _CONTROLS_IN_A_ROW)
+            switch.setToolTip(_SWITCHES[option][1])
+            switch.setAccessibleName(switch.text().replace("&", ""))
+            switch.clicked.connect(lambda on, option=option: self.set(option, on))
+            grid.addWidget(switch, row, 2 * column, 1, 2)
+        self.show_found({}, (), ())
 
     def set(self, option: str, value: Any) -> None:
         if getattr(self.options, option) == value:
             return
         # What was said about one sheet's layout doesn't hold for another.
         kept = ReadOptions() if option == "sheet" else self.options
-        if option in ("encoding", "separator", "header", "first_line"):
-            kept = replace(kept, categories=())  # they are known by names that may now change
+        if option in ("encoding", "separator", "header", "first_line", "table", "transpose"):
+            kept = replace(kept, categories=(), stack=False)  # they go by names that may now change
+        if option in ("table", "first_line"):
+            kept = replace(kept, table=None, first_line=None)
         self.options = replace(kept, **{option: value})
         self.changed.emit()
 
-    def show_found(self, found: dict[str, str], sheets: tuple[str, ...], *, complete: bool = False) -> None:
+    def show_found(
+        self, found: dict[str, str], sheets: Sequence[str], tables: Sequence[str], *, complete: bool = False
+    ) -> None:
         """After a `complete` reading, controls that have no bearing on it are disabled."""
+        parts = part_choices(sheets, tables)
         for option, choice in self.choices.items():
-            values = {name: name for name in sheets} if option == "sheet" else _CHOICES[option][2]
+            values = parts.get(option, _CHOICES[option][2])
             given, seen = getattr(self.options, option), found.get(option, "")
-            automatic = f"Auto: {values.get(seen, seen.capitalize())}" if seen and given is None else "Auto"
+            automatic = (
+                f"Auto: {values.get(_ANSWERS.get(seen, seen), seen.capitalize())}" if seen and given is None else "Auto"
+            )
             choice.set_options({None: automatic} | values)
             choice.set_value(given)
             choice.setEnabled(bool(values) and (bool(seen) or given is not None or not complete))
+        for option, switch in self.switches.items():
+            switch.setChecked(getattr(self.options, option))
+            switch.setVisible(option in found or switch.isChecked())
         seen = found.get("first_line", "")
         self.first_line.setSpecialValueText(f"Auto: {seen}" if seen and not self.options.first_line else "Auto")
         self.first_line.setEnabled(bool(seen) or not complete)

@@ -5,9 +5,14 @@ from dataclasses import replace
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QListWidget, QListWidgetItem, QWidget
 
-from svr_lab.engine.data.roles import Roles
+from svr_lab.engine.data.copies import copies_of
+from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.data.replicates import find_replicates, replicates_note
+from svr_lab.engine.data.roles import Roles, describe_passed_over
+from svr_lab.engine.data.stacking import stacked_dataset
 from svr_lab.engine.wording import count
 from svr_lab.gui.document import Document
+from svr_lab.gui.jobs import Lane
 from svr_lab.gui.widgets.choice import Choice
 from svr_lab.gui.widgets.form import Form
 from svr_lab.gui.widgets.message import Message
@@ -31,7 +36,9 @@ class ColumnControls(QWidget):
         self.inputs.setUniformItemSizes(True)
         self.inputs.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._other_roles = plain_label(wrap=True, muted=True)
-        self.message = Message()
+        self.passed_over = plain_label(wrap=True, muted=True)
+        self.offer, self.message = Message(), Message()
+        self._lane = Lane(self)
         roles = button(
             "Columns…", "Pick many inputs at once, or give weights, error bars, groups or time", self.roles_wanted.emit
         )
@@ -46,18 +53,21 @@ class ColumnControls(QWidget):
         self._form.add(self._about)
         self._form.add(self.target, "Target")
         self._form.add(self.inputs, "Inputs")
-        for widget in (self._other_roles, self.message, more):
+        for widget in (self._other_roles, self.passed_over, self.offer, self.message, more):
             self._form.add(widget)
 
         self.target.edited.connect(self._choose_target)
         self.inputs.itemChanged.connect(self._tick, Qt.ConnectionType.QueuedConnection)
         document.dataset_changed.connect(self._show)
         self._names: list[str] = []
+        self._form.set_shown(self.passed_over, False)
         self._show()
 
     def _choose_target(self, name: str) -> None:
-        roles = self._document.dataset.roles
-        inputs = tuple(other for other in roles.inputs if other != name) or (roles.target,)
+        table, roles = self._document.dataset.table, self._document.dataset.roles
+        copies = copies_of(table, table.column(name))
+        inputs = tuple(other for other in roles.inputs if other != name and other not in copies)
+        inputs = inputs or tuple(other for other in roles.inputs if other != name) or (roles.target,)
         self._set_roles(replace(roles, target=name, inputs=inputs), "Change the target")
 
     def _tick(self) -> None:
@@ -73,9 +83,31 @@ class ColumnControls(QWidget):
         if roles != self._document.dataset.roles:
             self._document.set_dataset(replace(self._document.dataset, roles=roles), label)
 
+    def _stack(self) -> None:
+        dataset = self._document.dataset
+
+        def take(stacked: Dataset) -> None:
+            self._document.set_dataset(stacked, "Stack the replicates")
+
+        self._lane.submit(lambda _: stacked_dataset(dataset), take, self.message.say)
+
+    def _review(self, dataset: Dataset) -> None:
+        """Say what the choice of columns passes over, which takes a look at every cell."""
+        if dataset.recipe is None:
+            self._lane.submit(lambda _: _remarks(dataset), self._show_remarks)
+        else:
+            self._lane.cancel()
+
+    def _show_remarks(self, remarks: tuple[str, str]) -> None:
+        passed_over, replicates = remarks
+        self.passed_over.setText(passed_over)
+        self._form.set_shown(self.passed_over, bool(passed_over) and not replicates)
+        self.offer.say(replicates, ("Stack", self._stack), calm=True)
+
     def _show(self) -> None:
         table, roles = self._document.dataset.table, self._document.dataset.roles
         self.message.clear()
+        self._review(self._document.dataset)
         self._about.setText(f"{table.name} · {count(len(table), 'row')}")
         others = {"Weights": roles.weights, "Error bars": roles.errors, "Groups": roles.group, "Time": roles.time}
         self._other_roles.setText(" · ".join(f"{role}: {name}" for role, name in others.items() if name))
@@ -97,3 +129,8 @@ class ColumnControls(QWidget):
                 )
         in_view = len(names) if len(names) <= MOST_INPUTS_IN_VIEW else MOST_INPUTS_IN_VIEW + 0.5
         self.inputs.setFixedHeight(int(in_view * self.inputs.sizeHintForRow(0)) + 6)
+
+
+def _remarks(dataset: Dataset) -> tuple[str, str]:
+    groups = find_replicates(dataset.table)
+    return describe_passed_over(dataset.table, dataset.roles), replicates_note(groups[-1]) if groups else ""

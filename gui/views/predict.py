@@ -152,6 +152,7 @@ class PredictView(Pane):
 
     def present(self, answer: Answer | None) -> None:
         self.answer = answer
+        self._show_parts()
         figures = answer.figures if answer else ()
         for place, plot in enumerate((self.plot, self.slope)):
             plot.show_figure(figures[place] if place < len(figures) else None)
@@ -164,7 +165,12 @@ class PredictView(Pane):
         else:
             self.caveat.clear()
 
+    def _show_parts(self) -> None:
+        for entry in (self.rows, self.measured):
+            entry.show_parts()
+
     def refuse(self, refusal: Refusal) -> None:
+        self._show_parts()
         if isinstance(refusal, Ambiguous) and isinstance(entry := self._entry(), RowEntry):
             entry.ask_how_to_read(refusal)
             self.message.say(f"{refusal.cause}; choose above how to read it.")

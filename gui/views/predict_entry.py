@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 from PySide6.QtCore import QEvent, Signal
@@ -13,11 +13,13 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QHBoxLayout, QLineEdit, QTa
 
 from svr_lab.engine.arrays import Floats
 from svr_lab.engine.data.edits import format_cell, parse_cell
-from svr_lab.engine.data.reading import Ambiguous, ReadOptions, read_table
+from svr_lab.engine.data.reading import Ambiguous, ReadOptions, read_source
+from svr_lab.engine.data.reading.options import PartRefusal
 from svr_lab.engine.data.table import Heading, Table
 from svr_lab.engine.insight.answers import typed_table
 from svr_lab.engine.progress import Progress
 from svr_lab.gui.dialogs.asking import ask_for_path
+from svr_lab.gui.dialogs.import_options import part_choices
 from svr_lab.gui.widgets.choice import Choice
 from svr_lab.gui.widgets.number_field import NumberField
 from svr_lab.gui.widgets.text import button, plain_label
@@ -105,6 +107,24 @@ class TypedRows(TextTable):
         self.horizontalHeader().setStretchLastSection(len(self.headings) == 1)
 
 
+class _Parts:
+    """A file's sheets and tables, as the worker that reads it finds them."""
+
+    def __init__(self) -> None:
+        self.sheets: tuple[str, ...] = ()
+        self.tables: tuple[str, ...] = ()
+        self.found: dict[str, str] = {}
+
+    def read(self, path: Path, options: ReadOptions, progress: Progress) -> Table:
+        try:
+            reading = read_source(path, options, progress)
+        except PartRefusal as refusal:
+            self.sheets, self.tables, self.found = refusal.sheets, refusal.tables, {}
+            raise
+        self.sheets, self.tables, self.found = reading.sheets, reading.tables, reading.found
+        return reading.table
+
+
 class RowEntry(QWidget):
     """Rows that are typed, or a file of them."""
 
@@ -119,11 +139,19 @@ class RowEntry(QWidget):
         self.open = button("Open file…", "Take the rows from a file; columns are matched by name", self._browse)
         self.close_file = button("Type values", "Close the file and type values instead", partial(self.use_file, None))
         self.reading = Choice("How to read the file", "The file can be read in more than one way")
+        self.parts = {
+            "sheet": Choice("Sheet", "The workbook's sheet that holds the rows"),
+            "table": Choice("Table", "Which of the file's tables holds the rows"),
+        }
+        self._offered = _Parts()
         self._source = plain_label(wrap=True, muted=True)
         row = QHBoxLayout()
         for widget in (self.open, self.close_file):
             row.addWidget(widget)
         row.addWidget(self._source, 1)
+        for option, choice in self.parts.items():
+            row.addWidget(choice, 1)
+            choice.edited.connect(partial(self._choose_part, option))
         row.addWidget(self.reading, 1)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
@@ -139,7 +167,18 @@ class RowEntry(QWidget):
         self.typed.setVisible(path is None)
         self.close_file.setVisible(path is not None)
         self.reading.hide()
+        self._offered = _Parts()
+        self.show_parts()
         self.changed.emit()
+
+    def show_parts(self) -> None:
+        """Offer the sheets and tables that the last reading came across."""
+        for option, values in part_choices(self._offered.sheets, self._offered.tables).items():
+            choice, given = self.parts[option], getattr(self._options, option)
+            seen = self._offered.found.get(option) if given is None else None
+            choice.set_options({None: f"{option.title()}: {seen or 'Auto'}"} | values)
+            choice.set_value(given)
+            choice.setVisible(len(values) > 1)
 
     def ask_how_to_read(self, doubt: Ambiguous) -> None:
         self._doubt = doubt.option
@@ -151,8 +190,14 @@ class RowEntry(QWidget):
         """What gives the rows as they are now, in any thread. `like` are fitted rows of the same columns."""
         headings, rows = self.typed.headings, [tuple(row) for row in self.typed.rows]
         if self.path:
-            return partial(read_table, self.path, replace(self._options, known=headings))
+            return partial(self._offered.read, self.path, replace(self._options, known=headings))
         return lambda progress: typed_table(headings, rows, like)
+
+    def _choose_part(self, option: str, value: Any) -> None:
+        # What was said about one sheet doesn't hold for another.
+        self._options = ReadOptions(sheet=value) if option == "sheet" else replace(self._options, table=value)
+        self.reading.hide()
+        self.changed.emit()
 
     def _settle(self, answer: str | None) -> None:
         self._options = replace(self._options, **{self._doubt: answer})  # type: ignore[arg-type]

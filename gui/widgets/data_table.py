@@ -8,7 +8,7 @@ from PySide6.QtGui import QBrush, QPalette
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
 from svr_lab.engine.arrays import Ints
-from svr_lab.engine.data.edits import format_cell
+from svr_lab.engine.data.edits import cell_text
 from svr_lab.engine.data.roles import Roles, role_names
 from svr_lab.engine.data.table import Table
 from svr_lab.gui.theme import colour
@@ -56,7 +56,7 @@ class DataTable(TextTable):
         def text(row: int, column: int) -> str:
             if column == 0:
                 return str(numbers[row])
-            return format_cell(columns[column - 1].heading, columns[column - 1].values[row])
+            return cell_text(columns[column - 1], row)
 
         def edit(row: int, column: int, typed: str) -> None:
             if self._edit and typed != text(row, column):

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from svr_lab.engine.arrays import Floats
+from svr_lab.engine.arrays import Bools, Floats
 from svr_lab.engine.data.reading.conventions import DateCells, NumberCells, settle_dates, settle_numbers
 from svr_lab.engine.data.reading.dates import parse_date
 from svr_lab.engine.data.reading.grid import RawColumn
@@ -78,7 +78,10 @@ def finish_columns(
     dates = [draft.dates for draft in drafts if draft.dates]
     number_notes, decimal = settle_numbers(numbers, options.decimal, plain_decimal, semicolons)
     date_notes, date_order = settle_dates(dates, options.date_order)
-    columns = [draft.column() for draft in drafts]
+    columns = [column for draft in drafts for column in draft.columns()]
+    if len(columns) > len(drafts):  # an added column may have the name of another
+        distinct = headings_for([column.name for column in columns], (), len(columns))
+        columns = [replace(c, heading=replace(c.heading, name=h.name)) for c, h in zip(columns, distinct, strict=True)]
     notes = [*number_notes, *date_notes, *(note for draft in drafts for note in draft.notes)]
     return columns, notes, {"decimal": decimal, "date_order": date_order}
 
@@ -130,19 +133,62 @@ class _Draft:
         for batch in self._batches():
             yield from map(parse, batch)
 
-    def column(self) -> Column:
+    def columns(self) -> list[Column]:
+        """The column, and another for the errors in cells such as “1.2 ± 0.1”."""
         heading, values = self._heading, self._raw.numbers
         cells = self.numbers or self.dates
         if cells is None:
-            return self._categories()
+            return [self._categories()]
         values[self._rows] = cells.values[self._codes]
         self._note_unread(cells.values)
         if self.numbers:
             heading = replace(heading, unit=heading.unit or self.numbers.unit)
             self._clear_stand_ins(values)
+            if self.numbers.percentages is not None and self._scale_fractions(values, self.numbers.percentages):
+                heading = replace(heading, unit="%")
             if self._texts and _TWO_PART_TIME.fullmatch(self._texts[0]):
                 self.notes.append(f"{quoted(self._texts[0])} in column “{heading.name}” was read as hours and minutes.")
-        return Column(heading, values)
+            if self.numbers.qualified:
+                return self._with_qualifiers(Column(heading, values), self.numbers)
+        return [Column(heading, values)]
+
+    def _with_qualifiers(self, column: Column, cells: NumberCells) -> list[Column]:
+        by_code = np.zeros((len(self._texts), 3))
+        by_code[:, 2] = np.nan
+        for code, number in cells.qualified.items():
+            by_code[code] = number.limit, number.marked, number.error.value(cells.mark) if number.error else np.nan
+        read = ~np.isnan(column.values[self._rows])
+        rows, codes = self._rows[read], self._codes[read]
+        limits, marks, errors = by_code[codes].T
+
+        def note(chosen: Bools, noun: str, reading: str) -> bool:
+            if (where := np.flatnonzero(chosen)).size:
+                example = quoted(self._texts[codes[where[0]]])
+                at = places("row", (rows[where[:10]] + 1).tolist(), len(where))
+                found = count(len(where), noun)
+                self.notes.append(f"Column “{column.name}” has {found} such as {example}, {reading} ({at}).")
+            return bool(where.size)
+
+        note(marks != 0, "marked number", "read without the mark")
+        if note(limits != 0, "reading", "known only to lie beyond that limit"):
+            sides = np.zeros(len(column.values), np.int64)
+            sides[rows] = limits
+            column = replace(column, censoring=sides)
+        beside = Column(Heading(f"{column.name} ±", unit=column.heading.unit), np.full(len(column.values), np.nan))
+        beside.values[rows] = errors
+        return [column, beside] if note(~np.isnan(errors), "number", f"with the error in “{beside.name}”") else [column]
+
+    def _scale_fractions(self, values: Floats, percentages: Bools) -> bool:
+        """Among cells such as 45%, make 0.46 into 46 if that is nearer to their size. Says whether it did."""
+        shown = np.zeros(len(values), bool)
+        shown[self._rows] = percentages[self._codes]
+        telling = np.isfinite(values) & (values != 0)
+        sizes = [np.abs(values[telling & part]) for part in (shown, ~shown)]
+        if not all(map(len, sizes)) or np.median(sizes[0]) / 10 < np.median(sizes[1]):
+            return False
+        values[~shown] *= 100
+        self.notes.append(f"Column “{self._heading.name}” mixes percentages and fractions; all were read in %.")
+        return True
 
     def _categories(self) -> Column:
         known, name = self._heading.levels, self._heading.name

@@ -10,7 +10,7 @@ import numpy as np
 
 from svr_lab.engine.arrays import Ints
 from svr_lab.engine.data.reading.dates import ANY_ORDER, EPOCH, parse_dates
-from svr_lab.engine.data.reading.numbers import Number
+from svr_lab.engine.data.reading.numbers import CURRENCY_SIGNS, Number
 from svr_lab.engine.data.reading.options import DATE_ORDERS, Ambiguous
 from svr_lab.engine.data.reading.result import quoted
 
@@ -25,6 +25,9 @@ class NumberCells:
         self.proven: set[str] = set()
         self.doubtful: tuple[str, Number] | None = None
         self.has_whole_numbers = False
+        # The few texts that are more than a number, by their code.
+        self.qualified: dict[int, Number] = {}
+        self.mark = "point"
         units: list[str | None] = []
         weights: Counter[str] = Counter()
         for code, number in enumerate(numbers):
@@ -32,6 +35,8 @@ class NumberCells:
             if number is None:
                 continue
             weights[number.unit] += int(uses[code])
+            if number.limit or number.marked or number.error:
+                self.qualified[code] = number
             for mark, values in self.by_mark.items():
                 values[code] = number.value(mark)
             if proof := number.proves:
@@ -41,8 +46,12 @@ class NumberCells:
             elif self.doubtful is None:
                 self.doubtful = texts[code], number
         self.unit = "" if plain or not weights else weights.most_common(1)[0][0]
-        # A number in another unit is no value of this column.
-        foreign = np.fromiter((unit not in ("", self.unit) for unit in units), bool, len(units))
+        # A number in another unit is no value of this column. Sheets often show a currency or % in only some rows.
+        others = set(weights) - {""}
+        partial = others if len(others) == 1 and others <= set(f"%{CURRENCY_SIGNS}") else set()
+        own = {"", self.unit, *partial}
+        foreign = np.fromiter((unit not in own for unit in units), bool, len(units))
+        self.percentages = np.fromiter((unit == "%" for unit in units), bool, len(units)) if "%" in own else None
         for values in self.by_mark.values():
             values[foreign] = np.nan
 
@@ -70,7 +79,7 @@ def settle_numbers(
             cause = f"{quoted(text)} in column “{column.name}” can mean {' or '.join(meanings.values())}"
             raise Ambiguous(cause, "decimal", {mark: f"{meanings[mark]} (decimal {mark})" for mark in meanings})
         (mark,) = marks
-        column.values = column.by_mark[mark]
+        column.mark, column.values = mark, column.by_mark[mark]
         if not given and not own and (semicolons or mark == "comma" or "," in text):
             notes.append(f"{quoted(text)} in column “{column.name}” was read as {number.value(mark):.15g}.")
     return notes, given or " and ".join(sorted(in_file, reverse=True)) or "point"

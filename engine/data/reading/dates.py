@@ -156,5 +156,6 @@ def _seconds(year: str, month: str, day: str, parts: dict[str, str]) -> float | 
         return None
     zone = parts.get("zone") or "+0"
     offset = int(zone) * 3600 + int(zone[0] + (parts.get("zone_minutes") or "0")) * 60
-    offset += _ZONE_HOURS[(parts.get("zone_name") or "z").lower()] * 3600
+    if not parts.get("zone"):  # beside an offset, a zone's name only repeats it
+        offset = _ZONE_HOURS[(parts.get("zone_name") or "z").lower()] * 3600
     return (midnight - EPOCH + timedelta(seconds=clock - offset)).total_seconds()

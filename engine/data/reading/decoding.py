@@ -1,23 +1,27 @@
 """A file's bytes as text."""
 
 import codecs
+import re
 from collections.abc import Iterable, Iterator
 
 from svr_lab.engine.errors import Refusal
 
-UNICODE = ("utf_8", "utf_16", "utf_32")
-UNKNOWN = "is not a table in xlsx, xls, ods, ARFF, LIBSVM or .npy, nor text in a usual encoding"
-_WESTERN = ("cp1252", "latin_1")
+UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+UNKNOWN = "is not a table in xlsx, xls, ods, ARFF, LIBSVM, JCAMP-DX or .npy, nor text in a usual encoding"
+_CODE_PAGES = ("cp1252", "iso8859-1", "cp1250", "cp1251", "cp932", "euc_jis_2004", "gb18030", "big5hkscs", "cp949")
+# Rows of digits say nothing of the alphabet, and would drown the few lines that do.
+_ASCII_LINES = re.compile(rb"[\r\n][\x01-\x7f]*[\r\n]")
 
 
 def encoding_of(opening: bytes) -> str:
-    from charset_normalizer import from_bytes
+    from chardet import detect
 
-    # Statistics on a table's few letters mostly pick a wrong alphabet, so they are given next to nothing to judge.
-    match = from_bytes(opening, steps=1, chunk_size=1, cp_isolation=[*UNICODE, *_WESTERN]).best()
-    if match is None:
+    telling = _ASCII_LINES.sub(b"\n", opening)
+    usual = ("ascii", *UNICODE, *_CODE_PAGES)
+    found = detect(telling, max_bytes=len(telling) + 1, include_encodings=usual, compat_names=False)["encoding"]
+    if found is None:
         raise Refusal(f"The file {UNKNOWN}.", "--encoding")
-    return match.encoding
+    return "utf-8" if found == "ascii" else found
 
 
 def decoded(pieces: Iterable[bytes], encoding: str) -> Iterator[str]:

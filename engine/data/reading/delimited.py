@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Generator
 from contextlib import closing
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,15 +16,20 @@ from svr_lab.engine.data.reading.columns import finish_columns, fixed_headings, 
 from svr_lab.engine.data.reading.grid import Grid, Scan, plain_number_pattern
 from svr_lab.engine.data.reading.header import Header, find_header
 from svr_lab.engine.data.reading.limits import check_size
-from svr_lab.engine.data.reading.lines import Block
+from svr_lab.engine.data.reading.lines import Block, lines_between
 from svr_lab.engine.data.reading.numbers import parse_number
 from svr_lab.engine.data.reading.options import ReadOptions
-from svr_lab.engine.data.reading.records import Record
+from svr_lab.engine.data.reading.records import Record, Splitter
 from svr_lab.engine.data.reading.result import LeftOut, Reading, places
 from svr_lab.engine.data.reading.sample import sample_lines
 from svr_lab.engine.data.reading.separator import choose_splitter
 from svr_lab.engine.data.reading.shape import Shape, find_shape
+from svr_lab.engine.data.reading.side_by_side import are_unrelated, describe, split_side_by_side
+from svr_lab.engine.data.reading.spans import fill_spans
+from svr_lab.engine.data.reading.tables import Outline, chosen_table, note_on_tables
+from svr_lab.engine.data.reading.time_base import TimeBase, split_time_base
 from svr_lab.engine.data.reading.totals import ends_with_means, ends_with_totals, subtotals, without_rows
+from svr_lab.engine.data.reading.transposed import runs_along_lines, transposed
 from svr_lab.engine.data.table import UNNAMED, Column, Heading, Table
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.progress import Progress
@@ -34,14 +41,88 @@ _FEWEST_BLOCKS_TO_SCAN = 3
 
 
 def read_delimited(blocks: list[Block], options: ReadOptions, progress: Progress) -> Reading:
-    first_line = options.first_line or 1
+    """The main table, or the one that is chosen among several."""
+    if not options.table:
+        return _among_neighbours(_read(blocks, options, progress), options)
+    # Names and corrections are meant for the chosen table, and could mislead the search for it.
+    search = ReadOptions(separator=options.separator, transpose=False)
+    runs = _lay_out(blocks, _sample(blocks, search, progress), search, progress.part(0.0, 0.5)).body.outline.tables()
+    if len(runs) < 2:
+        return _among_neighbours(_read(blocks, options, progress.part(0.5, 1.0)), options)
+    tables = tuple(run.describe() for run in runs)
+    index = chosen_table(options.table, tables)
+    own = lines_between(blocks, runs[index - 1].last_line + 1 if index else 1, runs[index].last_line)
+    reading = _read(own, options, progress.part(0.5, 1.0))
+    return replace(reading, found=reading.found | {"table": str(options.table)}, tables=tables)
+
+
+def _among_neighbours(reading: Reading, options: ReadOptions) -> Reading:
+    """The reading, narrowed to one of the tables that lie side by side if it holds such."""
+    parts = [] if reading.tables else split_side_by_side(reading.table)
+    if not parts:
+        return reading
+    tables, read = tuple(map(describe, parts)), list(range(len(parts)))
+    if options.table:
+        read = [chosen_table(options.table, tables)]
+    elif are_unrelated(parts):
+        known = {heading.name for heading in options.known}
+        read = [index for index in read if known <= set(parts[index].names)][:1] or read
+    found = reading.found | {"table": ", ".join(str(index + 1) for index in read)}
+    reading = replace(reading, table=parts[read[0]] if len(read) == 1 else reading.table, found=found, tables=tables)
+    return reading if options.table else reading.noting(*note_on_tables(tables, read))
+
+
+class _Sample(NamedTuple):
+    """The opening lines as cells."""
+
+    splitter: Splitter
+    records: list[Record]
+    shape: Shape
+
+
+class _Layout(NamedTuple):
+    body: Body
+    headings: list[Heading]
+    fixed: dict[str, Heading]
+    time_base: TimeBase | None
+
+
+def _read(blocks: list[Block], options: ReadOptions, progress: Progress) -> Reading:
+    sample = _sample(blocks, options, progress)
+    left_open = options.transpose is None and options.header is None
+    if options.transpose or (left_open and runs_along_lines(sample.records, sample.shape)):
+        return _read_transposed(blocks, sample.splitter, options, progress)
+    return _finish(_lay_out(blocks, sample, options, progress.part(0.0, 0.7)), options, progress.part(0.7, 1.0))
+
+
+def _read_transposed(blocks: list[Block], splitter: Splitter, options: ReadOptions, progress: Progress) -> Reading:
+    lines = lines_between(blocks, options.first_line or 1, blocks[-1].end_line)
+    turned, separator, left_out = transposed(lines, splitter, progress)
+    upright = replace(options, transpose=False, separator=separator, first_line=None)
+    reading = _read(turned, upright, progress).noting("Each line of the file was read as a column.", *left_out.notes())
+    found = reading.found | {"separator": splitter.separator or "none", "transpose": "yes"}
+    found["first_line"] = str(lines[0].line)
+    return replace(reading, found=found, left_out=left_out.lines(), left_out_count=len(left_out), tables=())
+
+
+def _sample(blocks: list[Block], options: ReadOptions, progress: Progress) -> _Sample:
+    first_line = max(options.first_line or 1, blocks[0].line)
     lines = sample_lines(blocks, first_line)
     splitter = choose_splitter(lines, options, progress)
     records = list(splitter.records(lines, first_line))
-    check_size(0, max((record.extent for record in records), default=0))
+    if not options.transpose:
+        check_size(0, max((record.extent for record in records), default=0))
     shape = find_shape(records, take_first=options.first_line is not None)
     if shape is None:
         raise Refusal("There is no table " + (f"from line {first_line} on." if first_line > 1 else "in the text."))
+    return _Sample(splitter, records, shape)
+
+
+def _lay_out(blocks: list[Block], sample: _Sample, options: ReadOptions, progress: Progress) -> _Layout:
+    splitter, records, shape = sample
+    records, time_base = split_time_base(records, shape)
+    if time_base:
+        shape = find_shape(records) or shape
     header = find_header(records, shape, splitter, options)
     width = max(shape.width, len(header.names) if splitter.keeps_places else 0)
     headings = headings_for(header.names, header.units, width)
@@ -52,14 +133,25 @@ def read_delimited(blocks: list[Block], options: ReadOptions, progress: Progress
     rows = [row for row in shape.rows if row.line >= header.data_line]
     decimal = options.decimal or _proven_decimal(rows, shape)
     plain = [_is_plain(rows, index, fixed.get(heading.name), decimal) for index, heading in enumerate(headings)]
-    left_out = _preamble(blocks, header)
-    body = Body(Grid(capacity, plain, decimal), shape, splitter, header, left_out, keeps_rows=bool(options.known))
-    _read_body(body, blocks, progress.part(0.0, 0.7))
-    if not body.grid.size:
+    outline = Outline()
+    above = [record for record in records if record.line < header.data_line and record.filled]
+    titled = above and not header.records and above[-1].filled == 2 and shape.is_labelled(above[-1])
+    title = above[-1].cells[0] if titled else ""
+    for record in above:
+        outline.add(record, is_text=record in header.records or record.cells[0] == title != "")
+    grid, left_out = Grid(capacity, plain, decimal), _preamble(blocks, header)
+    body = Body(grid, shape, splitter, header, left_out, bool(options.known), outline, title)
+    _read_body(body, blocks, progress)
+    if not grid.size:
         raise Refusal("The table has no rows of data" + (" under its header." if header.names else "."))
+    return _Layout(body, headings, fixed, time_base)
 
-    raws, semicolons = body.grid.finished_columns(), splitter.separator == "semicolon"
-    columns, notes, found = finish_columns(raws, headings, fixed, options, progress.part(0.7, 1.0), decimal, semicolons)
+
+def _finish(layout: _Layout, options: ReadOptions, progress: Progress) -> Reading:
+    body, headings, fixed, time_base = layout
+    header, left_out, separator = body.header, body.left_out, body.splitter.separator
+    raws, semicolons = body.grid.finished_columns(), separator == "semicolon"
+    columns, notes, found = finish_columns(raws, headings, fixed, options, progress, body.grid.decimal, semicolons)
     columns = _without_margins(columns)
     row_numbers = np.arange(1, body.grid.size + 1)
     if not options.known:
@@ -67,14 +159,29 @@ def read_delimited(blocks: list[Block], options: ReadOptions, progress: Progress
         if totals.any():
             columns, row_numbers = [without_rows(column, totals) for column in columns], row_numbers[~totals]
             notes = totals_notes + notes
-    notes = [*left_out.notes(), *_layout_notes(header, body, options), *notes]
+    columns, span_notes = fill_spans(columns)
+    if time_base and (time := time_base.column(row_numbers)).name not in {column.name for column in columns}:
+        columns, notes = [time, *columns], [time_base.note(), *notes]
     found |= {
-        "separator": splitter.separator or "none",
+        "separator": separator or "none",
         "header": "yes" if header.records else "no",
         "first_line": str(header.records[0].line if header.records else header.data_line),
+        "transpose": "no",
     }
+    runs = [] if options.first_line or options.table else body.outline.tables()
+    tables = tuple(run.describe() for run in runs) if len(runs) > 1 else ()
+    read = [index for index, run in enumerate(runs) if run.read]
+    if tables:
+        found["table"] = ", ".join(str(index + 1) for index in read)
+    notes = [
+        *note_on_tables(tables, read),
+        *left_out.notes(),
+        *_layout_notes(header, body, options),
+        *span_notes,
+        *notes,
+    ]
     table = Table(tuple(columns), row_numbers, notes=tuple(notes))
-    return Reading(table, "text", found, left_out.lines(), len(left_out))
+    return Reading(table, "text", found, left_out.lines(), len(left_out), tables=tables)
 
 
 def _proven_decimal(rows: list[Record], shape: Shape) -> str | None:
@@ -117,7 +224,7 @@ def _read_body(body: Body, blocks: list[Block], progress: Progress) -> None:
     with closing(scans):
         for index, (part, scan) in enumerate(zip(parts, scans, strict=True)):
             progress.report(index / len(parts))
-            if not (scan and body.add_scan(scan)):
+            if not (scan and body.add_scan(scan, part)):
                 body.add_lines(part)
     body.add_lines(end)
     body.finish()
@@ -142,12 +249,16 @@ def _totals(columns: list[Column], body: Body) -> tuple[Bools, list[str]]:
 
 def _layout_notes(header: Header, body: Body, options: ReadOptions) -> list[str]:
     notes = []
-    if options.header is None and not header.records:
+    if header.names and not header.records:
+        notes.append("The names were taken from the numbered list above the table.")
+    elif options.header is None and not header.records:
         notes.append("No header was found, so the columns are numbered.")
     elif options.header is None and Look.NUMBER in header.records[0].looks:
         notes.append(f"Line {header.records[0].line} was read as the header, although it holds numbers.")
-    if len(header.records) > 1:
-        notes.append(f"Line {header.records[1].line} was read as units.")
+    if len(lines := [record.line for record in header.records[: -1 if header.units else None]]) > 1:
+        notes.append(f"The names were joined from {places('line', lines, len(lines))}.")
+    if header.units:
+        notes.append(f"Line {header.records[-1].line} was read as units.")
     if body.splitter.separator is None and body.grid.decimal == "comma" and not options.decimal:
         notes.append("The commas were read as decimal marks in one column; if they divide two, choose that separator.")
     if short := body.short_lines:

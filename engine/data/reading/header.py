@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from svr_lab.engine.data.reading.cells import GAPS, Look, comment_mark
+from svr_lab.engine.data.reading.cells import GAPS, VALUES, Look, comment_mark
+from svr_lab.engine.data.reading.listed_names import listed_names
 from svr_lab.engine.data.reading.numbers import parse_number
 from svr_lab.engine.data.reading.options import ReadOptions
 from svr_lab.engine.data.reading.records import Record, Splitter
 from svr_lab.engine.data.reading.shape import Shape
+from svr_lab.engine.data.reading.tiers import joined_names
 from svr_lab.engine.data.reading.units import bare_unit, is_unit, is_units_row
 from svr_lab.engine.errors import Refusal
 
 _MOST_HEADER_ROWS = 4
+_YEAR = re.compile(r"(?:1[789]|2[01])[0-9]{2}")
 _FEWEST_ROWS_ABOVE_A_REMARK = 3
 # Between separators, “% fat” and “# of cells” are names.
 _HEADER_MARK = re.compile(r"^(?:#+(?! of )|//)\s*")
@@ -34,7 +37,8 @@ class Header:
 def header_cells(record: Record, shape: Shape, splitter: Splitter) -> list[str] | None:
     """One name for each column, if this row has names over the table's values."""
     cells = _aligned_cells(record, shape, splitter)
-    is_setting = (cells[0].endswith(":") and not cells[-1].endswith(":")) or " = " in cells[0]
+    introduces = 0 not in shape.used and record.filled > len(shape.used) > 1
+    is_setting = (cells[0].endswith(":") and not cells[-1].endswith(":") and not introduces) or " = " in cells[0]
     is_setting |= record.filled == 2 and record.looks[:2] == [Look.TEXT, Look.DATE]
     if (
         not {Look.TEXT, Look.QUANTITY} & set(record.looks)
@@ -61,6 +65,9 @@ def find_header(records: list[Record], shape: Shape, splitter: Splitter, options
     finder = _Finder(records, shape, splitter)
     known = {heading.name for heading in options.known}
     matches = [known_names_in(record, known) * (record.extent >= shape.used[-1]) for record in records]
+    tiered = finder.in_tiers(options.first_line is not None) if options.header is not False else None
+    if tiered and len(known.intersection(tiered.names)) >= max(matches):
+        return tiered
     if any(matches) and options.header is not False and options.first_line is None:
         return finder.headed_by(matches.index(max(matches)))
     if options.first_line is not None or not shape.value_looks:
@@ -68,6 +75,8 @@ def find_header(records: list[Record], shape: Shape, splitter: Splitter, options
         headed = options.header if options.header is not None else not shape.fits(records[first])
         return finder.headed_by(first) if headed else Header(records[first].line)
     start, lowest = finder.climb()
+    if options.header is None and _names_are_years(records[start], shape):
+        return finder.headed_by(start)
     if options.header is False:
         return Header(records[start - 1 if start and finder.names_with_numbers(start - 1) else start].line)
     if lowest is not None:
@@ -77,7 +86,7 @@ def find_header(records: list[Record], shape: Shape, splitter: Splitter, options
     if options.header or _names_are_numbers(records[start], shape):
         return finder.headed_by(start)
     finder.refuse_narrow_header(start)
-    return Header(records[start].line)
+    return Header(records[start].line, listed_names([record.text for record in records[:start]], shape.width))
 
 
 @dataclass(frozen=True)
@@ -110,6 +119,52 @@ class _Finder:
                 remarks += 1
         return start, lowest
 
+    def in_tiers(self, from_the_top: bool) -> Header | None:
+        """The header whose names need several rows, since the lowest of them leaves gaps or repeats itself."""
+        records, shape = self.records, self.shape
+        if not shape.value_looks or not self.splitter.keeps_places:
+            return None
+        start = top = self.climb()[0]
+        while top and start - top < _MOST_HEADER_ROWS and self._is_tier(top - 1):
+            top -= 1
+        while top < start and records[top].filled == 1 and records[top].cells[shape.used[0]]:  # a title
+            top += 1
+        end = start - 1 if start - top > 1 and self._holds_units(start - 1) else start
+        if end - top < 2 or (from_the_top and top) or self._distinct_cells(end - 1) == len(shape.used):
+            return None
+        tiers = [_aligned_cells(record, shape, self.splitter) for record in records[top:end]]
+        names = joined_names(tiers, max(shape.width, *map(len, tiers)))
+        gaps = [column for column in shape.used if not "".join(tiers[-1][column : column + 1])]
+        only_lacks_row_names = gaps == [0] and self._distinct_cells(end - 1) + 1 == len(shape.used)
+        if len({names[column] for column in shape.used} - {""}) < len(shape.used) - (not names[shape.used[0]]):
+            return None
+        if only_lacks_row_names and _starts_with_row_names(shape, counted=True):
+            return None
+        if not gaps and self._distinct_cells(top) == len(shape.used):  # names over what the columns have in common
+            return None
+        lowest = self.headed_by(end - 1)
+        return replace(lowest, names=names, records=(*records[top : end - 1], *lowest.records))
+
+    def _is_tier(self, index: int) -> bool:
+        record = self.records[index]
+        is_setting = any(cell.endswith(":") or " = " in cell or ": " in cell for cell in record.cells)
+        within = record.extent <= self.shape.width and len(record.cells) > self.shape.used[-1] - 1
+        return within and not (is_setting or record.commented or _is_blank_or_rule(record) or self._has_values(record))
+
+    def _has_values(self, record: Record) -> bool:
+        """Whether it holds numbers or dates, other than years or counts that stand over a group of columns."""
+        values = [cell for cell, look in zip(record.cells, record.looks, strict=True) if look in VALUES]
+        labels_groups = len(values) > 1 and Look.EMPTY in record.looks and all(map(str.isdigit, values))
+        return Look.DATE in record.looks or (Look.NUMBER in record.looks and not labels_groups)
+
+    def _holds_units(self, index: int) -> bool:
+        """Whether this is a row of units, and not of names such as “min” and “max”."""
+        return is_units_row(self.records[index]) and not {"max", "out"} & set(self.records[index].cells)
+
+    def _distinct_cells(self, index: int) -> int:
+        cells = _aligned_cells(self.records[index], self.shape, self.splitter)
+        return len({cells[column] for column in self.shape.used if column < len(cells)} - {""})
+
     def _interrupts_table(self, index: int) -> bool:
         """Whether a row of names is a repeated header, or only text among the rows."""
         record = self.records[index]
@@ -132,7 +187,8 @@ class _Finder:
                 break
             stack.append(above)
         last_line = self.records[lowest].line
-        for below, above in pairwise(stack):
+        # Under the units there may be a further row that looks like them.
+        for below, above in sorted(pairwise(stack), key=lambda pair: is_units_row(self.records[pair[1]])):
             over_units = is_units_row(self.records[below]) and self.names(above)
             if over_units and self._distinct_names(above) >= len(set(self.records[below].cells) - {""}):
                 return self.headed_by(above, last_line)
@@ -192,6 +248,8 @@ class _Finder:
         record, shape = self.records[index], self.shape
         if record.commented and self.splitter.separator == "space":
             return False
+        if record.filled == 2 and any(_is_next_title(later, record) for later in self.records[index + 1 :]):
+            return False
         among_settings = index > 0 and record.filled == self.records[index - 1].filled == 2
         full = len(record.cells) == shape.width and record.filled >= len(shape.used) - 1 and record.filled > 1
         return full and bool(shape.misfits(record)) and not among_settings and not record.cells[0].endswith(":")
@@ -209,6 +267,11 @@ class _Finder:
                 "put numbers that hold a comma in quotes, or read it with no header.",
                 "--no-header",
             )
+
+
+def _is_next_title(record: Record, title: Record) -> bool:
+    """As “Scan 2” is to “Scan 1”."""
+    return record.cells[0] == title.cells[0] and record.cells != title.cells and title.looks[0] is Look.TEXT
 
 
 def _is_blank_or_rule(record: Record) -> bool:
@@ -238,12 +301,25 @@ def _aligned_cells(record: Record, shape: Shape, splitter: Splitter) -> list[str
     return ["", *cells] if over_row_names and _starts_with_row_names(shape) else cells
 
 
-def _starts_with_row_names(shape: Shape) -> bool:
+def _starts_with_row_names(shape: Shape, counted: bool = False) -> bool:
     firsts = [row.cells[0] for row in shape.rows]
     if shape.width < 3 or shape.width - 1 not in shape.used or len(set(firsts)) < len(firsts):
         return False
     counts = ([str(start + row) for row in range(len(firsts))] for start in (0, 1))
-    return 0 not in shape.value_looks or firsts in counts
+    return (0 not in shape.value_looks and not counted) or firsts in counts
+
+
+def _names_are_years(first: Record, shape: Shape) -> bool:
+    """Whether the first row has evenly spaced years over its values, and the next has not."""
+
+    def holds_years(row: Record) -> bool:
+        cells = [row.cells[column] for column in shape.value_looks if row.looks[column] is Look.NUMBER]
+        years = [int(cell) for cell in cells if _YEAR.fullmatch(cell)]
+        steps = {later - earlier for earlier, later in pairwise(years)}
+        return len(years) == len(cells) > 2 and len(steps) == 1 and steps <= {-1, 1, 2, 5, 10}
+
+    below = [row for row in shape.rows if row.line > first.line][:1]
+    return first in shape.rows[:1] and holds_years(first) and not any(map(holds_years, below))
 
 
 def _names_are_numbers(first: Record, shape: Shape) -> bool:

@@ -3,8 +3,8 @@
 from collections import Counter
 
 from svr_lab.engine.arrays import Ints
-from svr_lab.engine.data.reading.cells import Look, look_of
-from svr_lab.engine.data.reading.numbers import parse_number
+from svr_lab.engine.data.reading.cells import VALUES, Look, look_of
+from svr_lab.engine.data.reading.numbers import parse_number, split_limit
 from svr_lab.engine.data.table import ColumnKind
 
 _TEXTS_TO_JUDGE = 10_000
@@ -18,8 +18,12 @@ def kind_of(texts: list[str], uses: Ints) -> tuple[ColumnKind, str]:
     cells: Counter[Look] = Counter()
     spellings: Counter[Look] = Counter()
     units: Counter[str] = Counter()
+    sides = set()
     for text, times in zip(texts[::step], uses[::step].tolist(), strict=True):
         look = look_of(text)
+        if look in VALUES and (side := split_limit(text)[0]):
+            sides.add(side)
+            continue
         cells[look] += times
         spellings[look] += 1
         if look is Look.QUANTITY and (number := parse_number(text)):
@@ -27,9 +31,11 @@ def kind_of(texts: list[str], uses: Ints) -> tuple[ColumnKind, str]:
     one_unit = max(units.values(), default=0) >= _SHARE_OF_THE_UNIT * units.total()
     numbers = cells[Look.NUMBER] + cells[Look.QUANTITY] * one_unit
     words = cells[Look.TEXT] + cells[Look.QUANTITY] * (not one_unit)
+    if len(sides) > 1 and not numbers:  # classes, such as “≤50” and “>50”
+        return "category", ""
     if cells[Look.DATE] > numbers and cells[Look.DATE] >= words:
         return "date", ""
-    # Measurements stay numbers even when a few words, such as “<0.5”, fill most of the column.
+    # Measurements stay numbers even when a few words, such as “trace”, fill most of the column.
     different_words = spellings[Look.TEXT] + spellings[Look.QUANTITY]
     if numbers >= words or spellings[Look.NUMBER] >= max(_FEWEST_MEASUREMENTS, 2 * different_words):
         return "number", ""

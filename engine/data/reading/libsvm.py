@@ -5,11 +5,13 @@ from array import array
 
 import numpy as np
 
+from svr_lab.engine.arrays import Floats
 from svr_lab.engine.data.reading.limits import check_size
 from svr_lab.engine.data.reading.lines import Block
 from svr_lab.engine.data.reading.options import ReadOptions
 from svr_lab.engine.data.reading.result import LeftOut, Reading
 from svr_lab.engine.data.table import Table
+from svr_lab.engine.errors import Refusal
 from svr_lab.engine.progress import Progress
 
 _NUMBER = r"[-+]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|inf|nan)"
@@ -50,6 +52,8 @@ def read_libsvm(blocks: list[Block], options: ReadOptions, progress: Progress) -
                 left_out.add(line, "comments" if text.startswith("#") else "not in LIBSVM's format", text)
         check_size(len(labels), highest + 1)
     indices, values = np.frombuffer(pairs).reshape(-1, 2).T
+    if _is_precomputed(indices, values, len(labels)):
+        raise Refusal("The file holds a precomputed kernel, with a serial number as feature 0; open the data itself.")
     features = np.zeros((highest + 1, len(labels)))
     features[indices.astype(int), np.repeat(np.arange(len(labels)), sizes)] = values
     lowest = 0 if (indices == 0).any() or any(heading.name == "x0" for heading in options.known) else 1
@@ -57,3 +61,10 @@ def read_libsvm(blocks: list[Block], options: ReadOptions, progress: Progress) -
     made = Table.of_numbers(columns)
     table = Table(made.columns, made.row_numbers, notes=tuple(left_out.notes()), label=LABEL)
     return Reading(table, "LIBSVM", left_out=left_out.lines(), left_out_count=len(left_out))
+
+
+def _is_precomputed(indices: Floats, values: Floats, rows: int) -> bool:
+    """Whether feature 0 gives each row a number of its own, which names one of the other features."""
+    serials = values[indices == 0]
+    numbered = len(serials) == len(np.unique(serials)) == rows > 1
+    return numbered and bool(np.isin(serials, np.arange(1, indices.max() + 1)).all())

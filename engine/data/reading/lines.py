@@ -52,10 +52,14 @@ class Block(NamedTuple):
         start = np.flatnonzero(self.data == _NEWLINE)[skipped - 1] + 1
         return Block(self.data[start:], self.line + skipped, self.size - skipped)
 
+    def up_to_line(self, line: int) -> Block:
+        rest = self.from_line(line + 1)
+        return Block(self.data[: len(self.data) - len(rest.data)], self.line, self.size - rest.size)
+
     def split_off(self, lines: int) -> tuple[Block, ...]:
         """The block in two, with this many lines in the second part, unless that could cut a quoted cell."""
         end = self.from_line(self.end_line - lines)
-        start = Block(self.data[: len(self.data) - len(end.data)], self.line, self.size - end.size)
+        start = self.up_to_line(end.line - 1)
         return (start, end) if _count(start.data, _QUOTE) % 2 == 0 else (self,)
 
 
@@ -65,6 +69,11 @@ def blocks_of(pieces: Iterable[str]) -> list[Block]:
         data = _as_bytes(_cleaned(text))
         blocks.append(Block(data, blocks[-1].end_line if blocks else 1, _count(data, _NEWLINE)))
     return blocks
+
+
+def lines_between(blocks: list[Block], first: int, last: int) -> list[Block]:
+    """These lines alone, with their numbers."""
+    return [part for block in blocks if (part := block.from_line(first).up_to_line(last)).size]
 
 
 def _whole_lines(pieces: Iterable[str]) -> Iterator[str]:

@@ -6,18 +6,20 @@ from tokenize import TokenError
 import numpy as np
 
 from svr_lab.engine.data.reading.columns import headings_for
-from svr_lab.engine.data.reading.limits import check_size
+from svr_lab.engine.data.reading.limits import MAX_COLUMNS, check_size
 from svr_lab.engine.data.reading.result import Reading
 from svr_lab.engine.data.table import Column, Heading, Table
 from svr_lab.engine.errors import Refusal
 
 SIGNATURE = b"\x93NUMPY"
+# The header names every field, and NumPy's own limit has room for only a few hundred.
+_LONGEST_HEADER = 50 * MAX_COLUMNS
 
 
 def read_npy(path: Path) -> Reading:
     try:
         # Mapping the file checks its stated shape without spending memory, and pickles are never loaded.
-        array = np.load(path, mmap_mode="r", allow_pickle=False)
+        array = np.load(path, mmap_mode="r", allow_pickle=False, max_header_size=_LONGEST_HEADER)
     except (ValueError, EOFError, SyntaxError, TypeError, OverflowError, TokenError) as error:
         raise Refusal(f"“{path.name}” is damaged, or holds Python objects instead of numbers.") from error
     fields = array.dtype.names or ()

@@ -1,5 +1,7 @@
 """Numbers and missing values as people write them."""
 
+from __future__ import annotations
+
 import re
 import unicodedata
 from typing import NamedTuple
@@ -13,10 +15,11 @@ _SPREADSHEET_ERRORS = {"#n/a", "#na", "#nv", "#div/0!", "#value!", "#ref!", "#nu
 _SPREADSHEET_ERRORS |= {"#wert!", "#zahl!", "#bezug!", "#valeur!", "#¡valor!", "#n/d", "#n/b"}
 _MISSING = {"", "?", "na", "n/a", "n.a.", "<na>", "nan", "-nan", "nat", "null", "\\n", *_SPREADSHEET_ERRORS}
 # These stand for a missing number, but can be real categories.
-_NO_NUMBER = re.compile(r"[-–—−.*_]+|none|nil|missing|n\.?d\.?", re.IGNORECASE)
+_NO_NUMBER = re.compile(r"[-–—−.*_…:]+|none|nil|missing|n\.?d\.?", re.IGNORECASE)
 
 _SIGNS = str.maketrans("−–‒‐‑’", "-----'")
-_CURRENCY = "[$€£¥₹₩₽]"
+CURRENCY_SIGNS = "$€£¥₹₩₽"
+_CURRENCY = f"[{CURRENCY_SIGNS}]"
 _NUMBER = re.compile(
     rf"""(?P<sign>[-+]?)\ ?(?P<currency>[A-Z]{{0,2}}{_CURRENCY})?\ ?(?P<late_sign>[-+]?)
     (?P<digits>[.,]?[0-9](?:[0-9.,']|\ (?=[0-9]{{3}}))*)
@@ -28,9 +31,16 @@ _NUMBER = re.compile(
 )
 # How spreadsheets and scripts mark a number as text.
 _WRAPPED = re.compile(r"""="(.+)"|'(.+?)'?""")
+_LIMIT = "[<>＜＞]=?|[≤≥≦≧]"
+# A number, its error, and a footnote's mark or a letter for “estimated”, “provisional” and the like.
+_QUALIFIED = re.compile(
+    r"(?P<number>.+?)(?: *(?:±|\+/?-) *(?P<error>.+?))?"
+    r"(?P<mark> ?(?:[#*†‡]+|[(\[][bepr]{1,2}[)\]])| [bepr]{1,2})?"
+)
+_HINT_OF_A_QUALIFIER = re.compile(rf"^(?:{_LIMIT})|±|\+/?-|(?:[#*†‡\]]|[( ][bepr]{{1,2}}\)?)$")
 _RAISED_POWER = re.compile("(?<=10)[⁺⁻]?[⁰¹²³⁴-⁹]+$")
 _INFINITY = re.compile(r"([-+]?)(?:inf|infinity|∞)", re.IGNORECASE)
-_DURATION = re.compile(r"(-?)([0-9]{1,4}):([0-5]?[0-9])(?::([0-5]?[0-9]))?([.,][0-9]+)? ?(?:([ap])\.?m\.?)?", re.I)
+_DURATION = re.compile(r"(-?)([0-9]{1,6}):([0-5]?[0-9])(?::([0-5]?[0-9]))?([.,][0-9]+)? ?(?:([ap])\.?m\.?)?", re.I)
 CLOCK_UNIT = "s"
 _LONGEST_NUMBER = 400
 
@@ -47,11 +57,17 @@ _THOUSANDS_MARKS = str.maketrans("", "", ".,' ")
 
 
 class Number(NamedTuple):
-    """The value under each decimal mark, or None where the text can't be read with that mark."""
+    """The value under each decimal mark, or None where the text can't be read with that mark.
+
+    `limit` is −1 for “<0.5” and +1 for “>200”. A `marked` number is followed by a sign such as * or #.
+    """
 
     point: float | None
     comma: float | None
     unit: str = ""
+    limit: int = 0
+    marked: bool = False
+    error: Number | None = None
 
     @property
     def doubtful(self) -> bool:
@@ -76,9 +92,26 @@ def is_missing_number(text: str) -> bool:
 
 
 def parse_number(text: str) -> Number | None:
-    """Read thousands marks, typographic and accountants' minus signs, a unit, or a time such as 8:15:00."""
+    """A number, which may be a limit, have an error or bear a mark."""
     if len(text) > _LONGEST_NUMBER:
         return None
+    if not _HINT_OF_A_QUALIFIER.search(text):
+        return _bare_number(text)
+    limit, text = split_limit(text)
+    if (parts := _QUALIFIED.fullmatch(text)) is None:
+        return None
+    number, error = _bare_number(parts["number"]), _bare_number(parts["error"] or "")
+    if number is None or (parts["error"] and error is None):
+        return None
+    if error and error.unit and error.unit != number.unit:
+        if number.unit:
+            return None
+        number = number._replace(unit=error.unit)
+    return number._replace(limit=limit, marked=bool(parts["mark"]), error=error)
+
+
+def _bare_number(text: str) -> Number | None:
+    """Read thousands marks, typographic and accountants' minus signs, a unit, or a time such as 8:15:00."""
     if wrapped := _WRAPPED.fullmatch(text):
         text = wrapped[1] or wrapped[2]
     if not text.isascii():
@@ -111,10 +144,16 @@ def parse_typed_number(text: str, like: Floats | None = None) -> float | None:
         if len(plausible := [value for value in map(float, meanings) if low <= abs(value) <= high]) == 1:
             return plausible[0]
         raise Refusal(f"“{text}” could be {' or '.join(meanings)}, so type the one that you mean.")
-    number = parse_number(text)
+    number = _bare_number(text) if len(text) <= _LONGEST_NUMBER else None
     if number is None or number.unit:
         return None
     return number.value("comma" if "," in text else "point")
+
+
+def split_limit(text: str) -> tuple[int, str]:
+    """−1 for “<0.5”, +1 for “>200” and else 0, with the text that follows the sign."""
+    parts = re.fullmatch(rf"({_LIMIT}) *(.+)", text.strip())
+    return (-1 if parts[1][0] in "<≤≦＜" else 1, parts[2]) if parts else (0, text)
 
 
 def parse_clock(text: str) -> float | None:

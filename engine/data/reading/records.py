@@ -15,10 +15,11 @@ from svr_lab.engine.data.reading.lines import MAX_LINES_IN_A_CELL
 from svr_lab.engine.data.reading.options import SEPARATORS
 
 # Quoted text, a date with its time, a comment at the end of a line, a number that touches the next one's
-# minus sign, or a run of other characters.
+# minus sign, a limit, a number with its error, or a run of other characters.
 WORD = re.compile(
     r'"(?P<quoted>[^"]*)"(?!\S)|\d{1,4}[-/.]\d\d?[-/.]\d{1,4} \d\d?:\d\d\S*(?: [AP]M\b)?'
-    r"|(?<=\d\s)\s*(?P<comment>#\s.*)|-?\d?\.\d+[eEdD][-+]\d+(?=-\d?\.\d)|[^ \t]+"
+    r"|(?<=\d\s)\s*(?P<comment>#\s.*)|-?\d?\.\d+[eEdD][-+]\d+(?=-\d?\.\d)"
+    r"|[<>≤≥]=? [-\d.][^ \t]*|[^ \t]+(?: +(?:±|\+/-) +[\d.][^ \t]*)?"
 )
 # A whole row in quotes or brackets, or before the separators of a spreadsheet that took it for one cell.
 WRAPPED = re.compile(r'"(?P<quoted>(?:[^"]|"")*)";*|\s*[\[(]+(?P<bracketed>[^\[\]()]*)[\])]+,?\s*|(?P<padded>[^;]*);+')

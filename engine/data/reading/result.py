@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from svr_lab.engine.data.table import Table
@@ -23,7 +23,7 @@ class LeftOutLine(NamedTuple):
 @dataclass(frozen=True)
 class Reading:
     """`found` says in words how the file was read, by the name of each option. `left_out` holds the first
-    of the `left_out_count` lines that are not in the table.
+    of the `left_out_count` lines that are not in the table. `tables` describes each, if there are several.
     """
 
     table: Table
@@ -32,6 +32,11 @@ class Reading:
     left_out: tuple[LeftOutLine, ...] = ()
     left_out_count: int = 0
     sheets: tuple[str, ...] = ()
+    tables: tuple[str, ...] = ()
+
+    def noting(self, *notes: str) -> Reading:
+        """The same with further notes, ahead of the others."""
+        return replace(self, table=replace(self.table, notes=(*notes, *self.table.notes)))
 
 
 class LeftOut:

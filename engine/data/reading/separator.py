@@ -107,7 +107,9 @@ def _share_of_values(rows: list[Record]) -> float:
 def _is_header(record: Record, shape: Shape, splitter: Splitter) -> bool:
     unsplit = splitter.separator is None and _SEPARATOR_IN_NAME.search(record.text)
     displaced = record.extent > shape.width and "" in record.cells[1 : shape.width]
-    return not (unsplit or displaced) and header_cells(record, shape, splitter) is not None
+    names = None if unsplit or displaced else header_cells(record, shape, splitter)
+    # Remarks after a few aligned rows make no column.
+    return names is not None and not (splitter.cuts and not names[-1])
 
 
 def _gutters(lines: list[str]) -> tuple[float, ...]:

@@ -10,11 +10,15 @@ from svr_lab.engine.data.reading import npy, workbook
 from svr_lab.engine.data.reading.arff import is_arff, read_arff
 from svr_lab.engine.data.reading.decoding import UNICODE, UNKNOWN, decoded, encoding_of
 from svr_lab.engine.data.reading.delimited import read_delimited
+from svr_lab.engine.data.reading.jcamp_dx import is_jcamp, read_jcamp
 from svr_lab.engine.data.reading.libsvm import is_libsvm, read_libsvm
 from svr_lab.engine.data.reading.limits import MAX_FILE_BYTES, check_bytes
 from svr_lab.engine.data.reading.lines import BLOCK_LENGTH, Block, blocks_of
 from svr_lab.engine.data.reading.options import ReadOptions
 from svr_lab.engine.data.reading.result import Reading
+from svr_lab.engine.data.reading.tables import chosen_table
+from svr_lab.engine.data.replicates import find_replicates, replicates_note
+from svr_lab.engine.data.stacking import stack_replicates
 from svr_lab.engine.data.table import Table
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.progress import Progress
@@ -23,6 +27,7 @@ OPENING_BYTES = 4_000_000
 PASTED = "Pasted data"
 _NO_OPTIONS = ReadOptions()
 _CONTROL_CHARACTER = re.compile("[\x01-\x08\x0e-\x1f]")
+_NAMED_FORMATS = ((is_arff, read_arff), (is_jcamp, read_jcamp), (is_libsvm, read_libsvm))
 _MOST_CONTROL_CHARACTERS = 0.05
 _MARKUP = re.compile(r'\s*(?:<(?:!doctype|html|table|\?xml)|(?:\[\s*)?\{\s*")', re.IGNORECASE)
 
@@ -48,8 +53,21 @@ def read_source(source: Path | str, options: ReadOptions = _NO_OPTIONS, progress
         raise Refusal(f"“{source}” can't be read: {(error.strerror or str(error)).lower()}.") from error
     except MemoryError as error:
         raise Refusal(f"There is not enough memory to read “{name}”.") from error
+    if options.table and not reading.found.get("table"):
+        chosen_table(options.table, ())
+    if options.transpose and "transpose" not in reading.found:
+        raise Refusal(f"Rows and columns can be swapped only in text and workbooks, not in {reading.format}.")
+    reading = _with_replicates(reading, options)
     progress.report(1.0)
     return replace(reading, table=replace(reading.table, name=name))
+
+
+def _with_replicates(reading: Reading, options: ReadOptions) -> Reading:
+    if options.stack:
+        return replace(reading, table=stack_replicates(reading.table), found=reading.found | {"stack": "yes"})
+    if options.known or not (groups := find_replicates(reading.table)):
+        return reading
+    return replace(reading, found=reading.found | {"stack": "no"}).noting(replicates_note(groups[-1]))
 
 
 def _read_file(path: Path, options: ReadOptions, progress: Progress) -> Reading:
@@ -95,7 +113,7 @@ def _read(blocks: list[Block], subject: str, options: ReadOptions, progress: Pro
     start = blocks[0].text[:10_000]
     if len(_CONTROL_CHARACTER.findall(start)) > _MOST_CONTROL_CHARACTERS * len(start):
         raise Refusal(f"{subject} {UNKNOWN}.", "--encoding")
-    reader = read_arff if is_arff(blocks[0]) else read_libsvm if is_libsvm(blocks[0]) else read_delimited
+    reader = next((read for recognises, read in _NAMED_FORMATS if recognises(blocks[0])), read_delimited)
     reading = reader(blocks, options, progress)
     if _MARKUP.match(start) and all(column.heading.levels for column in reading.table.columns if not column.missing):
         raise Refusal(f"{subject} holds HTML, XML or JSON; open it in a spreadsheet and save it as CSV or xlsx.")

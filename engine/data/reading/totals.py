@@ -69,7 +69,7 @@ def without_rows(column: Column, dropped: Bools) -> Column:
     """The column less these rows, and less the categories that only they had."""
     values = column.values[~dropped]
     if not column.heading.levels:
-        return Column(column.heading, values)
+        return column.take(~dropped)
     present = ~np.isnan(values)
     codes, values[present] = np.unique(values[present], return_inverse=True)
     return Column(replace(column.heading, levels=tuple(column.heading.levels[int(code)] for code in codes)), values)

@@ -46,7 +46,7 @@ def test_marks_for_missing_values(mark):
 
 
 @pytest.mark.parametrize("position", range(5))
-@pytest.mark.parametrize("stray", ["oops", "<0.5", "12 kg", "1.2.3"])
+@pytest.mark.parametrize("stray", ["oops", "12 kg", "1.2.3"])
 def test_a_stray_cell_is_named_and_leaves_the_target_alone(position, stray):
     cells = ["1.5", "2.5", "3.5", "4.5"]
     cells.insert(position, stray)
@@ -58,7 +58,7 @@ def test_a_stray_cell_is_named_and_leaves_the_target_alone(position, stray):
 
 
 def test_measurements_stay_numbers_among_many_non_detects():
-    found, notes = column(["<0.5"] * 9 + ["0.7", "0.9", "1.4", "2.2"])
+    found, notes = column(["trace"] * 9 + ["0.7", "0.9", "1.4", "2.2"])
     assert (found.heading.kind, found.missing) == ("number", 9)
     assert "9 cells" in notes
 

@@ -133,7 +133,7 @@ def test_a_table_without_a_header_keeps_its_first_row(preamble, separator):
 
 
 def test_a_first_row_with_a_stray_cell_is_not_units():
-    table = read_text("x,y\n1,<0.5\n2,0.75\n3,1.25\n")
+    table = read_text("x,y\n1,low\n2,0.75\n3,1.25\n")
     assert (table.column("x").values.tolist(), table.column("y").missing) == ([1, 2, 3], 1)
 
 

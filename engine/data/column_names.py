@@ -1,0 +1,84 @@
+"""What a column's name says about it."""
+
+import re
+
+_UNIT = re.compile(r"\s*(?:\([^()]*\)|\[[^\[\]]*\]|/.*)")
+_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_NOT_A_WORD = re.compile(r"[^\w#№±%]+|_")
+
+_THING = "row|obs|observation|record|case|line|sample|specimen|subject|patient|participant|item|entry|run|test|trial"
+_THING += "|experiment|point|data ?point|measurement|meas|reading|serial|probe|muestra|échantillon|campione|amostra"
+_NUMBER = "#|№|no|nr|nº|num|number|nummer|pts?"
+_LABEL = re.compile(
+    rf"(.* )?(id|idx|index|uid|key)|id .*|unnamed.*|({_NUMBER})|s ?no|({_THING})s? ?(names?|labels?|ids?|{_NUMBER})?"
+    r"|rank|order|sequence|序号|编号|番号|номер"
+)
+_IDENTIFIER = re.compile(rf"(.* )?(id|uid)|id .*|idx|index|key|({_NUMBER})|({_THING}) ?(ids?|{_NUMBER})")
+_AXIS = re.compile(
+    r"[xtn]|.*\b(time|zeit|temps|second|minute|hour|day|week|month|year|age|cycle|step|dose|epoch)s?\b.*"
+)
+_STATE = re.compile(
+    rf"(.* )?(segment|seg|status|flags?|qc|marker|mode|set ?point|sensitivity|sensit)( ({_NUMBER}|index|code))?"
+    rf"|(cycle|step|scan|sweep|interval|loop|channel|batch) ({_NUMBER}|index)|step|interval|(i|ie|e|current) ?range"
+    r"|(.* )?(purge|protective|(gas|n2|nitrogen|argon|helium) flow|program(med)? temp(erature)?)( .*)?"
+)
+_CALENDAR = re.compile(r"year|month|day|hour|minute|weekday|cycle|scan|sweep")
+_SPREAD = re.compile(
+    r"±|sd|se|sem|std|stdev|st dev|std dev|std err|stderr|standard (deviation|error)|uncertainty|% ?cv"
+)
+_SPREAD_OF = re.compile(
+    rf"(?P<after>.+) ({_SPREAD.pattern}|err|error|unc|sigma|cv)|({_SPREAD.pattern}|err) (?P<before>.+)"
+)
+_MEAN = re.compile(r"(.* )?(mean|average|avg|median|mittelwert|moyenne)( .*)?")
+_REMARK = re.compile(r"(.* )?(remarks?|comments?|notes?|bemerkung(en)?|kommentar|备注|備考|примечание)")
+
+
+def words(name: str) -> str:
+    """The name in lower case, without its unit and with spaces between its words."""
+    return _NOT_A_WORD.sub(" ", _CAMEL.sub(" ", _UNIT.sub(" ", name).strip() or name)).strip().lower()
+
+
+def is_label(name: str) -> bool:
+    """Whether a count under this name only numbers the rows."""
+    return _LABEL.fullmatch(words(name)) is not None
+
+
+def is_identifier(name: str) -> bool:
+    """Whether whole numbers under this name are labels in any order."""
+    return _IDENTIFIER.fullmatch(words(name)) is not None
+
+
+def is_axis(name: str) -> bool:
+    """Whether a count under this name is a quantity, such as the day."""
+    return _AXIS.fullmatch(words(name)) is not None
+
+
+def is_state(name: str) -> bool:
+    """Whether it names what an instrument was set to or was doing."""
+    return _STATE.fullmatch(words(name)) is not None
+
+
+def is_calendar(name: str) -> bool:
+    return _CALENDAR.fullmatch(words(name)) is not None
+
+
+def is_remark(name: str) -> bool:
+    return _REMARK.fullmatch(words(name)) is not None
+
+
+def is_mean(name: str) -> bool:
+    return _MEAN.fullmatch(words(name)) is not None
+
+
+def spread_of(name: str) -> str | None:
+    """The words of the column whose uncertainty this names, "" if it doesn't say which, or else None."""
+    if name.endswith(" ±"):
+        return words(name[:-2])
+    if _SPREAD.fullmatch(words(name)):
+        return ""
+    match = _SPREAD_OF.fullmatch(words(name))
+    return match["after"] or match["before"] if match else None
+
+
+def is_summary(name: str) -> bool:
+    return is_mean(name) or spread_of(name) is not None or words(name) in ("cv", "rsd", "cv %", "% rsd")

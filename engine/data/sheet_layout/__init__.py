@@ -1,0 +1,1 @@
+"""What the spreadsheet library leaves out of a sheet: number formats, hidden rows and uncomputed formulas."""
