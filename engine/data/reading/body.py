@@ -56,11 +56,14 @@ class Body:
     def add_lines(self, block: Block) -> None:
         for record in self.splitter.records(block.lines(), block.line):
             if reason := self._reason_to_leave_out(record):
+                if self.ended and self._doubtful:
+                    self.finish()
                 self.left_out.add(record.line, reason, record.text)
                 self._after_break = True
                 self.outline.add(record, is_text=reason == _TITLES)
             elif doubt := self._doubt(record):
                 self._doubtful.append((record, doubt))
+                self._after_break |= not record.filled
             else:
                 self._accept_doubtful()
                 self._accept(record)
@@ -183,7 +186,7 @@ class Body:
         self.grid.add_row((record.cells + [""] * (width - len(record.cells)))[:width])
         self.outline.add_row(record)
         self.last_row, self.last_row_apart = record, self._after_break
-        self._after_break = self._under_names = False
+        self._after_break, self._under_names = not record.filled, False
 
 
 def _is_summary(record: Record) -> bool:

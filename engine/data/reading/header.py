@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
@@ -61,9 +62,15 @@ def known_names_in(record: Record, known: set[str]) -> int:
     return found if found > 1 or (found and not record.values) else 0
 
 
+def names_to_seek(options: ReadOptions, lines: Iterable[str]) -> set[str]:
+    """A model's column names, unless they are in a list, whose lines would be taken for the header."""
+    known = {heading.name for heading in options.known}
+    return set() if known and known <= set(listed_names(lines)) else known
+
+
 def find_header(records: list[Record], shape: Shape, splitter: Splitter, options: ReadOptions) -> Header:
     finder = _Finder(records, shape, splitter)
-    known = {heading.name for heading in options.known}
+    known = names_to_seek(options, (record.text for record in records))
     matches = [known_names_in(record, known) * (record.extent >= shape.used[-1]) for record in records]
     tiered = finder.in_tiers(options.first_line is not None) if options.header is not False else None
     if tiered and len(known.intersection(tiered.names)) >= max(matches):
@@ -86,7 +93,8 @@ def find_header(records: list[Record], shape: Shape, splitter: Splitter, options
     if options.header or _names_are_numbers(records[start], shape):
         return finder.headed_by(start)
     finder.refuse_narrow_header(start)
-    return Header(records[start].line, listed_names([record.text for record in records[:start]], shape.width))
+    listed = listed_names(record.text for record in records[:start])
+    return Header(records[start].line, listed if len(listed) == shape.width else [])
 
 
 @dataclass(frozen=True)
@@ -124,26 +132,31 @@ class _Finder:
         records, shape = self.records, self.shape
         if not shape.value_looks or not self.splitter.keeps_places:
             return None
+        used = self._filled_columns()
         start = top = self.climb()[0]
         while top and start - top < _MOST_HEADER_ROWS and self._is_tier(top - 1):
             top -= 1
-        while top < start and records[top].filled == 1 and records[top].cells[shape.used[0]]:  # a title
+        while top < start and records[top].filled == 1 and records[top].cells[used[0]]:  # a title
             top += 1
         end = start - 1 if start - top > 1 and self._holds_units(start - 1) else start
-        if end - top < 2 or (from_the_top and top) or self._distinct_cells(end - 1) == len(shape.used):
+        if end - top < 2 or (from_the_top and top) or self._distinct_cells(end - 1) == len(used):
             return None
         tiers = [_aligned_cells(record, shape, self.splitter) for record in records[top:end]]
         names = joined_names(tiers, max(shape.width, *map(len, tiers)))
-        gaps = [column for column in shape.used if not "".join(tiers[-1][column : column + 1])]
-        only_lacks_row_names = gaps == [0] and self._distinct_cells(end - 1) + 1 == len(shape.used)
-        if len({names[column] for column in shape.used} - {""}) < len(shape.used) - (not names[shape.used[0]]):
+        gaps = [column for column in used if not "".join(tiers[-1][column : column + 1])]
+        only_lacks_row_names = gaps == [0] and self._distinct_cells(end - 1) + 1 == len(used)
+        if len({names[column] for column in used} - {""}) < len(used) - (not names[used[0]]):
             return None
         if only_lacks_row_names and _starts_with_row_names(shape, counted=True):
             return None
-        if not gaps and self._distinct_cells(top) == len(shape.used):  # names over what the columns have in common
+        if not gaps and self._distinct_cells(top) == len(used):  # names over what the columns have in common
             return None
         lowest = self.headed_by(end - 1)
         return replace(lowest, names=names, records=(*records[top : end - 1], *lowest.records))
+
+    def _filled_columns(self) -> list[int]:
+        """The columns that most rows fill, and those whose first cell may stand for the rows below."""
+        return sorted({*self.shape.used, *(column for column, cell in enumerate(self.shape.rows[0].cells) if cell)})
 
     def _is_tier(self, index: int) -> bool:
         record = self.records[index]
@@ -163,7 +176,7 @@ class _Finder:
 
     def _distinct_cells(self, index: int) -> int:
         cells = _aligned_cells(self.records[index], self.shape, self.splitter)
-        return len({cells[column] for column in self.shape.used if column < len(cells)} - {""})
+        return len({cells[column] for column in self._filled_columns() if column < len(cells)} - {""})
 
     def _interrupts_table(self, index: int) -> bool:
         """Whether a row of names is a repeated header, or only text among the rows."""

@@ -1,6 +1,7 @@
 """Names that are listed above a table, one on each line, as in “Column 2: Force (N)”."""
 
 import re
+from collections.abc import Iterable
 
 _ENTRY = re.compile(
     r"[#%*\s]*(?:col|column|name|field|sig|signal|channel|var|variable)\.? ?(?P<number>[0-9]{1,4})"
@@ -10,9 +11,9 @@ _ENTRY = re.compile(
 _LONGEST_ENTRY = 200
 
 
-def listed_names(lines: list[str], width: int) -> list[str]:
-    """The names, if a numbered list has just one for each column."""
+def listed_names(lines: Iterable[str]) -> list[str]:
+    """The names, if the lines hold one such list that counts from 0 or 1."""
     entries = [entry for line in lines if (entry := _ENTRY.fullmatch(line[:_LONGEST_ENTRY]))]
     numbers = [int(entry["number"]) for entry in entries]
-    complete = width > 1 and numbers in (list(range(width)), list(range(1, width + 1)))
+    complete = len(entries) > 1 and any(numbers == list(range(first, first + len(entries))) for first in (0, 1))
     return [entry["name"] for entry in entries] if complete else []

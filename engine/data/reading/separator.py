@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from svr_lab.engine.data.reading.cells import VALUES, Look
-from svr_lab.engine.data.reading.header import header_cells, known_names_in
+from svr_lab.engine.data.reading.header import header_cells, known_names_in, names_to_seek
 from svr_lab.engine.data.reading.limits import MAX_COLUMNS
 from svr_lab.engine.data.reading.numbers import parse_number
 from svr_lab.engine.data.reading.options import SEPARATORS, ReadOptions
@@ -33,7 +33,7 @@ def choose_splitter(lines: list[str], options: ReadOptions, progress: Progress) 
     separator = options.separator
     if separator is None and lines and (declared := _DECLARED.fullmatch(lines[0])):
         separator = next((name for name, mark in SEPARATORS.items() if mark == declared[1]), None)
-    known = {heading.name for heading in options.known}
+    known = names_to_seek(options, lines)
 
     def merit(splitter: Splitter) -> tuple[int, float]:
         progress.check()

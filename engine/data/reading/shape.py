@@ -69,10 +69,14 @@ def find_shape(records: Sequence[Record], take_first: bool = False) -> Shape | N
         filled = [record for record in records if record.filled]
         return _shape_of(filled) if filled else None
 
+    def is_headed(above: Record | None, shape: Shape) -> bool:
+        return above is not None and above.filled >= len(shape.used)
+
     def weight(above: Record | None, shape: Shape) -> float:
-        headed = above is not None and above.filled >= len(shape.used)
         share_of_values = len(shape.value_looks) / len(shape.used)
-        return len(shape.rows) * (0.25 + share_of_values) * (3 if headed else 1) * (2 if shape is found[-1][1] else 1)
+        # Settings come before a table, but so may another table.
+        is_likely = shape is found[-1][1] or (is_headed(above, shape) and share_of_values == 1)
+        return len(shape.rows) * (0.25 + share_of_values) * (3 if is_headed(above, shape) else 1) * (1 + is_likely)
 
     return found[0][1] if take_first else max(found, key=lambda run: weight(*run))[1]
 

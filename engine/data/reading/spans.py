@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from svr_lab.engine.data.column_names import is_remark
 from svr_lab.engine.data.table import Column
 
 _MOST_SINGLE_ROWS = 1 / 3
@@ -9,23 +10,28 @@ _MOST_SINGLE_ROWS = 1 / 3
 
 def fill_spans(columns: list[Column]) -> tuple[list[Column], list[str]]:
     """Fill the empty cells under each such label, and say so. Measurements and remarks keep their gaps."""
-    filled, notes, leading = list(columns), [], True
+    filled, leading = list(columns), True
+    notes: list[str] = []
     for index, column in enumerate(columns[:-1]):
         is_text = column.heading.kind == "category"
-        if not (leading or is_text):
-            continue
-        empty = np.isnan(column.values)
-        if not empty.any() or empty[0]:
-            leading &= is_text
-            continue
-        starts = np.flatnonzero(~empty)
-        lengths = np.diff(starts, append=len(empty))
-        even = bool((lengths == lengths[0]).all())
-        as_groups = leading and is_text and np.mean(lengths == 1) <= _MOST_SINGLE_ROWS
-        beside_rows = any(not np.isnan(other.values[empty]).all() for other in columns[index + 1 :])
-        if len(starts) > 1 and (even or as_groups) and beside_rows:
-            filled[index] = column.take(np.repeat(starts, lengths))
+        if (leading or is_text) and _labels_spans(column, leading, nested=leading and bool(notes)):
+            rows = np.arange(len(column.values))
+            filled[index] = column.take(np.maximum.accumulate(np.where(np.isnan(column.values), 0, rows)))
             notes.append(f"Each value of “{column.name}” was taken to hold for the empty cells below it.")
         else:
-            leading = False
+            leading = leading and is_text and not column.missing
     return filled, notes
+
+
+def _labels_spans(column: Column, leading: bool, nested: bool) -> bool:
+    """A `leading` column has only labels to its left. One that is `nested` in other spans may repeat its own."""
+    empty = np.isnan(column.values)
+    if empty[0] or not empty.any() or is_remark(column.name):
+        return False
+    starts = np.flatnonzero(~empty)
+    if len(starts) < 2 or not (nested or len(np.unique(column.values[starts])) == len(starts)):
+        return False
+    lengths = np.diff(starts, append=len(empty))
+    if leading and column.heading.kind == "category":
+        return bool(np.mean(lengths == 1) <= _MOST_SINGLE_ROWS)
+    return bool((lengths == lengths[0]).all() and (leading or lengths[0] > 2))

@@ -3,7 +3,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from svr_lab.engine.data.edits import append_row, format_cell, parse_cell, remove_rows, set_cell_text, set_cells
+from svr_lab.engine.data.edits import (
+    append_row,
+    cell_text,
+    format_cell,
+    parse_cell,
+    remove_rows,
+    set_cell_text,
+    set_cells,
+)
 from svr_lab.engine.data.reading import read_text
 from svr_lab.engine.data.table import Heading
 from svr_lab.engine.errors import Refusal
@@ -42,3 +50,12 @@ def test_unfit_text_is_refused(kind, text):
 def test_formatted_cells_read_back(number, milliseconds):
     for heading, value in ((Heading("x"), number), (Heading("t", "date"), milliseconds / 1000)):
         assert parse_cell(heading, format_cell(heading, value)) == value
+
+
+def test_limits_are_typed_shown_and_outlast_other_edits():
+    table = read_text("x,y\n1,<0.5\n2,1.5\n3,2.5\n")
+    table = remove_rows(append_row(set_cell_text(table, 3, "y", "≥ 2,25"), {"y": 7}), [2])
+    assert [cell_text(table.column("y"), row) for row in range(3)] == ["<0.5", ">2.25", "7"]
+    assert set_cell_text(set_cell_text(table, 1, "y", "0.4"), 3, "y", "").column("y").censoring is None
+    with pytest.raises(Refusal, match="needs a finite number"):
+        set_cell_text(table, 1, "y", "<low")

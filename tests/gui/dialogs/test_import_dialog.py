@@ -51,9 +51,9 @@ def test_it_asks_about_each_ambiguity(opened, settle):
 
 
 def test_a_correction_reads_again(opened, settle, tmp_path):
-    (tmp_path / "t.csv").write_bytes("x,Сила\n1,2\n3,4\n5,-1\n".encode("cp1251"))
+    (tmp_path / "t.csv").write_bytes("x,Сила\n1,2\n3,4\n5,-1\n".encode("cp866"))
     dialog = opened(tmp_path / "t.csv")
-    choose(dialog.controls.choices["encoding"], "cp1251")
+    choose(dialog.controls.choices["encoding"], "cp866")
     settle()
     assert dialog.dataset.roles.target == "Сила"
     dialog.controls.first_line.setValue(3)
@@ -120,3 +120,36 @@ def test_a_dataset_only_has_its_roles_edited(opened, settle):
     assert not dialog.controls.isVisible()
     assert dialog.dataset.roles == Roles("y", ("a",), weights="w")
     assert (dialog.dataset.table, dialog.dataset.left_out) == (before.table, before.left_out)
+
+
+def test_a_second_table_is_chosen_and_its_replicates_are_stacked(opened, settle):
+    second = "\nconc,OD 1,OD 2\n1,0.11,0.1\n2,0.2,0.22\n3,0.31,0.3\n4,0.38,0.4\n"
+    dialog = opened("t,y\n" + "".join(f"{t},{t % 5}.5\n" for t in range(30)) + second)
+    stack = dialog.controls.switches["stack"]
+    assert not stack.isVisible()
+    choose(dialog.controls.choices["table"], 2)
+    settle()
+    assert "Passed over: OD 1 (a replicate of OD 2)." in dialog.notes.toPlainText()
+    stack.click()
+    settle()
+    assert (dialog.dataset.roles, len(dialog.dataset.table)) == (Roles("OD", ("conc",)), 8)
+
+
+def test_rows_and_columns_are_swapped(opened, settle):
+    dialog = opened("a,1,5,2\nb,4,<3,9\n")
+    choose(dialog.controls.choices["transpose"], True)
+    settle()
+    assert (dialog.dataset.roles, dialog.preview.cells.text(1, 2)) == (Roles("b", ("a",)), "<3")
+
+
+def test_hidden_rows_are_skipped_with_a_click(opened, settle, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", ["x", 1, 2, 3])
+        sheet.write_column("B1", ["y", 3, 99, 5])
+        sheet.set_row(2, options={"hidden": True})
+    dialog = opened(tmp_path / "book.xlsx")
+    assert dialog.controls.switches["skip_hidden"].isVisible()
+    dialog.controls.switches["skip_hidden"].click()
+    settle()
+    assert dialog.dataset.table.column("y").values.tolist() == [3, 5]

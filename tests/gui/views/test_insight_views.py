@@ -2,6 +2,7 @@ import csv
 
 import numpy as np
 import pytest
+import xlsxwriter
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QFileDialog, QLineEdit
@@ -228,3 +229,21 @@ def test_a_pinned_fit_is_compared_renamed_restored_and_removed(document, shown, 
     assert column(view.table, "Name") == ["Current fit"]
     document.undo()
     assert [result.name for result in document.pinned] == ["<b>narrow</b>"]
+
+
+def test_rows_to_predict_come_from_the_chosen_sheet_and_table(shown, settle, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "new.xlsx") as book:
+        book.add_worksheet("May").write_column("A1", ["x", 1, 2])
+        sheet = book.add_worksheet("June")
+        for row, cells in enumerate(
+            [("x", "z"), (3, 0), (4, 1), (5, 0), (), ("name", "x"), *zip("uvw", (6, 7, 8), strict=True)]
+        ):
+            sheet.write_row(row, 0, cells)
+    view = shown(PredictView)
+    view.rows.use_file(tmp_path / "new.xlsx")
+    for option, value, expected in (("sheet", "May", [1, 2]), ("sheet", "June", [3, 4, 5]), ("table", 2, [6, 7, 8])):
+        settle()
+        assert view.rows.parts[option].isVisible()
+        choose(view.rows.parts[option], value)
+        settle()
+        assert view.answer.table.column("x").values.tolist() == expected

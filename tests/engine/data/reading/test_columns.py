@@ -221,3 +221,33 @@ def test_known_columns_keep_the_models_kinds_and_categories():
 )
 def test_rows_to_predict_keep_their_place(text, expected):
     np.testing.assert_array_equal(read_text(text, ReadOptions(known=(Heading("x"),))).column("x").values, expected)
+
+
+def test_a_zone_beside_its_offset_is_applied_once():
+    assert column(["2021-07-01 12:00 CEST +0200"] * 2)[0].values[0] == seconds(2021, 7, 1, 10)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["<0.5", "1.5", ">200", "<0.5"],
+        ["≤ 0,5", "1,5", "≥200", "< 0,5"],
+        ["<=0.5 mg", "1.5 mg", ">= 200 mg", "＜0.5 mg"],
+    ],
+)
+def test_readings_beyond_a_limit(cells):
+    found, notes = column(cells)
+    assert (found.values.tolist(), found.censoring.tolist()) == ([0.5, 1.5, 200, 0.5], [-1, 0, 1, -1])
+    assert f"3 readings such as “{cells[0]}”" in notes
+
+
+def test_limits_in_spaced_text_among_many_numbers_and_above_a_total():
+    assert read_text("x y\n1 < 0.5\n2 1.5\n3 2.5\n").column("y").censoring.tolist() == [-1, 0, 0]
+    assert column(["1.5"] * 400 + ["<0.5"])[0].censoring[-2:].tolist() == [0, -1]
+    assert read_text("x,y\n10,<1\n20,6\n30,7\n40,8\n100,22\n").column("y").censoring.tolist() == [-1, 0, 0, 0]
+    assert column(["1.5", "2.5"])[0].censoring is None
+
+
+@pytest.mark.parametrize("cells", [["<=50K", ">50K", "<=50K"], ["<18", "18-59", ">60", "18-59", "<18"]])
+def test_classes_named_by_their_limits_stay_categories(cells):
+    assert column(cells)[0].heading.levels == tuple(dict.fromkeys(cells))

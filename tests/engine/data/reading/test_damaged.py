@@ -41,6 +41,8 @@ FILES = {
     "arff": b"@relation r\n@attribute x real\n@attribute 's t' {a,'b c'}\n@attribute d date\n"
     b"@data\n1,a,2021-03-04\n{0 2}\n",
     "libsvm": b"1.5 1:2 3:4e-1\n-2 2:1 # note\n0.5 1:1 2:2\n",
+    "jcamp": b"##TITLE=t\n##JCAMP-DX=4\n##FIRSTX=1\n##LASTX=3\n##NPOINTS=3\n##XYDATA=(X++(Y..Y))\n1 5 6 8\n##END=\n",
+    "tables": b"A,,B\nx,y,y\n1,<2,3*\n,4,5\n2,6,7\n\nu,v\ns,N\n1,2\n3,4\n5,6 +/- 1\n",
     "npy": npy(),
 }
 DAMAGE = st.lists(
@@ -52,11 +54,14 @@ DAMAGE = st.lists(
     min_size=1,
     max_size=5,
 )
-OPTIONS = st.just(ReadOptions()) | st.builds(
+OPTIONS = st.sampled_from(
+    [ReadOptions(), ReadOptions(table=1), ReadOptions(table=2), ReadOptions(stack=True)]
+) | st.builds(
     ReadOptions,
     separator=st.none() | st.sampled_from(list(SEPARATORS)),
     decimal=st.sampled_from([None, "point", "comma"]),
     header=st.sampled_from([None, True, False]),
+    transpose=st.sampled_from([None, True, False]),
     first_line=st.none() | st.integers(1, 6),
     known=st.sampled_from([(), (Heading("x"),), (Heading("y", "date"), Heading("x", "category"))]),
 )

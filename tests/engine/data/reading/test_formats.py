@@ -49,10 +49,32 @@ def test_text_past_the_opening_is_decoded_alike_or_refused(tmp_path, monkeypatch
         read_table(saved(tmp_path, ("x,site\n" + "1,Bern\n" * 20 + "2,Zürich\n").encode("cp1252")))
 
 
+@pytest.mark.parametrize(
+    ("header", "encoding"),
+    [
+        ("时间(s),温度(℃),压力(kPa)", "gbk"),
+        ("日期,測站,雨量", "big5"),
+        ("測定日時,荷重(N),変位(mm)", "cp932"),
+        ("시간,온도,압력", "cp949"),
+        ("Время,Масса (кг),Давление", "cp1251"),
+        ("Čas,Síla,Napětí", "cp1250"),
+        ("Durée,T (°C),Größe (µm)", "cp1252"),
+    ],
+)
+def test_letters_stay_intact_above_many_rows_of_digits(tmp_path, header, encoding):
+    path = saved(tmp_path, (header + "\n" + "1.5,20.25,300\n" * 2000).encode(encoding))
+    assert ",".join(read_table(path).names) == header
+
+
+def test_bytes_of_no_usual_encoding_cost_no_rows(tmp_path):
+    table = read_table(saved(tmp_path, b"#Up to 80\x9bC\nT/\x9bC;y\n" + b"1.5;2.5\n" * 300))
+    assert (len(table), table.names[1]) == (300, "y")
+
+
 def test_another_encoding_is_announced_and_can_be_chosen(tmp_path):
-    path = saved(tmp_path, "x,Сила\n1,2\n3,4\n".encode("cp1251"))
+    path = saved(tmp_path, "x,Сила\n1,2\n3,4\n".encode("koi8-r"))
     assert "choose another encoding" in read_table(path).notes[-1]
-    assert read_table(path, ReadOptions(encoding="cp1251")).names == ("x", "Сила")
+    assert read_table(path, ReadOptions(encoding="koi8-r")).names == ("x", "Сила")
     for encoding in ("utf-8", "klingon"):
         with pytest.raises(Refusal, match=f"not text in an encoding named “{encoding}”"):
             read_table(path, ReadOptions(encoding=encoding))
