@@ -1,6 +1,7 @@
 """What a column's name says about it."""
 
 import re
+from functools import lru_cache
 
 _UNIT = re.compile(r"\s*(?:\([^()]*\)|\[[^\[\]]*\]|/.*)")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -33,6 +34,7 @@ _MEAN = re.compile(r"(.* )?(mean|average|avg|median|mittelwert|moyenne)( .*)?")
 _REMARK = re.compile(r"(.* )?(remarks?|comments?|notes?|bemerkung(en)?|kommentar|备注|備考|примечание)")
 
 
+@lru_cache(maxsize=20_000)
 def words(name: str) -> str:
     """The name in lower case, without its unit and with spaces between its words."""
     return _NOT_A_WORD.sub(" ", _CAMEL.sub(" ", _UNIT.sub(" ", name).strip() or name)).strip().lower()

@@ -38,9 +38,10 @@ def set_cell_text(table: Table, row_number: int, name: str, text: str) -> Table:
         heading = replace(heading, levels=(*heading.levels, text.strip()))
         widened = Column(heading, column.values)
         table = replace(table, columns=tuple(widened if c is column else c for c in table.columns))
-    side, text = split_limit(text) if heading.kind == "number" else (0, text)
-    value = parse_cell(heading, text, column.values)
-    return set_cells(table, row_number, {name: value}, 0 if math.isnan(value) else side)
+    side, limit = split_limit(text)
+    if side and heading.kind == "number" and parse_typed_number(limit, column.values) is not None:
+        return set_cells(table, row_number, {name: parse_cell(heading, limit, column.values)}, side)
+    return set_cells(table, row_number, {name: parse_cell(heading, text, column.values)})
 
 
 def append_row(table: Table, values: Mapping[str, float]) -> Table:

@@ -131,7 +131,8 @@ def _guess_target(table: Table, candidates: list[Column], flaws: dict[str, str],
     sound = [column.name for column in candidates if not flaws[column.name]]
     sound_numeric = [name for name in numeric if not flaws[name]]
     if sound_numeric and (len(sound) > 1 or not needs_input):
-        return _last_measurement(table, [table.column(name) for name in sound_numeric], len(sound) + (not needs_input))
+        columns = [column for column in candidates if column.heading.kind == "number" and not flaws[column.name]]
+        return _last_measurement(table, columns, len(sound) + (not needs_input))
     # Flawed columns are needed after all. One sound column is then the target of a row count, or the
     # input to a constant that follows it.
     if sound_numeric and any(flaws[name] == flaw.ROW_LABELS for name in numeric):

@@ -80,10 +80,13 @@ def _convert(
             break
     if best is None:
         return {"sheets": names}
-    answer = {"sheets": names, "sheet": best.name, "rows": best.height, "columns": best.width}
+    answer: dict[str, Any] = {"sheets": names, "sheet": best.name, "rows": best.height, "columns": best.width}
     if best.height * best.width > max_cells:
         return answer
-    layout = _layout(path, best) if best.height else Layout()
+    try:
+        layout = _layout(path, best) if best.height else Layout()
+    except Exception:  # XML parsers and xlrd are stricter than the library, which has already read the values
+        layout, answer["formats_unread"] = Layout(), True
     layout.merged += [] if is_ods else best.merged_cell_ranges
     hidden = _write(_rows(best, layout), layout.hidden_rows, skip_hidden, text_path)
     answer |= {"hidden": len(hidden), "hidden_rows": hidden[:_ROWS_NAMED]}
@@ -110,7 +113,7 @@ def _layout(path: Path, sheet: Any) -> Layout:
     with zipfile.ZipFile(path) as archive:
         if ods.CONTENT in parts:
             return ods.ods_layout(archive, sheet.name, sheet.end[0] + 1)
-        return xlsx.xlsx_layout(archive, sheet.name) if xlsx.WORKBOOK in parts else Layout()
+        return xlsx.xlsx_layout(archive, sheet.name)
 
 
 def _judged(sheet: Any, known: set[str]) -> tuple[bool, bool]:
@@ -121,23 +124,26 @@ def _judged(sheet: Any, known: set[str]) -> tuple[bool, bool]:
 
 
 def _rows(sheet: Any, layout: Layout) -> Iterator[list[str]]:
-    """Each row's texts. A merged cell fills its range among values, but not in a title or a header."""
-    starting: dict[int, list[tuple[Place, Place]]] = {}
-    for corners in layout.merged:
-        starting.setdefault(corners[0][0], []).append(corners)
-    spans: list[tuple[int, range, str]] = []
+    """Each row's texts. Among values, a merged cell fills the rows below it; in a header it is left as it is."""
+    starting: dict[int, list[tuple[int, int]]] = {}
+    for (top, left), (bottom, _) in layout.merged:
+        starting.setdefault(top, []).append((left, bottom))
+    spans: list[tuple[int, int, str]] = []
+    width = sheet.end[1] + 1 if sheet.height else 0
     for index, row in enumerate(sheet.iter_rows() if sheet.height else ()):
-        cells, offset = list(map(_text, row)), sheet.end[1] + 1 - len(row)
+        cells = [number_text(cell) if type(cell) is float else _text(cell) for cell in row]
+        offset = width - len(row)
         for column, text in layout.texts.pop(index, {}).items():
-            if 0 <= column - offset < len(cells):
+            if offset <= column < width:
                 cells[column - offset] = text
-        for (_, left), (bottom, right) in starting.get(index, ()):
-            if 0 <= left - offset < len(cells) and any(not isinstance(cell, str) for cell in row):
-                end = left + 1 if isinstance(row[left - offset], str) else right + 1
-                spans.append((bottom, range(left - offset, min(end - offset, len(cells))), cells[left - offset]))
-        spans = [span for span in spans if span[0] >= index]
-        for _, columns, text in spans if any(cells) else ():
-            cells[columns.start : columns.stop] = [text] * len(columns)
+        if index in starting and any(not isinstance(cell, str) for cell in row):
+            spans += [
+                (left, bottom, cells[left - offset]) for left, bottom in starting[index] if offset <= left < width
+            ]
+        if spans and any(cells):
+            spans = [span for span in spans if span[1] >= index]
+            for column, _, text in spans:
+                cells[column - offset] = text
         yield cells
 
 

@@ -70,7 +70,7 @@ class Column:
 class Table:
     """Columns with distinct names. `row_numbers` count the file's data rows from 1, and survive edits.
 
-    `label` names the target, in a format that marks one.
+    `label` names the target, in a format that marks one. `choice` points out what else the file offers to read.
     """
 
     columns: tuple[Column, ...]
@@ -78,6 +78,7 @@ class Table:
     name: str = ""
     notes: tuple[str, ...] = ()
     label: str | None = None
+    choice: str = ""
 
     @staticmethod
     def of_numbers(columns: dict[str, Floats], name: str = "") -> Table:

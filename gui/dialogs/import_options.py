@@ -55,6 +55,7 @@ _SWITCHES = {
 }
 _ANSWERS = {"yes": True, "no": False}
 _CONTROLS_IN_A_ROW = 4
+_ROOM_FOR_A_SCROLL_BAR = 24
 
 
 def part_choices(sheets: Sequence[str], tables: Sequence[str]) -> dict[str, dict[Any, str]]:
@@ -127,6 +128,7 @@ class ReadingControls(QWidget):
             )
             choice.set_options({None: automatic} | values)
             choice.set_value(given)
+            choice.view().setMinimumWidth(choice.view().sizeHintForColumn(0) + _ROOM_FOR_A_SCROLL_BAR)
             choice.setEnabled(bool(values) and (bool(seen) or given is not None or not complete))
         for option, switch in self.switches.items():
             switch.setChecked(getattr(self.options, option))

@@ -102,7 +102,9 @@ class ColumnControls(QWidget):
         passed_over, replicates = remarks
         self.passed_over.setText(passed_over)
         self._form.set_shown(self.passed_over, bool(passed_over) and not replicates)
-        self.offer.say(replicates, ("Stack", self._stack), calm=True)
+        choice = "" if self.reading.isHidden() else self._document.dataset.table.choice
+        action = ("Stack", self._stack) if replicates else ("Choose…", self.reading_wanted.emit)
+        self.offer.say(replicates or choice, action, calm=True)
 
     def _show(self) -> None:
         table, roles = self._document.dataset.table, self._document.dataset.roles

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Container
 
 import numpy as np
-from PySide6.QtCore import QItemSelectionModel
+from PySide6.QtCore import QItemSelectionModel, Qt
 from PySide6.QtGui import QBrush, QPalette
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
@@ -48,6 +48,8 @@ class DataTable(TextTable):
         self.picked = self.row_numbers
         self.left_out: Container[int] = ()
         self._edit = edit
+        # Qt would shorten a heading of two lines as if they were one.
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideNone)
         self.setItemDelegate(_RowMarks(self))
 
     def show_table(self, table: Table, roles: Roles, left_out: Container[int] = ()) -> None:

@@ -38,9 +38,13 @@ _QUALIFIED = re.compile(
     r"(?P<mark> ?(?:[#*†‡]+|[(\[][bepr]{1,2}[)\]])| [bepr]{1,2})?"
 )
 _HINT_OF_A_QUALIFIER = re.compile(rf"^(?:{_LIMIT})|±|\+/?-|(?:[#*†‡\]]|[( ][bepr]{{1,2}}\)?)$")
+# The commonest spelling with a unit, for speed. Three decimals could be thousands.
+_WITH_A_POINT_AND_A_UNIT = re.compile(
+    rf"(-?[0-9]+\.(?:[0-9]{{4,}}|[0-9]{{1,2}})) ?(%|{_CURRENCY}|(?![bepr]+$)[A-Za-z]{{1,5}})"
+)
 _RAISED_POWER = re.compile("(?<=10)[⁺⁻]?[⁰¹²³⁴-⁹]+$")
 _INFINITY = re.compile(r"([-+]?)(?:inf|infinity|∞)", re.IGNORECASE)
-_DURATION = re.compile(r"(-?)([0-9]{1,6}):([0-5]?[0-9])(?::([0-5]?[0-9]))?([.,][0-9]+)? ?(?:([ap])\.?m\.?)?", re.I)
+_DURATION = re.compile(r"(-?)([0-9]{1,9}):([0-5]?[0-9])(?::([0-5]?[0-9]))?([.,][0-9]+)? ?(?:([ap])\.?m\.?)?", re.I)
 CLOCK_UNIT = "s"
 _LONGEST_NUMBER = 400
 
@@ -95,6 +99,8 @@ def parse_number(text: str) -> Number | None:
     """A number, which may be a limit, have an error or bear a mark."""
     if len(text) > _LONGEST_NUMBER:
         return None
+    if usual := _WITH_A_POINT_AND_A_UNIT.fullmatch(text):
+        return Number(float(usual[1]), None, usual[2])
     if not _HINT_OF_A_QUALIFIER.search(text):
         return _bare_number(text)
     limit, text = split_limit(text)

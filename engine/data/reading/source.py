@@ -15,7 +15,7 @@ from svr_lab.engine.data.reading.libsvm import is_libsvm, read_libsvm
 from svr_lab.engine.data.reading.limits import MAX_FILE_BYTES, check_bytes
 from svr_lab.engine.data.reading.lines import BLOCK_LENGTH, Block, blocks_of
 from svr_lab.engine.data.reading.options import ReadOptions
-from svr_lab.engine.data.reading.result import Reading
+from svr_lab.engine.data.reading.result import Reading, quoted
 from svr_lab.engine.data.reading.tables import chosen_table
 from svr_lab.engine.data.replicates import find_replicates, replicates_note
 from svr_lab.engine.data.stacking import stack_replicates
@@ -59,7 +59,17 @@ def read_source(source: Path | str, options: ReadOptions = _NO_OPTIONS, progress
         raise Refusal(f"Rows and columns can be swapped only in text and workbooks, not in {reading.format}.")
     reading = _with_replicates(reading, options)
     progress.report(1.0)
-    return replace(reading, table=replace(reading.table, name=name))
+    return replace(reading, table=replace(reading.table, name=name, choice=_open_choice(reading, options)))
+
+
+def _open_choice(reading: Reading, options: ReadOptions) -> str:
+    if reading.found.get("skip_hidden") == "no":
+        return "The sheet's hidden rows were read too."
+    if reading.tables and not options.table:
+        return f"The file holds {len(reading.tables):,} tables."
+    if len(reading.sheets) > 1 and not options.sheet:
+        return f"This is sheet {quoted(reading.found['sheet'])} of {len(reading.sheets):,}."
+    return ""
 
 
 def _with_replicates(reading: Reading, options: ReadOptions) -> Reading:

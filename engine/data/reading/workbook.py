@@ -29,7 +29,7 @@ from svr_lab.engine.wording import count
 
 ZIP_SIGNATURE = b"PK\x03\x04"
 SIGNATURES = (ZIP_SIGNATURE, b"\xd0\xcf\x11\xe0")
-_SECONDS_BETWEEN_CHECKS = 0.05
+_SECONDS_BETWEEN_CHECKS = 0.01
 _SECONDS_FOR_ANY_FILE = 30
 _SECONDS_FOR_A_MEGABYTE = 10
 _SHEETS_NAMED = 10
@@ -55,6 +55,8 @@ def read_workbook(path: Path, zipped: bool, options: ReadOptions, progress: Prog
     found = {key: value for key, value in reading.found.items() if key != "separator"} | {"sheet": sheet}
     if len(sheets) > 1 and not options.sheet:
         notes.insert(0, f"Sheet {quoted(sheet)} was read, of the sheets {_listed(sheets)}.")
+    if answer.get("formats_unread"):
+        notes.append("The sheet's formats could not be read, so check any percentages, durations and hidden rows.")
     if hidden := answer["hidden"]:
         found["skip_hidden"] = "yes" if options.skip_hidden else "no"
         if not options.skip_hidden:

@@ -17,6 +17,7 @@ _SIGNS_OF_A_LAYOUT = (
     b'"currency"',
     b"time-value",
     b"-spanned",
+    b"boolean",
     b"visibility",
     b"formula=",
     b"number:text>",
@@ -40,6 +41,8 @@ def _text_of(cell: dict[str, str], displayed: str) -> str | None:
         return shown((-seconds if time[1] else seconds) / 86_400, DURATION)
     if "office:value" not in cell:
         return None
+    if displayed in ("TRUE", "FALSE"):
+        return displayed
     if kind == "percentage":
         return shown(float(cell["office:value"]), "%", 2)
     unit, numbers = _DIGITS.subn("", displayed)

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Iterable
 from functools import cache
 from xml.etree import ElementTree
 from xml.parsers import expat
@@ -10,7 +11,6 @@ from zipfile import ZipFile
 from svr_lab.engine.data.sheet_layout.formats import BUILT_IN, meaning_of, shown
 from svr_lab.engine.data.sheet_layout.layout import Layout, Place
 
-WORKBOOK = "xl/workbook.xml"
 _YES = ("1", "true")
 # Searching for these is many times as fast as parsing a sheet that has neither.
 _HIDDEN = re.compile(rb"hidden=.[1t]")
@@ -19,7 +19,7 @@ _FORMULA_WITHOUT_A_VALUE = re.compile(rb"f>\s*<(?:/|[\w:]+ ?/>|[\w:]+>0?<)")
 
 def xlsx_layout(archive: ZipFile, sheet: str) -> Layout:
     parts = {name.lower().replace("\\", "/"): name for name in archive.namelist()}
-    workbook = ElementTree.fromstring(archive.read(parts[WORKBOOK]))
+    workbook = ElementTree.fromstring(archive.read(parts["xl/workbook.xml"]))
     entry = next(entry for entry in workbook.iterfind(".//{*}sheet") if entry.get("name") == sheet)
     link = next(value for key, value in entry.items() if key.endswith("}id"))
     links = ElementTree.fromstring(archive.read(parts["xl/_rels/workbook.xml.rels"]))
@@ -28,7 +28,7 @@ def xlsx_layout(archive: ZipFile, sheet: str) -> Layout:
     cells = archive.read(parts[path[1:].lower()])
     walk = _Walk(_meanings(archive.read(parts["xl/styles.xml"])) if "xl/styles.xml" in parts else {})
     if walk.meanings or _HIDDEN.search(cells) or _FORMULA_WITHOUT_A_VALUE.search(cells):
-        walk.parser.Parse(cells, True)
+        walk.parser.Parse(_without_plain_cells(cells, walk.meanings), True)
     # Programs that can't compute write 0 for every formula, and ask the spreadsheet to compute on opening.
     asks = any(each.get("fullCalcOnLoad") in _YES for each in workbook.iterfind("{*}calcPr"))
     if asks and not walk.has_results:
@@ -43,6 +43,14 @@ def _meanings(styles_xml: bytes) -> dict[str, tuple[str, int]]:
     codes |= {each.get("numFmtId", ""): each.get("formatCode", "") for each in styles.iterfind("{*}numFmts/*")}
     used = (codes.get(style.get("numFmtId", ""), "") for style in styles.iterfind("{*}cellXfs/*"))
     return {str(index): meaning for index, code in enumerate(used) if (meaning := meaning_of(code))}
+
+
+def _without_plain_cells(cells: bytes, meanings: Iterable[str]) -> bytes:
+    """Cutting out the cells that need no look, where they are spelled as usual, saves most of the parsing."""
+    if "0" in meanings or b"<c>" in cells or b'<c s="' in cells or b'<c t="' in cells:  # placed by their order
+        return cells
+    styles = "|".join(meanings)
+    return re.sub(rf'(?:<c r="\w+"(?: s="(?!(?:{styles})")\d+")?(?: t="\w+")?><v>[^<]*</v></c>)+'.encode(), b"", cells)
 
 
 @cache

@@ -38,3 +38,10 @@ def test_one_click_stacks_replicates(shown):
     wait_until(jobs.idle)
     assert (document.dataset.roles, len(document.dataset.table)) == (Roles("OD", ("conc",)), 8)
     assert not panel.offer.isVisible()
+
+
+def test_it_points_out_a_second_table(shown, qtbot):
+    _, panel = shown("x,y\n1,2\n2,5\n3,4\n4,9\n\nu,v\n1,1\n2,3\n3,2\n")
+    assert panel.offer.text() == "The file holds 2 tables."
+    with qtbot.waitSignal(panel.reading_wanted):
+        panel.offer.action_button.click()

@@ -204,3 +204,12 @@ def test_rows_to_predict_come_from_the_sheet_that_names_the_inputs(tmp_path):
             sheet.write_column("A1", [first, 1, 2, 3])
             sheet.write_column("B1", ["y", 5, 7, 6])
     assert read_source(tmp_path / "t.xlsx", ReadOptions(known=(Heading("dose"),))).found["sheet"] == "New"
+
+
+def test_values_are_still_read_when_the_formats_are_not(tmp_path):
+    hidden_rows_book(tmp_path / "t.xlsx")
+    with zipfile.ZipFile(tmp_path / "t.xlsx") as source, zipfile.ZipFile(tmp_path / "odd.xlsx", "w") as odd:
+        for name in source.namelist():
+            odd.writestr(name, source.read(name) + b"\x01" * name.endswith("styles.xml"))
+    table = read_table(tmp_path / "odd.xlsx")
+    assert len(table) == 8 and "formats could not be read" in table.notes[0]
