@@ -12,11 +12,12 @@ _THING += "|experiment|point|data ?point|measurement|meas|reading|serial|probe|m
 _NUMBER = "#|№|no|nr|nº|num|number|nummer|pts?"
 _LABEL = re.compile(
     rf"(.* )?(id|idx|index|uid|key)|id .*|unnamed.*|({_NUMBER})|s ?no|({_THING})s? ?(names?|labels?|ids?|{_NUMBER})?"
-    r"|rank|order|sequence|序号|编号|番号|номер"
+    r"|name|label|rank|order|sequence|序号|编号|番号|номер"
 )
 _IDENTIFIER = re.compile(rf"(.* )?(id|uid)|id .*|idx|index|key|({_NUMBER})|({_THING}) ?(ids?|{_NUMBER})")
 _AXIS = re.compile(
-    r"[xtn]|.*\b(time|zeit|temps|second|minute|hour|day|week|month|year|age|cycle|step|dose|epoch)s?\b.*"
+    r"[xtn] ?[0-9]?|.*\b(time|zeit|temps|tiempo|czas|время|second|minute|hour|day|week|month|year|age|cycle|step|dose"
+    r"|epoch|position|distance|depth|angle)s?\b.*|.*(时间|時間|時刻).*"
 )
 _STATE = re.compile(
     rf"(.* )?(segment|seg|status|flags?|qc|marker|mode|set ?point|sensitivity|sensit)( ({_NUMBER}|index|code))?"

@@ -10,7 +10,8 @@ EMPTY, MOSTLY_EMPTY, CONSTANT, ROW_LABELS = "empty", "mostly empty", "constant",
 TEXT_LABELS, GAPS = "a different text in most rows", "text that many rows lack"
 _FEWEST_LABELS = 10
 _SHARE_OF_LABELS = 0.75
-_MOST_GAPS = 0.1
+_MOST_GAPS = 0.25
+_RARE_STEPS = 0.1
 _FEWEST_IN_A_LOG = 20
 _FEW_VALUES = 5
 _JITTER = 0.002
@@ -31,7 +32,18 @@ def flaws_of(table: Table) -> dict[str, str]:
             flaws[column.name] = flaws[column.name] or f"the uncertainty of {owner}"
         if column.name == ROW_WEIGHTS:
             flaws[column.name] = "the rows' weights"
+    numeric = [column for column in table.columns if column.heading.kind == "number" and not flaws[column.name]]
+    for column in table.columns:
+        if column.heading.kind == "category" and not flaws[column.name] and named.is_label(column.name):
+            twins = (other.name for other in numeric[:-1] if _pair_off(column.values, other.values))
+            flaws[column.name] = next((f"labels for the values of {name}" for name in twins), "")
     return flaws
+
+
+def _pair_off(first: Floats, second: Floats) -> bool:
+    """Whether each value of one goes with just one value of the other."""
+    first, second = first[:_ROWS_TO_JUDGE], second[:_ROWS_TO_JUDGE]
+    return len(np.unique(first)) == len(np.unique(second)) == np.unique([first, second], axis=1).shape[1]
 
 
 def _flaw(column: Column) -> str:
@@ -95,7 +107,7 @@ def no_measurement(column: Column, in_log: bool) -> str:
             return ""
         if named.is_axis(column.name) and _is_clock(present):
             return "a clock"
-        if present[0] in (0, 1) and np.isin(steps, (0, 1)).all() and steps.mean() < _MOST_GAPS and present[-1] > 1:
+        if present[0] in (0, 1) and np.isin(steps, (0, 1)).all() and steps.mean() < _RARE_STEPS and present[-1] > 1:
             return "a counter"
         steady = np.ptp(present) < _SLIGHT_DRIFT * abs(present.mean())
         if not steady or _is_monotone(present):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from svr_lab.engine.data.column_names import is_summary
+from svr_lab.engine.data.column_names import is_label, is_summary
 from svr_lab.engine.data.table import UNNAMED, Column, Table
 from svr_lab.engine.wording import listed
 
@@ -28,6 +28,8 @@ Group = list[Column]
 def find_replicates(table: Table) -> list[Group]:
     """The groups of columns that are named alike and agree in each row, if the table ends with one."""
     groups = [group for group in named_alike(table) if _agree(group)]
+    if not groups:
+        return []
     grouped = {column.name for group in groups for column in group}
     # With a measurement after them, they are more likely the channels that predict it.
     last = next((column for column in reversed(table.columns) if _is_measurement(column)), None)
@@ -85,7 +87,8 @@ def _agree(group: Group) -> bool:
 
 
 def _is_measurement(column: Column) -> bool:
-    return column.heading.kind == "number" and not is_summary(column.name)
+    varies = np.fmin.reduce(column.values, initial=np.inf) < np.fmax.reduce(column.values, initial=-np.inf)
+    return column.heading.kind == "number" and varies and not (is_summary(column.name) or is_label(column.name))
 
 
 def names_of(group: Sequence[Column]) -> str:

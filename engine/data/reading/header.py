@@ -349,7 +349,9 @@ def _names_are_numbers(first: Record, shape: Shape) -> bool:
         values = [_number(row.cells[column]) for row in below if row.looks[column] is Look.NUMBER] or [name]
         margin = 5 * (max(values) - min(values))
         far_off = margin > 0 and not min(values) - margin <= name <= max(values) + margin
-        counts_columns = first.cells[column] == str(position) and not any(row.cells[column].isdigit() for row in below)
+        counts_columns = first.cells[column] == str(position + (scale[0] == 1)) and not any(
+            row.cells[column].isdigit() for row in below
+        )
         if not (far_off or counts_columns):
             return False
     return True

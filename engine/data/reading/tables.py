@@ -45,7 +45,10 @@ class Run:
     def stands_alone(self) -> bool:
         """Whether it is a table, and not a list of settings."""
         if self.names:
-            return self.rows >= _FEWEST_ROWS and (2 * self.values > self.filled or self.names.filled == self.filled)
+            # Among settings, some lines of two words happen to stand over some with a number.
+            alone = self.above[-1].filled > 1 and all(line.filled == 1 for line in self.above[-2:-1])
+            mostly_values = 2 * self.values > self.filled
+            return self.rows >= _FEWEST_ROWS and (mostly_values or (alone and self.above[-1].filled == self.filled))
         return self.rows >= _FEWEST_ROWS_WITHOUT_NAMES and self.only_values
 
     @property

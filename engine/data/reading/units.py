@@ -7,6 +7,7 @@ from svr_lab.engine.data.reading.records import Record
 
 _SYMBOL = (
     r"(?:[pnuµμmcdhkMG]?(?:m|g|s|A|K|V|W|J|N|Pa|Hz|F|C|S|T|H|L|l|M|Ω|[Oo]hms?|mol|bar|eV|Wh|Ah|rad|Nm|Torr|B|Gy|Sv|Bq|Da|t|ha)"
+    r"|(?:мк|[мскМГ])?(?:м|г|с|А|В|Вт|Н|Па|Гц|Дж|л|Ом)|мин|ч|°С"
     r"|[°º] ?[CFK]?|[%‰$€£¥]|(?i:deg ?[cfk]?|degrees?|sec|seconds?|min|minutes?|h|hrs?|hours?|d|days?|yr|years?"
     r"|volts?|amps?|meters?|metres?|celsius|kelvin|percent|counts|cps|pp[mbt]|psi|rpm|dbm?|in|ft|lbf?s?|mph|mmhg"
     r"|atm|rev|sccm|slm|kcal|a\.?u\.?|usd|eur|gbp|chf|%rh|unitless|ntu|psu|lux|lx|kts?|knots|kph|µε|ue|microstrain|cycles|nanometers?))(?:\^?-?[1-4]|[²³]|⁻[¹²³])?"

@@ -114,7 +114,7 @@ def _run_converter(arguments: list[str], file_size: int, progress: Progress) -> 
     megabytes, waited = file_size / 1e6, 0.0
     with subprocess.Popen(
         [sys.executable, *start, *arguments],
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

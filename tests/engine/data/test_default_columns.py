@@ -130,3 +130,9 @@ def test_stacking_keeps_limits_and_rows_left_out():
 def test_stacking_without_replicates_is_refused():
     with pytest.raises(Refusal, match="no replicates to stack"):
         read_text("x,y\n1,2\n3,4\n", ReadOptions(stack=True))
+
+
+def test_the_names_of_standards_are_no_input_before_or_after_stacking():
+    columns = {"Sample": [f"Std {n}" for n in range(8)], **replicates(["OD 1", "OD 2"]), "Notes": [""] * 8}
+    for stack in (False, True):
+        assert guess_roles(read_text(text_of(columns), ReadOptions(stack=stack))).inputs == ("conc",)

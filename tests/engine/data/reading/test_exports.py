@@ -153,3 +153,7 @@ def test_labels_written_once_hold_for_their_group():
 )
 def test_remarks_and_measurements_keep_their_gaps(text):
     assert sum(column.missing for column in read_text(text).columns) == 3
+
+
+def test_the_numbers_of_a_plates_columns_are_its_header():
+    assert read_text(",1,2,3\n" + lines(lambda i: f"{'ABCDEF'[i]},0.{i},1.{i},0.5")).names[1:] == ("1", "2", "3")
