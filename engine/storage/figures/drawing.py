@@ -13,8 +13,9 @@ from svr_lab.engine.figures.extent import cell_edges, extent, off_axis
 from svr_lab.engine.figures.figure import Band, Bars, Figure, Heatmap, Layer, Line, Points, Rule, Stems
 from svr_lab.engine.figures.palette import BAND_OPACITY, COLOUR_MAP, LIGHT
 from svr_lab.engine.figures.thinning import thinned
+from svr_lab.engine.figures.ticks import number_labels
 from svr_lab.engine.storage.figures.style import fitted, font_size, text_width
-from svr_lab.engine.storage.figures.ticks import number_labels, set_ticks
+from svr_lab.engine.storage.figures.ticks import set_ticks
 
 MARKERS = {"circle": "o", "square": "s", "triangle": "^", "diamond": "D", "cross": "X", "star": "*"}
 # A figure gives sizes in screen pixels, where its text is about this high.

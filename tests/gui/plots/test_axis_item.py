@@ -2,6 +2,7 @@ import pytest
 
 from svr_lab.engine.figures.figure import Axis
 from svr_lab.gui.plots.axis_item import AxisItem
+from tests.engine.figures.labels import value_of
 
 
 def labels(axis, low, high, pixels=600):
@@ -15,7 +16,7 @@ def labels(axis, low, high, pixels=600):
 def test_each_tick_reads_as_its_own_value(qapp, low, high):
     values, texts = labels(Axis(), low, high)
     assert len(texts) >= 3
-    assert [float(text) for text in texts] == pytest.approx(values, abs=1e-6 * (high - low), rel=0)
+    assert [value_of(text) for text in texts] == pytest.approx(values, abs=1e-6 * (high - low), rel=0)
 
 
 @pytest.mark.parametrize(("low", "high"), [(0.32, 0.68), (0.05, 0.95), (0.75, 1.9), (2.31, 3.28), (0.1, 1.28)])
@@ -23,11 +24,11 @@ def test_each_tick_reads_as_its_own_value(qapp, low, high):
 def test_a_short_logarithmic_axis_shows_its_scale(qapp, low, high, pixels):
     values, texts = labels(Axis(log=True), low, high, pixels)
     assert len(texts) >= 2
-    assert [float(text) for text in texts] == pytest.approx([10**value for value in values])
+    assert [value_of(text) for text in texts] == pytest.approx([10**value for value in values])
 
 
 def test_dates_logarithms_and_categories_are_written_as_such(qapp):
     assert "2020" in labels(Axis(date=True), 1.4e9, 1.7e9)[1]
-    assert "03-04 08:10" in labels(Axis(date=True), 1614845400, 1614846000)[1]
+    assert "08:10\n2021-03-04" in labels(Axis(date=True), 1614845400, 1614846000)[1]
     assert labels(Axis(log=True), -2.2, 2.2, 400)[1] == ["0.01", "0.1", "1", "10", "100"]
     assert labels(Axis(categories=("oak", "elm")), -0.1, 1.1)[1] == ["oak", "elm"]

@@ -6,8 +6,7 @@ from hypothesis import strategies as st
 from svr_lab.engine.figures.figure import Axis
 from svr_lab.engine.storage.figures.style import house_style, new_sheet
 from svr_lab.engine.storage.figures.ticks import set_ticks
-
-AS_TYPED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹−", "-0123456789-", ",")
+from tests.engine.figures.labels import value_of
 
 
 def ticks(low, high, axis):
@@ -15,12 +14,6 @@ def ticks(low, high, axis):
         axes = new_sheet((4, 3)).add_subplot(xscale="log" if axis.log else "linear", xlim=(low, high))
         set_ticks(axes.xaxis, axis, 260)
         return axes.get_xticks(), [label.get_text() for label in axes.get_xticklabels()]
-
-
-def value_of(label):
-    if label.startswith("10") and label[2:3] in set("⁻⁰¹²³⁴⁵⁶⁷⁸⁹"):
-        label = "1×" + label
-    return float(label.replace("×10", "e").translate(AS_TYPED))
 
 
 @given(st.floats(-20, 20), st.floats(-10, 1), st.sampled_from([-1, 1]))
