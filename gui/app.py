@@ -23,7 +23,9 @@ from svr_lab.gui.window.main_window import MainWindow
 
 class Application(QApplication):
     def __init__(self) -> None:
-        super().__init__(["svr-lab"])
+        # Cocoa sends each argument, the interpreter's too, as a file to open. Qt drops those that it was given.
+        arguments = [argument.encode(errors="replace").decode() for argument in sys.orig_argv[1:]]
+        super().__init__(["svr-lab", *arguments])  # PySide crashes on one that is not valid Unicode
         self.setOrganizationName("svr-lab")
         self.setApplicationName("svr-lab")
         self.setApplicationVersion(__version__)

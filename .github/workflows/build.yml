@@ -27,14 +27,19 @@ jobs:
       matrix:
         include:
           # A Linux bundle runs only on systems at least as new as the one that built it.
-          - { system: ubuntu-22.04, launcher: ./run }
+          - { system: ubuntu-24.04, container: "debian:12", launcher: ./run }
           - { system: windows-2025, launcher: ./run.bat }
           - { system: macos-15, launcher: ./run }
     runs-on: ${{ matrix.system }}
+    container: ${{ matrix.container }}
     timeout-minutes: 60
     steps:
+      - name: Install Python and a display
+        if: matrix.container
+        run: apt-get -qq update && apt-get -qq install --no-install-recommends ca-certificates python3 xvfb xauth
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
+        if: ${{ !matrix.container }}
         with:
           python-version: "3.11"
       - name: Build, smoke-test every command and the window, and pack

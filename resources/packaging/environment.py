@@ -20,7 +20,10 @@ _APPLICATION = "application"
 
 
 def exists() -> bool:
-    return _CREATED.exists() and PYTHON.exists()
+    """One that another Python made and could not fill, as happens without wheels, is made again."""
+    if not (_CREATED.exists() and PYTHON.exists()):
+        return False
+    return _record(_APPLICATION).exists() or _CREATED.read_text(encoding="utf-8") == sys.version
 
 
 def provide(extras: tuple[str, ...]) -> None:
@@ -32,7 +35,7 @@ def provide(extras: tuple[str, ...]) -> None:
     with _one_at_a_time():
         if not exists():
             _step(f"Making a Python environment in {FOLDER}", sys.executable, "-m", "venv", "--clear", FOLDER)
-            _CREATED.touch()
+            _CREATED.write_text(sys.version, encoding="utf-8")
         for name, requirements in _outdated(groups).items():
             pip = ("-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--prefer-binary")
             _step(f"Installing the {name} libraries", PYTHON, *pip, "--constraint", PINS.name, *requirements)

@@ -1,6 +1,7 @@
 """What `run` and `run.bat` do: set up what a task needs, then hand the process over to it."""
 
 import os
+import signal
 import subprocess
 import sys
 from typing import NoReturn
@@ -47,6 +48,8 @@ def _benchmarks() -> list[str]:
 def _become(*arguments: str) -> NoReturn:
     command = [str(environment.PYTHON), "-P", *arguments]
     if sys.platform == "win32":  # exec there returns to the prompt at once and loses the exit status
+        # Ctrl+C reaches the task too, which then needs time to end well: an interrupted `call` would kill it.
+        signal.signal(signal.SIGINT, lambda *_: None)
         sys.exit(subprocess.call(command))
     os.execv(command[0], command)
 

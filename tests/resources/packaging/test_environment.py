@@ -87,6 +87,17 @@ def test_changed_pins_are_installed(steps):
     assert steps.taken_for() == INSTALLING
 
 
+def test_an_environment_that_another_python_could_not_fill_is_made_again(steps, monkeypatch):
+    steps.failing = INSTALLING[0]
+    with pytest.raises(SetUpError):
+        steps.taken_for()
+    steps.failing = None
+    monkeypatch.setattr(sys, "version", "another")
+    assert steps.taken_for() == ["Making a Python environment", *INSTALLING]
+    monkeypatch.setattr(sys, "version", "yet another")
+    assert steps.taken_for() == []
+
+
 def test_a_failed_step_is_taken_again(steps):
     steps.failing = INSTALLING[0]
     with pytest.raises(SetUpError):
