@@ -13,7 +13,9 @@ def count(how_many: int, noun: str, plural: str = "") -> str:
     return f"{how_many:,} {noun if how_many == 1 else plural or noun + 's'}"
 
 
-def listed(items: Sequence[str], most: int) -> str:
-    """As in “a, b and c”, or past `most` of them “a, b and 7 more”."""
-    shown = [*items[:most], f"{len(items) - most:,} more"] if len(items) > most else items
-    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+def listed(items: Sequence[str], most: int | None = None, total: int | None = None) -> str:
+    """As in “a, b and c”, or past `most` of them “a, b and 7 more”. With `total`, `items` are only the first."""
+    shown = list(items[:most])
+    if more := (len(items) if total is None else total) - len(shown):
+        shown.append(f"{more:,} more")
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
