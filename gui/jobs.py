@@ -1,22 +1,18 @@
 """The only threads. Work runs in a worker; every callback runs on the GUI thread."""
 
-from __future__ import annotations
-
 import threading
 import time
 from collections import deque
 from collections.abc import Callable
-from functools import cache, partial
-from typing import Any, TypeVar
+from functools import cache
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from shiboken6 import isValid
 
-from svr_lab.engine.errors import Refusal, Stopped
-from svr_lab.engine.progress import Progress
+from svr_lab.engine.document import lanes
+from svr_lab.engine.document.lanes import Job
 
-T = TypeVar("T")
-REPORT_EVERY_SECONDS = 0.05
+__all__ = ["Job", "Lane", "idle", "shut_down", "writing"]
 
 
 class _Relay(QObject):
@@ -49,120 +45,53 @@ def _relay() -> _Relay:
     return _Relay()
 
 
-class Job(Progress):
-    """What running work is handed: a progress that can also share partial results."""
-
-    def __init__(self, lane: Lane, work: Callable[[Job], Any], callbacks: dict[str, Callable[..., None] | None]):
-        super().__init__(self._report)
-        self.discarded = False
-        self._lane, self._work, self._callbacks = lane, work, callbacks
-        self._last_report = 0.0
-
-    def share(self, value: object) -> None:
-        """Worker thread: hand a partial result to the `shared` callback."""
-        _relay().posted.emit(partial(self._deliver, "shared", value))
-
-    def _report(self, fraction: float, activity: str) -> None:
-        if (now := time.monotonic()) - self._last_report > REPORT_EVERY_SECONDS:
-            self._last_report = now
-            _relay().posted.emit(partial(self._deliver, "progressed", fraction, activity))
-
-    def _run(self) -> None:
-        ending: tuple[Any, ...]
-        fault = None
-        try:
-            ending = ("done", self._work(self))
-        except Stopped:
-            ending = ("stopped",)
-        except Refusal as refusal:
-            ending = ("refused", refusal.with_traceback(None))
-        except MemoryError:
-            ending = ("refused", Refusal("There is not enough memory for this."))
-        except Exception as error:
-            ending, fault = ("refused", Refusal("An unexpected error ended this step.")), error
-        _relay().posted.emit(partial(self._finish, ending, fault))
-
-    def _deliver(self, callback: str, *values: object) -> None:
-        if not self.discarded and isValid(self._lane) and (call := self._callbacks[callback]):
-            call(*values)
-
-    def _finish(self, ending: tuple[Any, ...], fault: Exception | None) -> None:
-        _relay().workers.pop(self, None)
-        try:
-            self._deliver(*ending)
-        finally:
-            if isValid(self._lane):
-                self._lane._start_next()
-            del self._work, self._callbacks  # they may hold whole tables
-        if fault:
-            raise fault  # on the GUI thread, where the application's handler shows and logs it
-
-
-class Lane(QObject):
-    """Runs one job at a time and holds one more, which a newer one replaces."""
+class Lane(lanes.Lane, QObject):
+    """A lane whose jobs each have a thread. It falls silent when its parent is deleted."""
 
     progressed = Signal(float, str)
     busy_changed = Signal(bool)
 
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
-        self._running: Job | None = None
-        self._pending: Job | None = None
+    def __init__(self, parent: QObject, *, keeps_all: bool = False) -> None:
+        QObject.__init__(self, parent)
+        lanes.Lane.__init__(self, keeps_all=keeps_all)
         _relay()  # made here, so that it lives on the GUI thread
 
     @property
-    def busy(self) -> bool:
-        return self._running is not None
+    def alive(self) -> bool:
+        return isValid(self)
 
-    def submit(
-        self,
-        work: Callable[[Job], T],
-        done: Callable[[T], None],
-        refused: Callable[[Refusal], None] | None = None,
-        *,
-        shared: Callable[[Any], None] | None = None,
-        stopped: Callable[[], None] | None = None,
-        interrupt: bool = True,
-    ) -> None:
-        """Without `interrupt` the running job ends and is delivered first, so a drag keeps drawing."""
-        if interrupt:
-            self.cancel()
-        callbacks = {"done": done, "refused": refused, "shared": shared, "stopped": stopped}
-        self._pending = Job(self, work, {**callbacks, "progressed": self.progressed.emit})
-        if not self.busy:
-            self._start_next()
-            self.busy_changed.emit(True)
-
-    def stop(self) -> None:
-        """End the work early. What it has shared, or still returns, is delivered."""
-        self._pending = None
-        if self._running:
-            self._running.stop()
-
-    def cancel(self) -> None:
-        """End the work, and deliver nothing more of it."""
-        self.stop()
-        if self._running:
-            self._running.discarded = True
-
-    def _start_next(self) -> None:
-        self._running, self._pending = self._pending, None
-        if self._running is None:
-            self.busy_changed.emit(False)
-            return
-        worker = _relay().workers[self._running] = threading.Thread(target=self._running._run, daemon=True)
+    def start(self, job: Job) -> None:
+        worker = _relay().workers[job] = threading.Thread(target=job.run, daemon=True)
         worker.start()
+
+    def post(self, call: Callable[[], None]) -> None:
+        _relay().posted.emit(call)
+
+    def job_ended(self, job: Job) -> None:
+        del _relay().workers[job]
+        super().job_ended(job)
+
+    def show_busy(self, busy: bool) -> None:
+        self.busy_changed.emit(busy)
+
+    def show_progress(self, fraction: float, activity: str) -> None:
+        self.progressed.emit(fraction, activity)
 
 
 def idle() -> bool:
     return not _relay().workers
 
 
+def writing() -> bool:
+    """Whether a job that must not be dropped is running."""
+    return any(job.lane.keeps_all for job in _relay().workers)
+
+
 def shut_down(patience_seconds: float = 3.0) -> bool:
     """Stop all work, and say whether it ended in time."""
     workers = dict(_relay().workers)
     for job in workers:
-        job._lane.cancel()
+        job.lane.cancel()
     deadline = time.monotonic() + patience_seconds
     for worker in workers.values():
         worker.join(max(deadline - time.monotonic(), 0))

@@ -1,6 +1,7 @@
 """Dispatches to the commands. Each is a module with `add_arguments` and `run`, imported only when used."""
 
 import argparse
+import errno
 import importlib
 import io
 import os
@@ -42,11 +43,18 @@ def main(argv: list[str]) -> int:
     except MemoryError:
         print("There is not enough memory for this table.", file=sys.stderr)
         return REFUSED
-    except BrokenPipeError:
+    except OSError as error:
+        if not _is_closed_pipe(error):
+            raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
     except KeyboardInterrupt:
         return INTERRUPTED
     return 0
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    """Windows reports one as an invalid argument."""
+    return isinstance(error, BrokenPipeError) or (sys.platform == "win32" and error.errno == errno.EINVAL)
 
 
 def _parser(chosen: str) -> argparse.ArgumentParser:

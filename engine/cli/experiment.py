@@ -9,6 +9,7 @@ from pathlib import Path
 from svr_lab.engine.cli.plain_json import plain_json
 from svr_lab.engine.cli.recipes import add_recipe_arguments, recipe
 from svr_lab.engine.cli.terminal import terminal_progress
+from svr_lab.engine.cli.writing import add_force_argument
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.experiments.catalogue import EXPERIMENTS
 from svr_lab.engine.experiments.outcome import Outcome
@@ -18,6 +19,7 @@ from svr_lab.engine.progress import Progress
 from svr_lab.engine.solvers.kernels import KERNEL_NAMES
 from svr_lab.engine.storage.csv_text import save_csv
 from svr_lab.engine.storage.figures.files import FigureSize, image_format_of, save_figure
+from svr_lab.engine.storage.guard import check_output
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.tuning.given import open_kernels
 
@@ -42,18 +44,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--threads", type=int, metavar="N", help="the number of threads, which never changes the result"
     )
-    parser.add_argument("--output", metavar="FILE", help="also write the curves as CSV")
+    parser.add_argument("--output", type=Path, metavar="FILE", help="also write the curves as CSV")
     parser.add_argument(
         "--plot", type=Path, metavar="FILE", help="also draw PNG, SVG or PDF, numbered if there are several"
     )
     parser.add_argument("--dpi", type=int, default=FigureSize.dpi, help="the resolution of a PNG (default 300)")
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    add_force_argument(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     setup, size = _setup(args), FigureSize(width=130, height=90, dpi=args.dpi)
     if args.plot:
         image_format_of(args.plot)
+    _check_outputs(args, args.output, args.plot)  # before the long work, and again after it
     with terminal_progress() as progress, _interrupt_stops(progress):
         outcome = EXPERIMENTS[args.name].run(setup, Runner(progress, threads=args.threads))
     if args.json:
@@ -61,10 +65,18 @@ def run(args: argparse.Namespace) -> None:
         print(plain_json({**outcome.columns, **outcome.facts, **extent}))
     else:
         _print_table(outcome)
+    plots = _plot_paths(args.plot, len(outcome.figures)) if args.plot else []
+    _check_outputs(args, args.output, *plots)
     if args.output:
         save_csv(args.output, outcome.table.columns)
-    if args.plot:
-        _draw(outcome, args.plot, size)
+    for path, figure in zip(plots, outcome.figures, strict=False):
+        save_figure(figure, path, size)
+
+
+def _check_outputs(args: argparse.Namespace, *paths: Path | None) -> None:
+    if not args.force:
+        for path in filter(None, paths):
+            check_output(path)
 
 
 def _setup(args: argparse.Namespace) -> Setup:
@@ -97,6 +109,5 @@ def _print_table(outcome: Outcome) -> None:
     print(*outcome.findings, outcome.extent, sep="\n")
 
 
-def _draw(outcome: Outcome, path: Path, size: FigureSize) -> None:
-    for index, figure in enumerate(outcome.figures, 1):
-        save_figure(figure, path.with_stem(f"{path.stem}-{index}") if len(outcome.figures) > 1 else path, size)
+def _plot_paths(path: Path, figures: int) -> list[Path]:
+    return [path] if figures == 1 else [path.with_stem(f"{path.stem}-{index + 1}") for index in range(figures)]

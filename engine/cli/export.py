@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from svr_lab.engine.cli.terminal import terminal_progress
+from svr_lab.engine.cli.writing import add_force_argument
 from svr_lab.engine.storage.exports import FORMATS
 from svr_lab.engine.storage.project_file import open_project
 
@@ -18,6 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="what to write; a report is HTML, or PDF if FILE ends in .pdf",
     )
     parser.add_argument("--output", required=True, type=Path, metavar="FILE", help="the file to write")
+    add_force_argument(parser)
 
 
 def run(args: Namespace) -> None:
@@ -25,5 +27,5 @@ def run(args: Namespace) -> None:
     key = "report-pdf" if args.format == "report" and args.output.suffix.lower() == ".pdf" else args.format
     chosen = next(each for each in FORMATS if each.key == key)
     with terminal_progress() as progress:
-        written = chosen.write(project, args.output, progress, source=args.project)
+        written = chosen.write(project, args.output, progress, source=args.project, force=args.force)
     print(written, file=sys.stderr)

@@ -11,18 +11,20 @@ from svr_lab.engine.cli.plain_json import plain_json
 from svr_lab.engine.cli.reading import add_reading_arguments, column_names, read_options
 from svr_lab.engine.cli.recipes import add_noise_arguments, noise_spec
 from svr_lab.engine.cli.terminal import terminal_progress
+from svr_lab.engine.cli.writing import add_force_argument
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.reading import read_table
 from svr_lab.engine.data.roles import Roles, describe_roles, guess_roles
-from svr_lab.engine.errors import Refusal
 from svr_lab.engine.insight import summary
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.solvers.kernels import KERNEL_NAMES
+from svr_lab.engine.storage.guard import check_project_path
 from svr_lab.engine.storage.project import Project
-from svr_lab.engine.storage.project_file import is_project, open_project, save_project
+from svr_lab.engine.storage.project_file import is_project, open_project
+from svr_lab.engine.storage.revisions import revision_of, save_revision
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.tuning.automatic import auto_fit
-from svr_lab.engine.tuning.changing import changed_settings
+from svr_lab.engine.tuning.changing import changed_settings, settings_for_target
 from svr_lab.engine.validation.cross_validation import with_validation
 from svr_lab.engine.validation.result import Result
 
@@ -32,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--no-validate", action="store_true", help="skip cross-validation")
     parser.add_argument("--save", type=Path, metavar="PROJECT", help="save the data, the settings and the model")
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    add_force_argument(parser)
 
     columns = parser.add_argument_group("columns")
     columns.add_argument("--target", metavar="COL", help="default: the last numeric column")
@@ -64,8 +67,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     changes = _given_settings(args)
     changed_settings(Settings(), **changes)  # refuse a bad setting before a long read
-    if args.save and args.save.exists() and not is_project(args.save):
-        raise Refusal(f"“{args.save}” is not a project, so it won't be overwritten; give --save another name.")
+    if args.save and not args.force:
+        check_project_path(args.save)
+    known = revision_of(args.save) if args.save else None  # a window may save there during the fit
     with terminal_progress() as progress:
         project = _project(args, progress.part(0, 0.1, "Reading"))
         dataset, settings = project.dataset, changed_settings(project.settings, **changes)
@@ -74,7 +78,8 @@ def run(args: argparse.Namespace) -> None:
             result = with_validation(result, progress.part(0.5, 1, "Validating"))
     remarks = [describe_roles(dataset.table, dataset.roles), *dataset.table.notes, *summary.notes(result)]
     if args.save:
-        save_project(replace(project, settings=settings, result=result), args.save)
+        known = revision_of(args.save) if args.force else known
+        save_revision(replace(project, settings=settings, result=result), args.save, known)
     print(*remarks, sep="\n", file=sys.stderr)
     if args.json:
         print(plain_json({**facts(result), "notes": remarks}))
@@ -93,11 +98,10 @@ def _project(args: argparse.Namespace, progress: Progress) -> Project:
     given = {field.name: value for field in fields(Roles) if (value := getattr(args, field.name)) is not None}
     if not is_project(args.data):
         table = read_table(args.data, read_options(args), progress)
-        return Project(Dataset(table, guess_roles(table, **given)))
+        return Project(Dataset(table, guess_roles(table, **given)), source=str(args.data.absolute()))
     project = open_project(args.data)
-    dataset, settings = project.dataset, project.settings
-    if given.get("target", dataset.roles.target) != dataset.roles.target:
-        settings = replace(settings, epsilon=None)  # it was in the other target's units
+    dataset = project.dataset
     taken = [given.get(role) for role in ("target", "weights", "errors", "group")]
     given.setdefault("inputs", tuple(name for name in dataset.roles.inputs if name not in taken))
-    return replace(project, dataset=replace(dataset, roles=replace(dataset.roles, **given)), settings=settings)
+    changed = replace(dataset, roles=replace(dataset.roles, **given))
+    return replace(project, dataset=changed, settings=settings_for_target(project.settings, dataset, changed))

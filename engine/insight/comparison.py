@@ -1,12 +1,10 @@
 """Several fits in one table and one plot. They may come from different rows, and even different tables."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from svr_lab.engine.arrays import Floats
-from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.data.table import Heading
 from svr_lab.engine.figures.figure import Dash, Figure, Layer, Line, Marker, Points
@@ -15,10 +13,9 @@ from svr_lab.engine.insight.fit_figures import axis
 from svr_lab.engine.insight.slices import slice_along, typical_row
 from svr_lab.engine.insight.summary import KERNEL_LABELS
 from svr_lab.engine.progress import Progress
-from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.tuning.given import KERNEL_SETTINGS
 from svr_lab.engine.validation.result import Result
-from svr_lab.engine.wording import count, number
+from svr_lab.engine.wording import count, listed, number
 
 CURRENT = "Current fit"
 # heading: what it means
@@ -97,16 +94,10 @@ def comparison_caption(current: Result | None, pinned: Sequence[Result], along: 
         return "Pin this fit, then change a setting or leave rows out, and compare the two here."
     samples = (current or pinned[0]).fit.samples
     if absent := [f"“{result.name}”" for result in pinned if not _is_comparable(result, samples, along)]:
-        return f"Not drawn, being of another target or without this input: {', '.join(absent)}."
+        return f"Not drawn, being of another target or without this input: {listed(absent)}."
     if any(not np.array_equal(result.fit.samples.y, samples.y) for result in pinned):
         return "These fits are of different rows, so their errors are not measured alike."
     return ""
-
-
-def restorable_settings(result: Result, dataset: Dataset) -> Settings:
-    """A fit's settings for use on this dataset. An ε in another target's units goes back to auto."""
-    same_target = _identity(result.fit.samples.target) == _identity(dataset.table.column(dataset.roles.target).heading)
-    return result.settings if same_target else replace(result.settings, epsilon=None)
 
 
 def _is_comparable(result: Result, samples: Samples, along: int) -> bool:

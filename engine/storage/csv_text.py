@@ -1,5 +1,6 @@
 """The one CSV writer: numbers keep every digit, and text never becomes a spreadsheet formula."""
 
+import codecs
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -30,7 +31,17 @@ class TextColumn:
 
 def save_csv(path: Path | str, columns: Sequence[Column | TextColumn], progress: Progress | None = None) -> None:
     with atomic_file(path) as stream:
-        stream.writelines(chunk.encode(errors="replace") for chunk in csv_chunks(columns, progress))
+        stream.writelines(csv_bytes(columns, progress, marked=stream.seekable()))  # a pipe is read by a program
+
+
+def csv_bytes(
+    columns: Sequence[Column | TextColumn], progress: Progress | None = None, *, marked: bool = True
+) -> Iterator[bytes]:
+    """Excel takes a file for UTF-8 only by its byte-order mark. ASCII goes without, since scripts trip on it."""
+    if marked and not all(map(_is_ascii, columns)):
+        yield codecs.BOM_UTF8
+    for chunk in csv_chunks(columns, progress):
+        yield chunk.encode(errors="replace")
 
 
 def csv_chunks(columns: Sequence[Column | TextColumn], progress: Progress | None = None) -> Iterator[str]:
@@ -51,6 +62,11 @@ def text_cell(text: str) -> str:
     return '"' + text.replace('"', '""') + '"' if NEEDS_QUOTES.search(text) else text
 
 
+def _is_ascii(column: Column | TextColumn) -> bool:
+    texts = column.values if isinstance(column, TextColumn) else column.heading.levels
+    return column.name.isascii() and all(map(str.isascii, texts))
+
+
 def _cells(column: Column | TextColumn, rows: slice) -> list[str]:
     if isinstance(column, TextColumn):
         return _text_cells(column.values[rows])
@@ -64,6 +80,10 @@ def _cells(column: Column | TextColumn, rows: slice) -> list[str]:
         cells = _date_cells(values)
     else:
         cells = [text.removesuffix(".0") for text in map(repr, values.tolist())]
+    if column.censoring is not None:
+        sides = column.censoring[rows]
+        for index in np.flatnonzero(sides).tolist():
+            cells[index] = ("<" if sides[index] < 0 else ">") + cells[index]
     for index in np.flatnonzero(missing).tolist():
         cells[index] = ""
     return cells

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
+from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.tuning.given import KERNEL_SETTINGS, open_kernels
 
@@ -20,3 +22,13 @@ def changed_settings(settings: Settings, **changes: Any) -> Settings:
     changed = replace(settings, **(dropped | changes))
     open_kernels(changed)
     return changed
+
+
+def settings_for_target(settings: Settings, before: Dataset | Samples, after: Dataset) -> Settings:
+    """Settings that were made for other data. ε is in the target's units, so a new target puts it back on auto."""
+    return settings if _target(before) == _target(after) else replace(settings, epsilon=None)
+
+
+def _target(data: Dataset | Samples) -> tuple[str, str]:
+    heading = data.target if isinstance(data, Samples) else data.table.column(data.roles.target).heading
+    return heading.name, heading.unit

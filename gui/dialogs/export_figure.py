@@ -46,7 +46,7 @@ class ExportFigureDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Export plot")
         self._figure, self._size = figure, FigureSize()
-        self._previews, self._saves = Lane(self), Lane(self)
+        self._previews, self._saves = Lane(self), Lane(self, keeps_all=True)
         self.format = Choice("Format", "PDF and SVG stay sharp at any size", FORMAT_LABELS)
         self.preset = Choice("Size", "A usual size", {name: name for name in (*PRESETS, CUSTOM)})
         self.fields = {key: NumberField(label.replace("&", ""), tip) for key, (label, tip) in FIELDS.items()}

@@ -11,8 +11,8 @@ from svr_lab.engine.insight.comparison import (
     comparison_figure,
     comparison_row,
     fit_tone,
-    restorable_settings,
 )
+from svr_lab.engine.tuning.changing import settings_for_target
 from svr_lab.engine.validation.result import Result
 from svr_lab.gui.document import Document
 from svr_lab.gui.plots.plot import Plot
@@ -116,7 +116,8 @@ class CompareView(LivePane):
 
     def _restore(self) -> None:
         result = self.document.pinned[self._chosen()[0]]
-        self.document.set_settings(restorable_settings(result, self.document.dataset), "Restore settings")
+        settings = settings_for_target(result.settings, result.fit.samples, self.document.dataset)
+        self.document.set_settings(settings, "Restore settings")
 
     def _remove(self) -> None:
         chosen = self._chosen()

@@ -4,10 +4,11 @@ import numpy as np
 from PySide6.QtCore import QItemSelection, QItemSelectionModel
 from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QTableView
 
+from svr_lab.engine.document.state import NO_ROWS
 from svr_lab.engine.insight.residual_checks import RowList, rows_to_review
 from svr_lab.engine.validation.result import Result
 from svr_lab.engine.wording import number
-from svr_lab.gui.document import NO_ROWS, Document
+from svr_lab.gui.document import Document
 from svr_lab.gui.views.pane import LivePane, Work
 from svr_lab.gui.widgets.text import button, plain_label
 from svr_lab.gui.widgets.text_table import Cells, TextTable

@@ -28,7 +28,7 @@ class ExperimentsView(QWidget):
 
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self._lane, self._saver = Lane(self), Lane(self)
+        self._lane, self._saver = Lane(self), Lane(self, keeps_all=True)
         self._outcomes: dict[str, Outcome] = {}
         titles = {name: experiment.title for name, experiment in EXPERIMENTS.items()}
         self.choice = Choice("Experiment", "The experiment to run", titles)
@@ -64,7 +64,6 @@ class ExperimentsView(QWidget):
                 lambda _: save_csv(path, outcome.table.columns),
                 lambda _: self.message.say(f"Saved {path.name}.", calm=True),
                 self.message.say,
-                interrupt=False,
             )
 
     def showEvent(self, event: object) -> None:

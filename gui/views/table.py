@@ -30,7 +30,7 @@ class TableView(QWidget):
             "Leave out", "Fit without the selected rows", lambda: document.leave_out(document.selection)
         )
         self.bring_back_button = button(
-            "Bring back", "Use the selected rows again, or all rows if none is selected", self._bring_back
+            "Bring back", "Bring back the selected rows, or else all", document.bring_back_selected
         )
         self.remove_button = button("Remove", "Remove the selected rows from the table", self._remove_rows)
 
@@ -107,10 +107,6 @@ class TableView(QWidget):
         left_out = dataset.left_out.difference(rows.tolist()) if dataset.left_out else dataset.left_out
         changed = replace(dataset, table=remove_rows(dataset.table, rows), left_out=left_out)
         self._document.set_dataset(changed, "Remove rows")
-
-    def _bring_back(self) -> None:
-        selection = self._document.selection
-        self._document.bring_back(selection if len(selection) else None)
 
     def _set_table(self, table: Table, label: str) -> None:
         self._document.set_dataset(replace(self._document.dataset, table=table), label)

@@ -3,13 +3,15 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from svr_lab.engine.document.history import History
 from svr_lab.engine.storage.exports import ExportFormat
-from svr_lab.gui.dialogs.asking import ask_for_path
+from svr_lab.engine.storage.revisions import revision_of
+from svr_lab.gui.dialogs.asking import choose_file, confirm_writing
 from svr_lab.gui.document import Document
-from svr_lab.gui.jobs import Lane
+from svr_lab.gui.jobs import Job, Lane
 from svr_lab.gui.widgets.message import Message
 from svr_lab.gui.window.files import Files
 
@@ -22,7 +24,7 @@ class Exports(QObject):
     def __init__(self, window: QWidget, document: Document, files: Files, message: Message) -> None:
         super().__init__(window)
         self._window, self._document, self._files, self._message = window, document, files, message
-        self.lane = Lane(self)
+        self.lane = Lane(self, keeps_all=True)
         self._waiting = 0
 
     @property
@@ -30,26 +32,30 @@ class Exports(QObject):
         return self.lane.busy or self._waiting > 0
 
     def choose_and_write(self, form: ExportFormat) -> None:
+        def confirm(path: Path) -> None:
+            confirm_writing(self._window, path, partial(self.write, form, path))
+
         what = form.label.partition(" as ")[0].lower().replace(" ", "-")
-        name = f"{Path(self._files.title).stem}-{what}{form.suffix}"
-        ask_for_path(self._window, "Export", f"{form.label} (*{form.suffix})", partial(self.write, form), name)
+        name = f"{Path(self._files.saving.title).stem}-{what}{form.suffix}"
+        choose_file(self._window, "Export", f"{form.label} (*{form.suffix})", confirm, name)
 
-    def write(self, form: ExportFormat, path: Path) -> None:
-        document, history = self._document, self._document.history
-
-        def start() -> None:
-            if self.lane.busy:  # a lane holds only one more job, and no export may be dropped
-                QTimer.singleShot(50, self, partial(document.when_settled, start))
-                return
-            self._waiting -= 1
-            self.said.emit("")
-            if history is not document.history:
-                self._message.say(f"{path.name} was not written: other work was opened before its fit was finished.")
-                return
-            saved_as = None if self._files.modified else self._files.path
-            work = partial(form.write, document.snapshot(), path, source=saved_as)
-            self.lane.submit(work, partial(self._message.say, calm=True), self._message.say)
-
+    def write(self, form: ExportFormat, path: Path, force: bool = False) -> None:
         self._waiting += 1
         self.said.emit(f"{path.name} will be written when the fit is finished.")
-        document.when_settled(start)
+        self._document.when_settled(partial(self._start, form, path, force, self._document.history))
+
+    def _start(self, form: ExportFormat, path: Path, force: bool, asked_of: History) -> None:
+        document = self._document
+        self._waiting -= 1
+        self.said.emit("")
+        if asked_of is not document.history:
+            self._message.say(f"{path.name} was not written: other work was opened before its fit was finished.")
+            return
+        project, file = document.snapshot(), None if document.keeper.modified else document.keeper.file
+
+        def work(job: Job) -> str:
+            holds_it = file.path if file and revision_of(file.path) == file.revision else None
+            return form.write(project, path, job, holds_it, force=force)
+
+        stopped = partial(self._message.say, f"Stopped, so {path.name} was not written.", calm=True)
+        self.lane.submit(work, partial(self._message.say, calm=True), self._message.say, stopped=stopped)

@@ -1,4 +1,4 @@
-"""Opening and saving. The open work is replaced only once the new work has been read."""
+"""Opening tables and projects. The open work is replaced only once the new work has been read."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -13,18 +13,21 @@ from svr_lab.engine.data.reading.options import Ambiguous, ReadOptions
 from svr_lab.engine.data.recipe import Recipe
 from svr_lab.engine.data.roles import Roles, guess_roles
 from svr_lab.engine.data.synthetic import generate
+from svr_lab.engine.document.history import same_work
+from svr_lab.engine.document.keeper import ProjectFile, Then
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.storage.project import Project
-from svr_lab.engine.storage.project_file import SUFFIX, is_project, open_project, save_project
-from svr_lab.gui.dialogs.asking import ask, ask_for_path
+from svr_lab.engine.storage.project_file import is_project, open_project
+from svr_lab.engine.storage.revisions import revision_of
+from svr_lab.gui.dialogs.asking import ask_for_path
 from svr_lab.gui.document import Document
 from svr_lab.gui.jobs import Job, Lane
 from svr_lab.gui.widgets.message import Message
+from svr_lab.gui.window.saving import Saving
 
 Source = Path | str  # a file, or pasted text
 MOST_RECENT_FILES = 10
 ANY_FILE = "Tables and projects (*)"
-PROJECT_FILES = f"SVR Lab projects (*{SUFFIX})"
 
 
 def example() -> Project:
@@ -44,26 +47,13 @@ class Files(QObject):
     def __init__(self, window: QWidget, document: Document, message: Message) -> None:
         super().__init__(window)
         self._window, self._document, self._message = window, document, message
-        self.reading_lane, self.saving_lane = Lane(self), Lane(self)
-        self._saves_waiting = 0
-        self.path: Path | None = None
+        self.reading_lane = Lane(self)
+        self.saving = Saving(window, document, message)
         self.source: Source | None = None
         self._options = ReadOptions()
-        self._saved: Project | None = document.project
         document.edited.connect(self.changed)
-
-    @property
-    def modified(self) -> bool:
-        now, saved = self._document.project, self._saved
-        return saved is None or (now.dataset, now.settings, now.pinned) != (saved.dataset, saved.settings, saved.pinned)
-
-    @property
-    def saving(self) -> bool:
-        return self.saving_lane.busy or self._saves_waiting > 0
-
-    @property
-    def title(self) -> str:
-        return self.path.name if self.path else self._document.dataset.table.name or "Untitled"
+        self.saving.saved.connect(self._note_saved)
+        self.saving.reload_wanted.connect(self._reload)
 
     def new(self) -> None:
         self._replace(example(), None)
@@ -74,7 +64,7 @@ class Files(QObject):
     def open(self, source: Source, *, remember: bool = True, note: str = "") -> None:
         self.reading_lane.submit(
             partial(_read, source),
-            lambda found: self._replace(found[0], source, from_project=found[1], remember=remember, note=note),
+            lambda found: self._replace(found[0], source, found[1], remember=remember, note=note),
             partial(self._refuse_to_open, source),
         )
 
@@ -84,12 +74,16 @@ class Files(QObject):
             recovered()
 
         self.reading_lane.submit(
-            lambda _: open_project(path), lambda project: self.confirm(partial(adopt, project)), self._message.say
+            lambda _: open_project(path),
+            lambda project: self.saving.confirm(partial(adopt, project)),
+            self._message.say,
         )
 
     def preview(self, source: Source) -> None:
         """Let the user see and correct a file's reading before it is opened."""
-        self._ask_how_to_read(source, lambda dataset, options: self._replace(Project(dataset), source, options=options))
+        self._ask_how_to_read(
+            source, lambda dataset, options: self._replace(_project_of(dataset, source), source, options=options)
+        )
 
     def edit_roles(self) -> None:
         self._ask_how_to_read(self._document.dataset, lambda dataset, _: self._take_roles(dataset))
@@ -127,69 +121,48 @@ class Files(QObject):
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 
-    def save(self, then: Callable[[], object] | None = None) -> None:
-        if self.path:
-            self.save_to(self.path, then)
-        else:
-            self.save_as(then)
+    def save_to(self, path: Path, then: Then = None) -> None:
+        self._document.keeper.save(path, then)
 
-    def save_as(self, then: Callable[[], object] | None = None) -> None:
-        name = Path(self.title).stem + SUFFIX
-        ask_for_path(self._window, "Save the project", PROJECT_FILES, lambda path: self.save_to(path, then), name)
+    def _note_saved(self, path: Path) -> None:
+        _remember(path)
+        self.said.emit(f"Saved {path.name}.")
+        self.changed.emit()
 
-    def save_to(self, path: Path, then: Callable[[], object] | None = None) -> None:
-        project, history, unfinished = self._document.snapshot(), self._document.history, self._document.working
+    def _reload(self, path: Path, given_up: bool) -> None:
+        held = self._document.project
 
-        def saved(_: None) -> None:
-            _remember(path)
-            self.said.emit(f"Saved {path.name}.")
-            if history is self._document.history:
-                self.path, self._saved = path, project
-                self.changed.emit()
-                if unfinished:
-                    self._saves_waiting += 1
-                    self._document.when_settled(add_the_fit)
-            if then:
-                then()
+        def take(found: tuple[Project, ProjectFile | None]) -> None:
+            if given_up and found[1] and same_work(held, self._document.project):
+                self._adopt(found[0], None, found[1], saved=True)
+            else:
+                self._replace(found[0], path, found[1])
 
-        def add_the_fit() -> None:
-            self._saves_waiting -= 1
-            if self._saved is project and not self.modified:
-                self.save_to(path)
-
-        self.saving_lane.submit(lambda _: save_project(project, path), saved, self._message.say, interrupt=False)
-
-    def confirm(self, then: Callable[[], object]) -> None:
-        """Go on once the open work is saved or knowingly given up."""
-        if not self.modified:
-            then()
-            return
-        question = f"your changes to “{self.title}”" if self.path else f"your work on “{self.title}” as a project"
-        ask(self._window, f"Save {question} first?", {"&Save": partial(self.save, then), "&Don't save": then})
+        self.reading_lane.submit(partial(_read, path), take, self._message.say)
 
     def _replace(
         self,
         project: Project,
         source: Source | None,
-        from_project: bool = False,
+        file: ProjectFile | None = None,
         remember: bool = True,
         note: str = "",
         options: ReadOptions | None = None,
     ) -> None:
         def adopt() -> None:
-            path = source if from_project and isinstance(source, Path) else None
             # Pasted text exists nowhere else.
-            self._adopt(project, None if from_project else source, path, saved=not isinstance(source, str))
+            self._adopt(project, None if file else source, file, saved=not isinstance(source, str))
             self._options = options or ReadOptions()
             self._message.say(note, calm=True)
             if remember and isinstance(source, Path):
                 _remember(source)
 
-        self.confirm(adopt)
+        # The open work may be saved into this very file, which must then be read again.
+        self.saving.confirm(adopt, partial(self.open, file.path) if file else None)
 
-    def _adopt(self, project: Project, source: Source | None, path: Path | None, *, saved: bool) -> None:
-        self.source, self.path, self._saved = source, path, project if saved else None
-        self._document.open(project)
+    def _adopt(self, project: Project, source: Source | None, file: ProjectFile | None, *, saved: bool) -> None:
+        self.source = source
+        self._document.keeper.open(project, file, saved=saved)
 
     def _refuse_to_open(self, source: Source, refusal: Refusal) -> None:
         if isinstance(refusal, Ambiguous):
@@ -200,16 +173,21 @@ class Files(QObject):
             self._message.say(refusal)
 
 
-def _read(source: Source, job: Job) -> tuple[Project, bool]:
-    """The work in a file or a paste, and whether it was saved as a project."""
+def _read(source: Source, job: Job) -> tuple[Project, ProjectFile | None]:
+    """The work in a file or a paste, and the file if it is a project."""
     from svr_lab.engine.data.reading import read_table, read_text
 
     if isinstance(source, Path) and is_project(source):
-        return open_project(source), True
+        file = ProjectFile(source.absolute(), revision_of(source))
+        return open_project(source), file
     table = read_table(source, progress=job.part(0, 1, "Reading")) if isinstance(source, Path) else read_text(source)
     dataset = Dataset(table, guess_roles(table))
     dataset.samples()  # a table that can't be fitted is refused before it replaces anything
-    return Project(dataset), False
+    return _project_of(dataset, source), None
+
+
+def _project_of(dataset: Dataset, source: Source) -> Project:
+    return Project(dataset, source=str(source.absolute()) if isinstance(source, Path) else "")
 
 
 def _remember(path: Path) -> None:

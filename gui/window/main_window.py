@@ -1,5 +1,6 @@
 """The window: the Data, Fit and Theory panels around the tabs."""
 
+import html
 from functools import partial
 from pathlib import Path
 from typing import cast
@@ -33,7 +34,7 @@ from svr_lab.gui.widgets.message import Message
 from svr_lab.gui.widgets.text import plain_label
 from svr_lab.gui.window.exporting import Exports
 from svr_lab.gui.window.files import Files, example
-from svr_lab.gui.window.menus import build_menus
+from svr_lab.gui.window.menus import Commands, build_menus
 from svr_lab.gui.window.pages import PAGES, Pages
 from svr_lab.gui.window.recovery import Recovery
 
@@ -64,7 +65,7 @@ class MainWindow(QMainWindow):
         self._may_close = False
         self._arrange()
         self._add_status_bar()
-        build_menus(self)
+        self._add_menus()
         self.setAcceptDrops(True)
 
         self.data_panel.generate_wanted.connect(self.files.new)
@@ -76,6 +77,8 @@ class MainWindow(QMainWindow):
         for said in (self.files.said, self.exports.said):
             said.connect(lambda news: self.statusBar().showMessage(news, NEWS_MS))
         document.refused.connect(self.message.say)
+        document.remarked.connect(partial(self.message.say, calm=True))
+        self.recovery.trouble_changed.connect(self._show_recovery_trouble)
         document.edited.connect(self._clear_message)
         document.result_changed.connect(self._show_status)
         document.stopped.connect(self._offer_to_resume)
@@ -120,6 +123,20 @@ class MainWindow(QMainWindow):
         column.addWidget(self._splitter, 1)
         self.setCentralWidget(central)
 
+    def _add_menus(self) -> None:
+        commands = Commands(
+            export_plot=partial(self.export_plot, False),
+            copy_plot=partial(self.export_plot, True),
+            paste=self.paste,
+            stop=self.stop,
+            show_page=self.show_page,
+            reset_layout=self.reset_layout,
+            show_help=self.show_help,
+            show_about=partial(show_about, self),
+            close=self.close,
+        )
+        build_menus(self.menuBar(), self.document, self.files, self.exports, commands)
+
     def _add_status_bar(self) -> None:
         self.status = plain_label()
         self.status.setAccessibleName("Status")
@@ -131,11 +148,14 @@ class MainWindow(QMainWindow):
         self.activity.stop_button.clicked.connect(self.document.stop)
         self.statusBar().addWidget(self.status, 1)
         self.statusBar().addPermanentWidget(self.activity)
+        self.unprotected = plain_label("No recovery copy", bold=True)
+        self.statusBar().addPermanentWidget(self.unprotected)
+        self.unprotected.hide()
         self.statusBar().setMinimumHeight(self.activity.stop_button.sizeHint().height() + 6)
 
     @property
     def writing(self) -> bool:
-        return self.files.saving or self.exports.busy
+        return self.document.keeper.saving or self.exports.busy or jobs.writing()
 
     def show_page(self, title: str) -> QWidget:
         self.tabs.setCurrentIndex([page.title for page in PAGES].index(title))
@@ -177,9 +197,6 @@ class MainWindow(QMainWindow):
         self._help = self._help or HelpDialog(self)
         self._help.show()
         self._help.raise_()
-
-    def show_about(self) -> None:
-        show_about(self)
 
     def reset_layout(self) -> None:
         self._widths = {
@@ -232,8 +249,8 @@ class MainWindow(QMainWindow):
             self.document.when_settled(lambda: self.message.clear() if self.message.text() == outdated else None)
 
     def _show_title(self) -> None:
-        self.setWindowTitle(f"{self.files.title.replace('[*]', '[*][*]')}[*] – SVR Lab")
-        self.setWindowModified(self.files.modified)
+        self.setWindowTitle(f"{self.files.saving.title.replace('[*]', '[*][*]')}[*] – SVR Lab")
+        self.setWindowModified(self.document.keeper.modified)
 
     def _show_opened(self) -> None:
         self.data_panel.columns.reading.setVisible(self.files.source is not None)
@@ -247,6 +264,19 @@ class MainWindow(QMainWindow):
             "The fit on show is the best so far, and is not validated." if self.document.result else "There is no fit."
         )
         self.message.say(f"Stopped. {kept}", ("Resume", self.document.resume), calm=True)
+
+    def _show_recovery_trouble(self, trouble: str) -> None:
+        """The message is said once, and the status bar keeps a word of it for as long as it is true."""
+        self.unprotected.setVisible(bool(trouble))
+        self.unprotected.setToolTip(f"<p>{html.escape(trouble)}</p>")
+        if trouble:
+            warning = f"Unsaved work would be lost in a crash, since no copy of it can be kept. {trouble}"
+            self.message.say(warning, ("Save", self.files.saving.save))
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
+            self.document.keeper.look_for_changes()
 
     def customEvent(self, event: QEvent) -> None:
         if isinstance(event, FigureRequest):
@@ -265,7 +295,7 @@ class MainWindow(QMainWindow):
         self._take(event.mimeData())
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self._may_close and (self.files.modified or self.writing):
+        if not self._may_close and (self.document.keeper.modified or self.writing):
             event.ignore()
             self._confirm_after_writing()
             return
@@ -281,7 +311,7 @@ class MainWindow(QMainWindow):
         if self.writing:
             QTimer.singleShot(50, self, self._confirm_after_writing)
         else:
-            self.files.confirm(self.close_unasked)
+            self.files.saving.confirm(self.close_unasked)
 
     def close_unasked(self) -> None:
         self._may_close = True

@@ -1,36 +1,50 @@
 """The menu bar and its shortcuts."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSettings
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QMenuBar
 
 from svr_lab.engine.storage.exports import FORMATS
+from svr_lab.gui.document import Document
 from svr_lab.gui.resources import resource_path
 from svr_lab.gui.theme import THEME_KEY, Theme, apply_theme
-from svr_lab.gui.window.files import recent_files
+from svr_lab.gui.window.exporting import Exports
+from svr_lab.gui.window.files import Files, recent_files
 from svr_lab.gui.window.pages import PAGES
 
-if TYPE_CHECKING:
-    from svr_lab.gui.window.main_window import MainWindow
-
 Key = QKeySequence.StandardKey
+Command = Callable[[], object]
 THEMES: dict[Theme, str] = {"system": "Follow the &system", "light": "&Light", "dark": "&Dark"}
 
 
-def build_menus(window: MainWindow) -> None:
-    bar = window.menuBar()
-    for title, fill in (("&File", _file), ("&Edit", _edit), ("&View", _view), ("&Help", _help)):
-        fill(bar.addMenu(title), window)
+@dataclass(frozen=True, kw_only=True)
+class Commands:
+    """What the menus can ask of the window around them."""
+
+    export_plot: Command
+    copy_plot: Command
+    paste: Command
+    stop: Command
+    show_page: Callable[[str], object]
+    reset_layout: Command
+    show_help: Command
+    show_about: Command
+    close: Command
 
 
-def _add(menu: QMenu, text: str, action: Callable[[], object], *keys: Key | str) -> QAction:
+def build_menus(bar: QMenuBar, document: Document, files: Files, exports: Exports, commands: Commands) -> None:
+    _file(bar.addMenu("&File"), files, exports, commands)
+    _edit(bar.addMenu("&Edit"), document, files, commands)
+    _view(bar.addMenu("&View"), commands)
+    _help(bar.addMenu("&Help"), commands)
+
+
+def _add(menu: QMenu, text: str, action: Command, *keys: Key | str) -> QAction:
     made = menu.addAction(text)
     sequences = [QKeySequence.keyBindings(key) if isinstance(key, Key) else [QKeySequence(key)] for key in keys]
     made.setShortcuts(list({sequence.toString(): sequence for group in sequences for sequence in group}.values()))
@@ -38,8 +52,7 @@ def _add(menu: QMenu, text: str, action: Callable[[], object], *keys: Key | str)
     return made
 
 
-def _file(menu: QMenu, window: MainWindow) -> None:
-    files = window.files
+def _file(menu: QMenu, files: Files, exports: Exports, commands: Commands) -> None:
     _add(menu, "&New", files.new, Key.New)
     _add(menu, "&Open…", files.choose_and_open, Key.Open)
     _add(menu, "Open with a pre&view…", partial(files.choose_and_open, True), "Ctrl+Shift+O")
@@ -57,32 +70,31 @@ def _file(menu: QMenu, window: MainWindow) -> None:
         path, credit = resource_path("samples", sample["file"]), f"{sample['credit']} {sample['licence']}."
         _add(samples, sample["title"], partial(files.open, path, remember=False, note=credit))
     menu.addSeparator()
-    _add(menu, "&Save", files.save, Key.Save)
-    _add(menu, "Save &as…", files.save_as, "Ctrl+Shift+S")
+    _add(menu, "&Save", files.saving.save, Key.Save)
+    _add(menu, "Save &as…", files.saving.save_as, "Ctrl+Shift+S")
     menu.addSeparator()
-    _add(menu, "Export the &plot…", partial(window.export_plot, False), "Ctrl+E")
-    exports = menu.addMenu("&Export")
+    _add(menu, "Export the &plot…", commands.export_plot, "Ctrl+E")
+    formats = menu.addMenu("&Export")
     for form in FORMATS:
-        _add(exports, f"{form.label}…", partial(window.exports.choose_and_write, form))
+        _add(formats, f"{form.label}…", partial(exports.choose_and_write, form))
     menu.addSeparator()
-    _add(menu, "&Quit", window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
+    _add(menu, "&Quit", commands.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 
 
-def _edit(menu: QMenu, window: MainWindow) -> None:
-    document = window.document
+def _edit(menu: QMenu, document: Document, files: Files, commands: Commands) -> None:
     undo = _add(menu, "&Undo", document.undo, Key.Undo)
     redo = _add(menu, "&Redo", document.redo, "Ctrl+Shift+Z", Key.Redo)
     menu.addSeparator()
-    _add(menu, "&Copy the plot", partial(window.export_plot, True), "Ctrl+Shift+C")
-    _add(menu, "&Paste a table", window.paste, Key.Paste)
+    _add(menu, "&Copy the plot", commands.copy_plot, "Ctrl+Shift+C")
+    _add(menu, "&Paste a table", commands.paste, Key.Paste)
     menu.addSeparator()
     leave_out = _add(menu, "&Leave out the selected rows", lambda: document.leave_out(document.selection), Key.Delete)
     bring_back = _add(menu, "&Bring back all rows", document.bring_back)
-    _add(menu, "Columns' r&oles…", window.files.edit_roles)
+    _add(menu, "Columns' r&oles…", files.edit_roles)
     menu.addSeparator()
     _add(menu, "Put all settings on &auto", document.reset_settings, "Ctrl+R")
     _add(menu, "P&in this fit", document.pin, "Ctrl+D")
-    _add(menu, "&Stop", window.stop, "Esc")
+    _add(menu, "&Stop", commands.stop, "Esc")
 
     def follow() -> None:
         history = document.history
@@ -97,9 +109,9 @@ def _edit(menu: QMenu, window: MainWindow) -> None:
     follow()
 
 
-def _view(menu: QMenu, window: MainWindow) -> None:
+def _view(menu: QMenu, commands: Commands) -> None:
     for index, page in enumerate(PAGES):
-        _add(menu, page.title, partial(window.show_page, page.title), f"Ctrl+{index + 1}")
+        _add(menu, page.title, partial(commands.show_page, page.title), f"Ctrl+{index + 1}")
     menu.addSeparator()
     themes = menu.addMenu("&Theme")
     group = QActionGroup(themes)
@@ -107,7 +119,7 @@ def _view(menu: QMenu, window: MainWindow) -> None:
         action = group.addAction(_add(themes, text, partial(_choose_theme, theme)))
         action.setCheckable(True)
         action.setChecked(theme == QSettings().value(THEME_KEY, "system"))
-    _add(menu, "&Reset the layout", window.reset_layout)
+    _add(menu, "&Reset the layout", commands.reset_layout)
 
 
 def _choose_theme(theme: Theme) -> None:
@@ -115,6 +127,6 @@ def _choose_theme(theme: Theme) -> None:
     apply_theme(theme)
 
 
-def _help(menu: QMenu, window: MainWindow) -> None:
-    _add(menu, "&Manual", window.show_help, Key.HelpContents, "F1")
-    _add(menu, "&About SVR Lab", window.show_about).setMenuRole(QAction.MenuRole.AboutRole)
+def _help(menu: QMenu, commands: Commands) -> None:
+    _add(menu, "&Manual", commands.show_help, Key.HelpContents, "F1")
+    _add(menu, "&About SVR Lab", commands.show_about).setMenuRole(QAction.MenuRole.AboutRole)

@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QApplication
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.roles import guess_roles
 from svr_lab.engine.data.table import Table
+from svr_lab.engine.document.fitter import Fitter
 from svr_lab.engine.storage.project import Project
 from svr_lab.gui.document import Document
-from svr_lab.gui.fitter import Fitter
 from svr_lab.gui.views.table import TableView
 
 

@@ -62,12 +62,17 @@ def choose(choice, value):
     choice.activated.emit(choice.currentIndex())
 
 
-def answer(window, text):
-    def question():
-        return next((box for box in window.findChildren(QMessageBox) if box.isVisible()), None)
+def open_question(window):
+    return next((box for box in window.findChildren(QMessageBox) if box.isVisible()), None)
 
-    wait_until(question)
-    next(button for button in question().buttons() if button.text().replace("&", "") == text).click()
+
+def answer(window, text):
+    """Gives the question that was answered."""
+    wait_until(lambda: open_question(window))
+    box = open_question(window)
+    question = box.text()
+    next(button for button in box.buttons() if button.text().replace("&", "") == text).click()
+    return question
 
 
 def assert_nothing_stale(window):

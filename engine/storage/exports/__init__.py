@@ -7,11 +7,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from svr_lab.engine.errors import Refusal
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.storage.exports import writers
+from svr_lab.engine.storage.guard import check_output
 from svr_lab.engine.storage.project import Project
-from svr_lab.engine.storage.project_file import is_project
 
 
 @dataclass(frozen=True)
@@ -22,11 +21,17 @@ class ExportFormat:
     writer: Callable[[writers.Job], str | None]
 
     def write(
-        self, project: Project, path: Path | str, progress: Progress | None = None, source: Path | None = None
+        self,
+        project: Project,
+        path: Path | str,
+        progress: Progress | None = None,
+        source: Path | None = None,
+        *,
+        force: bool = False,
     ) -> str:
         """Write the file, and say in a sentence what was written. `source` is a file that holds this very project."""
-        if is_project(path):
-            raise Refusal(f"“{Path(path).name}” is a project's name, so choose another for the export.")
+        if not force:
+            check_output(Path(path), project, source)
         remark = self.writer(writers.Job(project, Path(path), progress or Progress(), source))
         return f"Wrote “{Path(path).name}”. {remark or ''}".rstrip()
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.storage.atomic import write_bytes, write_text
+from svr_lab.engine.storage.columns import edited_table
 from svr_lab.engine.storage.csv_text import save_csv
 from svr_lab.engine.storage.exports import fit_tables
 from svr_lab.engine.storage.exports.c_code import c_source
@@ -13,6 +14,7 @@ from svr_lab.engine.storage.exports.portable import rounding_remark
 from svr_lab.engine.storage.exports.python_code import python_source
 from svr_lab.engine.storage.project import Project
 from svr_lab.engine.validation.result import Result
+from svr_lab.engine.wording import count
 
 
 @dataclass(frozen=True)
@@ -48,19 +50,24 @@ def workbook(job: Job) -> str | None:
 
 
 def predictions(job: Job) -> None:
-    save_csv(job.path, fit_tables.predictions(job.result), job.progress)
+    columns = fit_tables.predictions(job.result, job.project.dataset.table, job.progress.part(0, 0.5))
+    save_csv(job.path, columns, job.progress.part(0.5, 1))
 
 
-def residuals(job: Job) -> None:
-    save_csv(job.path, fit_tables.residuals(job.result), job.progress)
+def residuals(job: Job) -> str | None:
+    save_csv(job.path, fit_tables.residuals(job.result, job.project.dataset.table), job.progress)
+    fitted, rows = len(job.result.fit.samples), len(job.project.dataset.table)
+    return f"It holds the {fitted:,} of the table's {rows:,} rows that were fitted." if fitted < rows else None
 
 
 def support_vectors(job: Job) -> None:
-    save_csv(job.path, fit_tables.support_vectors(job.result), job.progress)
+    save_csv(job.path, fit_tables.support_vectors(job.result, job.project.dataset.table), job.progress)
 
 
-def table(job: Job) -> None:
-    save_csv(job.path, fit_tables.edited_table(job.project.dataset), job.progress)
+def table(job: Job) -> str | None:
+    dataset = job.project.dataset
+    save_csv(job.path, edited_table(dataset), job.progress)
+    return f"It lacks the {count(len(dataset.left_out), 'row')} that you left out." if dataset.left_out else None
 
 
 def html_report(job: Job) -> str | None:

@@ -69,7 +69,7 @@ def test_columns_are_matched_by_name_and_a_missing_one_is_named(fit, predict):
     (row,) = predict("other,=b,a\ntext,1,0.2\n")
     assert list(row)[:2] == ["a", "'=b"]
     assert float(row["prediction"]) == pytest.approx(3, abs=0.01)
-    assert predict("'=b,a\n1,0.2\n") == [row]
+    assert predict("'=b,a\n1,0.2\n")[0]["prediction"] == row["prediction"]
     assert "needs the column “=b”" in predict("a,y\n1,2\n", refused=True)
 
 
@@ -125,4 +125,19 @@ def test_the_output_goes_to_a_file_but_never_over_an_input(fit, predict):
     assert predict("x\n0.5\n", "--output", "out.csv") == []
     assert list(csv.DictReader(Path("out.csv").read_text().splitlines())) == printed
     for name in ("new.csv", "fit.svrlab"):
-        assert "overwrite" in predict("x\n0.5\n", "--output", name, refused=True)
+        assert "overwritten" in predict("x\n0.5\n", "--output", name, refused=True)
+
+
+def test_the_files_other_columns_follow_the_results(fit, predict):
+    fit({"x": X, "y": X}, "--no-validate")
+    (row,) = predict("sample,note,x,y\nS-1,cloudy,0.5,0.4\n")
+    assert list(row) == ["x", "prediction", "note", "sample", "note (data)", "y"]
+    assert (row["sample"], row["note"], row["note (data)"], row["y"]) == ("S-1", "", "cloudy", "0.4")
+
+
+def test_a_file_is_marked_as_utf8_for_excel_and_standard_output_is_not(fit, predict):
+    fit({"débit": X, "y": X}, "--no-validate")
+    assert next(iter(*predict("débit\n0.5\n"))) == "débit"
+    predict("débit\n0.5\n", "--output", "out.csv")
+    assert Path("out.csv").read_bytes().startswith("\ufeffdébit,".encode())
+    assert main(["predict", "fit.svrlab", "out.csv"]) == 0

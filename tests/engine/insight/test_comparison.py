@@ -12,8 +12,8 @@ from svr_lab.engine.insight.comparison import (
     comparison_caption,
     comparison_figure,
     comparison_row,
-    restorable_settings,
 )
+from svr_lab.engine.tuning.changing import settings_for_target
 
 
 def curves(figure):
@@ -52,5 +52,7 @@ def test_a_fit_without_that_input_is_named_and_not_drawn(noisy_sine, plane):
 def test_an_epsilon_is_restored_only_to_its_own_target(plane):
     result = replace(plane, settings=replace(plane.settings, epsilon=0.5))
     table = Table.of_numbers({"y": np.zeros(2), "z": np.zeros(2)})
-    assert restorable_settings(result, Dataset(table, Roles("y", ("z",)))).epsilon == 0.5
-    assert restorable_settings(result, Dataset(table, Roles("z", ("y",)))) == plane.settings
+    assert settings_for_target(result.settings, result.fit.samples, Dataset(table, Roles("y", ("z",)))).epsilon == 0.5
+    assert (
+        settings_for_target(result.settings, result.fit.samples, Dataset(table, Roles("z", ("y",)))) == plane.settings
+    )

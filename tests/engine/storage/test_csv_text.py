@@ -53,3 +53,22 @@ def test_a_long_table_is_whole_and_can_be_stopped(tmp_path):
     with pytest.raises(Stopped):
         save_csv(tmp_path / "long.csv", [column], progress)
     assert np.array_equal(np.loadtxt(tmp_path / "long.csv", skiprows=1), column.values)
+
+
+@pytest.mark.parametrize(
+    ("column", "content"),
+    [
+        (Column(Heading("x"), np.ones(1)), "x\n1\n"),
+        (Column(Heading("°C"), np.ones(1)), "\ufeff°C\n1\n"),
+        (Column(Heading("site", "category", levels=("Łódź",)), np.zeros(1)), "\ufeffsite\nŁódź\n"),
+        (TextColumn("note", ["“x”"]), "\ufeffnote\n“x”\n"),
+    ],
+)
+def test_a_file_has_a_byte_order_mark_just_when_excel_needs_one(tmp_path, column, content):
+    save_csv(tmp_path / "table.csv", [column])
+    assert (tmp_path / "table.csv").read_bytes() == content.encode()
+
+
+def test_a_censored_reading_keeps_its_sign():
+    column = Column(Heading("x"), np.array([0.5, 2, 9]), np.array([-1, 0, 1]))
+    assert read_back(column) == [["x"], ["<0.5"], ["2"], [">9"]]

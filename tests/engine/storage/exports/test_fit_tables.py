@@ -1,12 +1,14 @@
 import csv
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.roles import Roles
-from svr_lab.engine.data.table import Table
+from svr_lab.engine.data.table import Column, Heading, Table
 from svr_lab.engine.storage.exports import FORMATS
+from svr_lab.engine.svr.fitting import fit_plan
 from tests.engine.storage.made import fitted_project
 
 
@@ -19,9 +21,9 @@ def project():
 
 @pytest.fixture
 def exported(project, tmp_path):
-    def export(key):
+    def export(key, project=project):
         next(each for each in FORMATS if each.key == key).write(project, tmp_path / "rows.csv")
-        with (tmp_path / "rows.csv").open(newline="") as stream:
+        with (tmp_path / "rows.csv").open(newline="", encoding="utf-8-sig") as stream:
             return {name: np.array(cells) for name, *cells in zip(*csv.reader(stream), strict=True)}
 
     return export
@@ -29,8 +31,17 @@ def exported(project, tmp_path):
 
 def test_predictions_are_the_models_and_names_never_clash(project, exported):
     table = exported("predictions")
-    assert list(table) == ["svr_row", "row", "prediction", "svr_prediction", "tube_lower", "tube_upper"]
-    assert table["svr_row"][:3].tolist() == ["1", "3", "4"]
+    assert list(table) == [
+        "svr_row",
+        "row",
+        "prediction",
+        "svr_prediction",
+        "tube_lower",
+        "tube_upper",
+        "fitted",
+        "note",
+    ]
+    assert table["fitted"][:3].tolist() == ["yes", "no", "yes"]
     expected = project.result.fit.model.predict(table["row"].astype(float)[:, None])
     assert table["svr_prediction"].astype(float) == pytest.approx(expected, abs=1e-6)
 
@@ -50,3 +61,24 @@ def test_support_vectors_are_the_rows_on_or_outside_the_tube(exported):
 
 def test_the_edited_table_lacks_the_rows_left_out(exported):
     assert exported("data")["row"].astype(float).tolist() == np.delete(np.linspace(0, 6, 40), 1).tolist()
+
+
+def test_predictions_hold_every_row_and_column_though_only_some_were_fitted(exported):
+    x = np.linspace(0, 6, 40)
+    numbers = Table.of_numbers(
+        {"x": np.where(np.arange(40) == 5, np.nan, x), "y": np.where(x < 5.5, np.sin(x), np.nan)}
+    )
+    names = Column(Heading("note", "category", levels=tuple(f"S{row}" for row in range(40))), np.arange(40.0))
+    whole = fitted_project(Dataset(replace(numbers, columns=(names, *numbers.columns)), Roles("y", ("x",))))
+    fit = whole.result.fit
+    sampled = fit_plan(fit.samples.take(np.arange(len(fit.samples))[::-2]), fit.model.plan)
+    project = replace(whole, result=replace(whole.result, fit=sampled))
+
+    table = exported("predictions", project)
+    assert table["note (data)"].tolist() == list(names.heading.levels)
+    assert table["row"][table["fitted"] == "yes"].astype(int).tolist() == sorted(sampled.samples.rows)
+    assert (table["prediction"][5], table["y"][-1]) == ("", "")
+    assert ["is empty" in table["note"][5], "Extrapolation" in table["note"][-1]] == [True, True]
+    for name, expected in zip(("tube_lower", "prediction", "tube_upper"), sampled.model.tube(x[:, None]), strict=True):
+        assert np.delete(table[name], 5).astype(float) == pytest.approx(np.delete(expected, 5), abs=1e-6)
+    assert exported("residuals", project)["note"].tolist() == [f"S{row - 1}" for row in sampled.samples.rows]

@@ -90,3 +90,10 @@ def test_the_pdf_has_every_section_as_text(awkward, tmp_path):
 def test_unusual_fits_are_reported(tmp_path, x, y, settings, expected):
     HTML.write(project_of(x, y, settings, validated=True), tmp_path / "report.html")
     assert expected in Page(tmp_path / "report.html").texts["td"]
+
+
+def test_the_copy_beside_a_report_never_replaces_an_earlier_one(awkward, tmp_path):
+    HTML.write(awkward, tmp_path / "report.html")
+    assert "report.html-2.svrlab" in HTML.write(replace(awkward, pinned=()), tmp_path / "report.html")
+    assert open_project(tmp_path / "report.html.svrlab").pinned
+    assert "report.html-2.svrlab" in Page(tmp_path / "report.html").texts["pre"][0]

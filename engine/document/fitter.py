@@ -6,19 +6,35 @@ on auto is chosen afresh and validated, which gives the same result as the comma
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING
-
-from PySide6.QtCore import QObject, Signal
+from typing import TYPE_CHECKING, Generic, Literal, Protocol, TypeVar
 
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.document.lanes import Job, Lane
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.storage.project import Project
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.validation.result import Result
-from svr_lab.gui.jobs import Job, Lane
 
 if TYPE_CHECKING:
     from svr_lab.engine.svr.fit import Fit
+
+AnyLane = TypeVar("AnyLane", bound=Lane)
+
+# A refit with the last plan; the search's best so far, on part of the rows or on all; and the search's choice.
+Stage = Literal["refit", "partial", "early", "chosen"]
+
+
+class Listener(Protocol):
+    def fit_found(self, result: Result, stage: Stage, current: bool) -> None:
+        """`current` says whether it answers the latest request."""
+
+    def fit_refused(self, refusal: Refusal) -> None: ...
+
+    def fit_stopped(self) -> None: ...
 
 
 class Request:
@@ -35,20 +51,14 @@ class Request:
         return self._samples[0]
 
 
-class Fitter(QObject):
-    """`found` carries a result, whether it answers the latest request, and whether the search for it is over."""
-
-    found = Signal(object, bool, bool)
-    refused = Signal(str)
-    stopped = Signal()
-
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
-        self.quick_lane, self.search_lane = Lane(self), Lane(self)
+class Fitter(Generic[AnyLane]):
+    def __init__(self, listener: Listener, quick_lane: AnyLane, search_lane: AnyLane) -> None:
+        self.quick_lane, self.search_lane = quick_lane, search_lane
+        self._listener = listener
         self._request: Request | None = None
         self._has_start = self._stopping = False
-        for lane in (self.quick_lane, self.search_lane):
-            lane.busy_changed.connect(self._report_stop)
+        for lane in (quick_lane, search_lane):
+            lane.watchers.append(self._report_stop)
 
     def ask(self, dataset: Dataset, settings: Settings, start: Fit | None, *, dragging: bool = False) -> None:
         """Begin a new request, refitting from `start` if there is one. `search` completes it."""
@@ -61,7 +71,7 @@ class Fitter(QObject):
         # A drag lets the running fit finish, or a slow fit would draw nothing until the hand stops.
         self.quick_lane.submit(
             partial(_refit, request, start),
-            lambda result: self.found.emit(result, request is self._request, False),
+            lambda result: self._listener.fit_found(result, "refit", request is self._request),
             interrupt=not dragging,
         )
 
@@ -73,12 +83,16 @@ class Fitter(QObject):
             # The search's rough first fits would make the curve jump, if a refit is on show.
             partial(_search, self._request, chosen, not self._has_start),
             self._complete,
-            lambda refusal: self.refused.emit(str(refusal)),
+            self._listener.fit_refused,
             shared=self._show,
         )
 
+    def find_fittable(self, projects: Sequence[Project], found: Callable[[int | None], None]) -> None:
+        """Try these in turn, and give the place of the first that can be fitted. A new request ends the trial."""
+        self.search_lane.submit(partial(_first_fittable, projects), found, lambda _: found(None))
+
     def stop(self) -> None:
-        """`stopped` follows once the workers have ended, unless the search was completed after all."""
+        """The listener hears once the workers have ended, unless the search was completed after all."""
         self._stopping = True
         self.quick_lane.stop()
         self.search_lane.stop()
@@ -87,15 +101,15 @@ class Fitter(QObject):
     def _report_stop(self) -> None:
         if self._stopping and not (self.quick_lane.busy or self.search_lane.busy):
             self._stopping = False
-            self.stopped.emit()
+            self._listener.fit_stopped()
 
     def _complete(self, result: Result) -> None:
         self._stopping = False
-        self._show((result, True))
+        self._show((result, "chosen"))
 
-    def _show(self, found: tuple[Result, bool]) -> None:
+    def _show(self, found: tuple[Result, Stage]) -> None:
         self.quick_lane.cancel()
-        self.found.emit(found[0], True, found[1])
+        self._listener.fit_found(*found, True)
 
 
 def _refit(request: Request, start: Fit, job: Job) -> Result:
@@ -111,12 +125,27 @@ def _search(request: Request, chosen: Result | None, share_early_fits: bool, job
     from svr_lab.engine.validation.cross_validation import with_validation
 
     def share_early(fit: Fit) -> None:
-        job.share((Result(fit, request.settings), False))
+        job.share((Result(fit, request.settings), "partial" if len(fit.samples) < len(request.samples()) else "early"))
 
     if chosen is None:
         on_fit = share_early if share_early_fits else None
         fit = auto_fit(request.samples(), request.settings, job.part(0, 0.5, "Fitting"), on_fit)
+        if job.stopped:
+            share_early(fit)
+            job.check()
         chosen = Result(fit, request.settings)
-        job.share((chosen, not job.stopped))
-        job.check()
+        job.share((chosen, "chosen"))
     return with_validation(chosen, job.part(0.5, 1, "Validating"))
+
+
+def _first_fittable(projects: Sequence[Project], job: Job) -> int | None:
+    from svr_lab.engine.tuning.automatic import auto_fit
+
+    for place, project in enumerate(projects):
+        with suppress(Refusal):
+            if project.result is None:
+                progress = job.part(0, 1, "Finding the change that can't be fitted")
+                auto_fit(project.dataset.samples(), project.settings, progress, None)
+            job.check()
+            return place
+    return None
