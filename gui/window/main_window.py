@@ -150,6 +150,7 @@ class MainWindow(QMainWindow):
         self.statusBar().addPermanentWidget(self.activity)
         self.unprotected = plain_label("No recovery copy", bold=True)
         self.statusBar().addPermanentWidget(self.unprotected)
+        self.unprotected.setContentsMargins(6, 0, 8, 0)
         self.unprotected.hide()
         self.statusBar().setMinimumHeight(self.activity.stop_button.sizeHint().height() + 6)
 

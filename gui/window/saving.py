@@ -28,6 +28,7 @@ class Saving(QObject):
         super().__init__(window)
         self._window, self._document, self._keeper, self._message = window, document, document.keeper, message
         self._keeper.listener = self
+        self._warning = ""
 
     @property
     def title(self) -> str:
@@ -54,11 +55,13 @@ class Saving(QObject):
         ask(self._window, f"Save {what} first?", {"&Save": save, "&Don't save": then})
 
     def project_saved(self, path: Path) -> None:
+        if self._message.text() == self._warning:
+            self._message.clear()
         self.saved.emit(path)
 
     def save_refused(self, refusal: Refusal) -> None:
         text = f"“{refusal.path.name}” {refusal.what}, so it was kept." if isinstance(refusal, Protected) else refusal
-        self._message.say(f"The work is not saved. {text}", ("Save as…", self.save_as))
+        self._warn(f"The work is not saved. {text}", ("Save as…", self.save_as))
 
     def save_conflicts(self, conflict: Conflict) -> None:
         path, replace = conflict.found.path, partial(self._keeper.replace, conflict)
@@ -79,4 +82,9 @@ class Saving(QObject):
     def file_changed(self, path: Path) -> None:
         if not self._message.text():
             reload = partial(self.reload_wanted.emit, path, False)
-            self._message.say(f"“{path.name}” has changed on disk.", ("Reload", reload))
+            self._warn(f"“{path.name}” has changed on disk.", ("Reload", reload))
+
+    def _warn(self, warning: str, action: tuple[str, Callable[[], object]]) -> None:
+        """It stands until a save succeeds."""
+        self._warning = warning
+        self._message.say(warning, action)

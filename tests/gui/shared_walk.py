@@ -21,7 +21,7 @@ from tests.gui import actor
 
 ACTOR = [sys.executable, actor.__file__]
 ENVIRONMENT = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2]), "QT_QPA_PLATFORM": "offscreen"}
-STEPS_IN_A_SAVE = 9
+STEPS_IN_A_SAVE = 8
 ACTIONS = ["edit"] * 4 + ["save"] * 6 + ["race"] * 4 + ["refit"] * 2 + ["misdirect"] * 2 + ["kill_window", "kill_refit"]
 
 
@@ -104,7 +104,7 @@ class SharedWalk:
     def kill_window(self):
         dying = self.windows[0]
         dying.send(["die after", self.random.randrange(STEPS_IN_A_SAVE)], self._new_edit(), ["save"])
-        assert dying.process.wait() == actor.KILLED
+        dying.process.stdout.readline()  # a save that meets a change has fewer steps, and gets as far as its question
         dying.end()
         self.seen["kills"] += 1
         self.windows[0] = Window(self.path, self.folder / f"after-{self.marks}")

@@ -61,6 +61,13 @@ def test_text_in_a_numeric_cell_is_refused(qtbot, view, document):
     assert "“<b>abc”" in view.message.text()
 
 
+def test_bring_back_takes_all_rows_when_none_of_the_selected_is_left_out(view, document):
+    document.leave_out(np.array([3, 4]))
+    document.select(np.array([6]))
+    view.bring_back_button.click()
+    assert not document.dataset.left_out
+
+
 def test_the_selection_is_linked_both_ways_by_row_number(qtbot, view, document):
     view.grid.selectRow(1)
     qtbot.waitUntil(lambda: document.selection.tolist() == [3])

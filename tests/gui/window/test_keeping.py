@@ -112,7 +112,7 @@ def test_save_as_asks_about_another_project_and_refuses_a_table(window, project,
     assert left_out(other) == set()
     answer(window, "Replace")
     settle(window)
-    assert left_out(other) == {6}
+    assert (left_out(other), window.message.text()) == ({6}, "")
 
 
 def save_prediction(window):
