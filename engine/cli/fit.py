@@ -37,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_force_argument(parser)
 
     columns = parser.add_argument_group("columns")
-    columns.add_argument("--target", metavar="COL", help="default: the last numeric column")
+    columns.add_argument("--target", metavar="COL", help="default: the last column of measurements")
     columns.add_argument("--inputs", type=column_names, metavar="COL,…", help="default: the rest")
     columns.add_argument("--weights", metavar="COL", help="each row's multiple of C")
     columns.add_argument("--errors", metavar="COL", help="error bars, which set each row's tube and weight")

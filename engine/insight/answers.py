@@ -23,19 +23,24 @@ MOST_READINGS = 10_000
 
 @dataclass(frozen=True, eq=False)
 class Answer:
-    """The table's first `given` columns repeat the question, and `notes` are on how that was read."""
+    """The table's first `given` columns repeat the question, and `notes` are on how that was read.
+
+    `others` are the question's remaining columns, which a saved answer ends with.
+    """
 
     table: Table
     given: int
     summary: str
     figures: tuple[Figure, ...]
     notes: tuple[str, ...] = ()
+    others: tuple[Column, ...] = ()
 
 
 def predict_rows(result: Result, table: Table, level: float | None, progress: Progress | None = None) -> Answer:
     found = predict_table(result, table, level, progress)
     figure, given = prediction_figure(result, found), (*_labels(result, table), *found.inputs)
-    return Answer(replace(found, inputs=given).table(), len(given), found.summary(), (figure,), table.notes)
+    others = _others(table, given)
+    return Answer(replace(found, inputs=given).table(), len(given), found.summary(), (figure,), table.notes, others)
 
 
 def curve_on_grid(
@@ -74,7 +79,13 @@ def inputs_for(result: Result, table: Table, level: float | None, progress: Prog
     answered = output_table(own, [*ends, note_column([reading.note for reading in readings])])
     solutions = count(int(np.isfinite(own[-1].values).sum()), "solution")
     summary = f"{solutions} for {count(len(table), 'measured value')}."
-    return Answer(answered, len(own) - 1, summary, (readings_figure(result, readings, level),), table.notes)
+    others = tuple(Column(other.heading, other.values[places]) for other in _others(table, [*labels, measured]))
+    return Answer(answered, len(own) - 1, summary, (readings_figure(result, readings, level),), table.notes, others)
+
+
+def _others(table: Table, shown: Sequence[Column]) -> tuple[Column, ...]:
+    names = {column.name for column in shown}
+    return tuple(column for column in table.columns if column.name not in names)
 
 
 def _labels(result: Result, table: Table) -> list[Column]:

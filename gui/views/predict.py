@@ -11,6 +11,7 @@ from svr_lab.engine.errors import Refusal
 from svr_lab.engine.insight.answers import Answer, curve_on_grid, inputs_for, predict_rows
 from svr_lab.engine.insight.calibration import is_curve
 from svr_lab.engine.insight.slices import typical_row
+from svr_lab.engine.storage.columns import followed_by
 from svr_lab.engine.storage.csv_text import save_csv
 from svr_lab.engine.tuning.folds import thin
 from svr_lab.engine.validation.intervals import score_at
@@ -38,7 +39,7 @@ class PredictView(Pane):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.answer: Answer | None = None
-        self._saving = Lane(self)
+        self._saving = Lane(self, keeps_all=True)
         self.mode = Choice("Question", "With one input, the curve can also be tabulated and read backwards", MODES)
         self.level = Choice("Interval", "The share of new measurements that the interval holds", LEVELS)
         self.level.set_value(0.95)
@@ -197,8 +198,7 @@ class PredictView(Pane):
 
     def _save(self, answer: Answer, path: Path) -> None:
         self._saving.submit(
-            partial(save_csv, path, answer.table.columns),
+            partial(save_csv, path, followed_by(answer.table.columns, answer.others)),
             lambda _: self.message.say(f"Saved “{path.name}”.", calm=True),
             self.message.say,
-            interrupt=False,
         )

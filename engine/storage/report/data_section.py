@@ -13,7 +13,7 @@ from svr_lab.engine.data.synthetic import FUNCTION_LABELS
 from svr_lab.engine.data.table import Heading
 from svr_lab.engine.storage.report.blocks import Block, Bullets, Grid, Paragraph
 from svr_lab.engine.theory.noise import noise_model
-from svr_lab.engine.wording import count, number
+from svr_lab.engine.wording import count, listed, number
 
 MOST_COLUMNS, MOST_NAMED = 40, 12
 
@@ -35,7 +35,7 @@ def data_blocks(dataset: Dataset, samples: Samples) -> list[Block]:
     notes = [*table.notes, *samples.notes]
     if dataset.left_out:
         first = [str(row) for row in nsmallest(MOST_NAMED, dataset.left_out)]
-        notes.append(f"Row numbers left out by choice: {_listed(first, len(dataset.left_out))}.")
+        notes.append(f"Row numbers left out by choice: {listed(first, total=len(dataset.left_out))}.")
     if (unlisted := len(samples.inputs) - MOST_COLUMNS) > 0:
         notes.append(f"The list omits the last {count(unlisted, 'input')}.")
     used = f"Of the table's {count(len(table), 'row')}, {len(samples):,} were fitted. These figures describe them."
@@ -56,7 +56,7 @@ def _origin(recipe: Recipe) -> str:
 def _statistics(heading: Heading, values: Floats) -> tuple[str, str, str]:
     if heading.kind == "category":
         found = np.unique(values).astype(int).tolist()
-        return _listed([heading.levels[level] for level in found[:MOST_NAMED]], len(found)), "", ""
+        return listed([heading.levels[level] for level in found[:MOST_NAMED]], total=len(found)), "", ""
     low, high = float(values.min()), float(values.max())
     if heading.kind == "date":
         return f"{format_cell(heading, low)} to {format_cell(heading, high)}", "", ""
@@ -64,7 +64,3 @@ def _statistics(heading: Heading, values: Floats) -> tuple[str, str, str]:
     digits = min(4 + round(np.log10(max(abs(low), abs(high)) / (high - low))), 15) if high > low else 6
     least, most, mean = (number(value, digits=digits) for value in (low, high, float(values.mean())))
     return f"{least} to {most}", mean, number(float(values.std(ddof=1)))
-
-
-def _listed(first: list[str], total: int) -> str:
-    return ", ".join(first) + (f" and {total - len(first):,} more" if total > len(first) else "")

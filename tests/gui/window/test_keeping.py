@@ -1,3 +1,4 @@
+import csv
 import shutil
 import threading
 
@@ -188,3 +189,19 @@ def test_a_recovery_folder_that_cannot_be_written_is_told_of_until_it_can(window
     assert not window.unprotected.isVisible()
     assert [open_project(path).settings.epsilon for path in tmp_path.glob("recovery/*.svrlab")] == [0.3]
     assert window.recovery.orphans() == []
+
+
+@pytest.mark.parametrize(
+    ("mode", "given", "results"),
+    [("rows", "x", ["prediction", "lower", "upper", "note"]), ("backwards", "y", ["x", "lower", "upper", "note"])],
+)
+def test_a_saved_prediction_keeps_the_files_other_columns(window, tmp_path, mode, given, results):
+    (tmp_path / "new.csv").write_text(f"sample,{given},mass\nA,0.5,11\nB,0.6,12\n")
+    view = window.show_page("Predict")
+    view.mode.set_value(mode)
+    (view.rows if mode == "rows" else view.measured).use_file(tmp_path / "new.csv")
+    save_prediction(window)
+    pick_file(window, tmp_path / "out.csv")
+    header, *rows = csv.reader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
+    assert header == ["sample", given, *results, "mass"]
+    assert {(row[0], row[-1]) for row in rows} == {("A", "11"), ("B", "12")}

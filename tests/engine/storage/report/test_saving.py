@@ -45,7 +45,7 @@ def test_the_report_is_complete_and_its_command_reproduces_an_edited_fit(tmp_pat
     page, result = Page(tmp_path / "my report.html"), project.result
     assert page.texts["h2"] == SECTIONS
     assert number(result.validation.rmse, digits=4) in page.texts["td"]
-    assert {*result.fit.model.plan.reasons, "Row numbers left out by choice: 3, 4."} <= set(page.texts["li"])
+    assert {*result.fit.model.plan.reasons, "Row numbers left out by choice: 3 and 4."} <= set(page.texts["li"])
     sources = [value for name, value in page.attributes if name in ("src", "href")]
     assert len(sources) >= 4
     assert all(source.startswith("data:") for source in sources)
