@@ -15,8 +15,8 @@ from svr_lab.engine.experiments.catalogue import EXPERIMENTS
 from svr_lab.engine.experiments.outcome import Outcome
 from svr_lab.engine.experiments.setup import Setup
 from svr_lab.engine.experiments.trials import Runner
+from svr_lab.engine.kernels import KERNEL_NAMES
 from svr_lab.engine.progress import Progress
-from svr_lab.engine.solvers.kernels import KERNEL_NAMES
 from svr_lab.engine.storage.csv_text import save_csv
 from svr_lab.engine.storage.figures.files import FigureSize, image_format_of, save_figure
 from svr_lab.engine.storage.guard import check_output

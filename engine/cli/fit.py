@@ -16,8 +16,8 @@ from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.reading import read_table
 from svr_lab.engine.data.roles import Roles, describe_roles, guess_roles
 from svr_lab.engine.insight import summary
+from svr_lab.engine.kernels import KERNEL_NAMES
 from svr_lab.engine.progress import Progress
-from svr_lab.engine.solvers.kernels import KERNEL_NAMES
 from svr_lab.engine.storage.guard import check_project_path
 from svr_lab.engine.storage.project import Project
 from svr_lab.engine.storage.project_file import is_project, open_project
@@ -88,7 +88,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _given_settings(args: argparse.Namespace) -> dict[str, Any]:
-    given = {field.name: value for field in fields(Settings) if (value := getattr(args, field.name)) is not None}
+    given = {field.name: value for field in fields(Settings) if (value := getattr(args, field.name, None)) is not None}
     if args.noise or args.density or args.shape is not None:
         given["noise"] = noise_spec(args)
     return given

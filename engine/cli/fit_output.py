@@ -3,14 +3,8 @@
 from typing import Any
 
 from svr_lab.engine.insight import summary
-from svr_lab.engine.tuning.given import KERNEL_SETTINGS
 from svr_lab.engine.validation.result import Result
 from svr_lab.engine.wording import number
-
-
-def _kernel_settings(result: Result) -> dict[str, float]:
-    kernel = result.fit.model.plan.kernel
-    return {field: getattr(kernel, field) for field, (_, owners) in KERNEL_SETTINGS.items() if kernel.name in owners}
 
 
 def facts(result: Result) -> dict[str, Any]:
@@ -21,12 +15,12 @@ def facts(result: Result) -> dict[str, Any]:
         "target": fit.samples.target.name,
         "inputs": [heading.name for heading in fit.samples.inputs],
         "kernel": plan.kernel.name,
-        **_kernel_settings(result),
+        **plan.kernel.setting_values,
         "C": plan.C,
         "epsilon": plan.epsilon,
         "nu": plan.nu,
         "slack": plan.slack,
-        "noise": plan.noise.spec.name,
+        "noise": "lopsided" if plan.noise.lopsided else plan.noise.spec.name,
         "noise_sigma": plan.noise.sigma,
         "support_vectors": int(fit.support.sum()),
         "on_tube": int(fit.on_tube.sum()),
@@ -45,11 +39,10 @@ def facts(result: Result) -> dict[str, Any]:
 
 def lines(result: Result) -> list[str]:
     plan, unit = result.fit.model.plan, result.fit.samples.target.unit
-    values = {**_kernel_settings(result), "C": plan.C, **({} if plan.nu is None else {"ν": plan.nu})}
+    values = {**plan.kernel.setting_values, "C": plan.C, **({} if plan.nu is None else {"ν": plan.nu})}
     listed = ", ".join(f"{name} = {number(value)}" for name, value in values.items())
-    kernel = summary.KERNEL_LABELS[plan.kernel.name]
     return [
-        f"{kernel} kernel, {listed}, ε = {number(plan.epsilon, unit)}, {plan.slack}-norm slack",
+        f"{plan.kernel.label} kernel, {listed}, ε = {number(plan.epsilon, unit)}, {plan.slack}-norm slack",
         summary.headline(result),
         *([summary.accuracy(result.validation, unit)] if result.validation else []),
         *plan.reasons,

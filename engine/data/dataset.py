@@ -20,12 +20,16 @@ MAX_INPUTS = 5_000
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """`left_out` holds row numbers. Generated data keeps its `recipe`, which knows the true function."""
+    """`left_out` and `test_rows` hold the numbers of rows that no fit sees.
+
+    Generated data keeps its `recipe`, which knows the true function.
+    """
 
     table: Table
     roles: Roles
     left_out: frozenset[int] = frozenset()
     recipe: Recipe | None = None
+    test_rows: frozenset[int] = frozenset()
 
     def left_out_mask(self) -> Bools:
         return np.isin(self.table.row_numbers, np.fromiter(self.left_out, np.int64, len(self.left_out)))
@@ -36,6 +40,9 @@ class Dataset:
         table, roles = self.table, self.roles
         usable = ~self.left_out_mask()
         notes = [f"{count(int((~usable).sum()), 'row')} left out by you."] if not usable.all() else []
+        if (testing := usable & np.isin(table.row_numbers, np.fromiter(self.test_rows, np.int64))).any():
+            notes.append(f"{count(int(testing.sum()), 'row')} kept apart as a test set.")
+            usable &= ~testing
 
         optional = (roles.weights, roles.errors, roles.group, roles.time)
         values = {name: table.column(name).values for name in (roles.target, *roles.inputs, *optional) if name}
@@ -45,6 +52,10 @@ class Dataset:
             if empty.any():
                 notes.append(f"{count(int(empty.sum()), 'row')} left out because “{name}” is empty.")
                 usable &= ~empty
+            limits = table.column(name).censoring
+            if name != roles.target and limits is not None and (vague := usable & (limits != 0)).any():
+                notes.append(f"{count(int(vague.sum()), 'row')} left out because “{name}” gives only a limit.")
+                usable &= ~vague
         if roles.weights:
             weights = values[roles.weights]
             self._refuse_rows(usable & (weights < 0), f"Column “{roles.weights}” holds a negative weight")
@@ -57,6 +68,11 @@ class Dataset:
         if (found := int(usable.sum())) < 2:
             why = f" ({notes[-1].rstrip('.')})" if notes else ""
             raise Refusal(f"A fit needs at least 2 usable rows, and the table has {found}{why}.")
+
+        censoring = table.column(roles.target).censoring
+        censoring = censoring[usable] if censoring is not None and censoring[usable].any() else None
+        if censoring is not None and (censoring == 0).sum() < 2:
+            raise Refusal(f"A fit needs at least 2 readings of “{roles.target}” that are values and not just limits.")
 
         def kept(name: str | None) -> Floats | None:
             return values[name][usable] if name else None
@@ -72,6 +88,7 @@ class Dataset:
             groups=kept(roles.group),
             times=kept(roles.time),
             notes=tuple(notes),
+            censoring=censoring,
         )
 
     def _check_roles(self) -> None:

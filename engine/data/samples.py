@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from svr_lab.engine.arrays import Floats, Ints
+from svr_lab.engine.arrays import Bools, Floats, Ints
+from svr_lab.engine.data.specimens import Specimens
 from svr_lab.engine.data.table import Heading
 
 
@@ -15,6 +16,7 @@ class Samples:
     """Finite values in the data's own units, with positive weights and error bars.
 
     `x` has one column for each input, categories as indices. `rows` are the table's row numbers.
+    `censoring` is −1 where a target is only known to be at most its value, and +1 where at least.
     """
 
     inputs: tuple[Heading, ...]
@@ -27,10 +29,15 @@ class Samples:
     groups: Floats | None = None
     times: Floats | None = None
     notes: tuple[str, ...] = ()
+    censoring: Ints | None = None
+    specimens: Specimens | None = None
 
     @staticmethod
     def of_arrays(x: Floats, y: Floats, weights: Floats | None = None) -> Samples:
-        x = np.asarray(x, float).reshape(len(y), -1)
+        x = np.asarray(x, float)
+        x = x[:, None] if x.ndim == 1 else x
+        if x.ndim != 2 or len(x) != len(y):
+            raise ValueError(f"x must have a row for each of the {len(y)} targets, but its shape is {x.shape}")
         names = ["x"] if x.shape[1] == 1 else [f"x{index + 1}" for index in range(x.shape[1])]
         rows = np.arange(1, len(y) + 1)
         return Samples(tuple(map(Heading, names)), Heading("y"), x, np.asarray(y, float), rows, weights)
@@ -51,4 +58,16 @@ class Samples:
             errors=some(self.errors),
             groups=some(self.groups),
             times=some(self.times),
+            censoring=None if self.censoring is None else self.censoring[indices],
+            specimens=self.specimens and self.specimens.take(indices),
         )
+
+    @property
+    def measured(self) -> Bools:
+        """The rows whose target is a value, and not just a limit."""
+        return np.ones(len(self), bool) if self.censoring is None else self.censoring == 0
+
+    def tells_against(self, predicted: Floats) -> Bools:
+        """The rows whose error is known. A limit gives one only where the prediction is on its wrong side."""
+        known = np.isfinite(predicted)
+        return known if self.censoring is None else known & (self.censoring * (self.y - predicted) >= 0)

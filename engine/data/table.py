@@ -39,11 +39,13 @@ class Column:
     """A date is seconds since 1970, a category an index into the heading's levels, and NaN is missing.
 
     `censoring` is −1 where a reading is only known to be at most its value (<0.5), +1 where at least, and else 0.
+    A column that was derived from others keeps its `formula`.
     """
 
     heading: Heading
     values: Floats
     censoring: Ints | None = None
+    formula: str = ""
 
     @property
     def name(self) -> str:
@@ -59,7 +61,7 @@ class Column:
         return np.zeros(len(self.values), np.int64) if self.censoring is None else self.censoring
 
     def with_cells(self, values: Floats, sides: Ints | None) -> Column:
-        return Column(self.heading, values, sides if sides is not None and sides.any() else None)
+        return Column(self.heading, values, sides if sides is not None and sides.any() else None, self.formula)
 
     def take(self, rows: Bools | Ints) -> Column:
         """The cells in these rows, given by position or by a mask."""

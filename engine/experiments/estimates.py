@@ -28,8 +28,9 @@ def mean_of(trials: Floats) -> Estimate:
     mean, freedom = trials.mean(0), len(trials) - 1
     if not freedom:
         return Estimate(mean, mean * np.nan, mean * np.nan)
-    # The first terms of the 97.5% point of Student's t, within 3% of it from 3 degrees of freedom on.
-    margin = (1.96 + 2.37 / freedom + 2.82 / freedom**2 + 2.56 / freedom**3) * trials.std(0) / np.sqrt(freedom)
+    from scipy.special import stdtrit
+
+    margin = stdtrit(freedom, 0.975) * trials.std(0) / np.sqrt(freedom)
     return Estimate(mean, mean - margin, mean + margin)
 
 

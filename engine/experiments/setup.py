@@ -5,7 +5,10 @@ from dataclasses import dataclass, field
 from svr_lab.engine.data.recipe import Recipe
 from svr_lab.engine.data.synthetic import check_recipe, true_function
 from svr_lab.engine.errors import Refusal
-from svr_lab.engine.solvers.kernels import Kernel, KernelName
+from svr_lab.engine.kernels import named
+from svr_lab.engine.kernels.kernel import Term
+from svr_lab.engine.kernels.polynomial import Polynomial
+from svr_lab.engine.kernels.spline import Spline
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.theory.efficiency import optimum
 from svr_lab.engine.theory.noise import noise_model
@@ -22,7 +25,7 @@ class Setup:
     """The kernel acts on unscaled inputs. A `kernel`, `gamma` or `degree` that is None is one that suits them."""
 
     recipe: Recipe = field(default_factory=Recipe)
-    kernel: KernelName | None = None
+    kernel: str | None = None
     gamma: float | None = None
     degree: int | None = None
     knots: int = 100
@@ -51,15 +54,15 @@ class Setup:
             and self.full_kernel() == papers.full_kernel()
         )
 
-    def full_kernel(self) -> Kernel:
+    def full_kernel(self) -> Term:
         function = true_function(self.recipe)
-        name = self.kernel or ("spline" if function.inputs <= MOST_SPLINE_INPUTS else "rbf")
-        if name == "spline":
+        name = self.kernel or (Spline.name if function.inputs <= MOST_SPLINE_INPUTS else "rbf")
+        if name == Spline.name:
             degree = 1 if self.degree is None else self.degree
-            return Kernel("spline", degree=degree, knots=self.knots, spans=(function.span,) * function.inputs)
-        if name == "poly":
-            return Kernel("poly", self.gamma or 1 / function.inputs, 7 if self.degree is None else self.degree, 1.0)
-        return Kernel(name, self.gamma or 10 / function.inputs**2)
+            return Spline(degree=degree, knots=self.knots, spans=(function.span,) * function.inputs)
+        if name == Polynomial.name:
+            return Polynomial(self.gamma or 1 / function.inputs, 7 if self.degree is None else self.degree, 1.0)
+        return named(name, gamma=self.gamma or 10 / function.inputs**2)
 
     def check(self, most_rows: int, most_trials: int) -> None:
         if not 2 <= self.recipe.rows <= most_rows:
@@ -70,8 +73,5 @@ class Setup:
             raise Refusal(f"An experiment needs noise: σ must be at least {LEAST_SIGMA:g}, not {self.recipe.sigma:g}.")
         check_recipe(self.recipe)
         Settings(self.kernel, self.gamma, self.degree, knots=self.knots, slack=self.slack)
-        kernel = self.full_kernel()
-        if kernel.name == "spline" and kernel.knots == 0 and kernel.degree != 1:
-            raise Refusal("The spline kernel with infinitely many knots has degree 1 only.")
-        if (inputs := len(kernel.spans)) > MOST_SPLINE_INPUTS:
+        if (inputs := len(self.full_kernel().factors)) > MOST_SPLINE_INPUTS:
             raise Refusal(f"The unscaled spline kernel is too large for {inputs} inputs; choose another kernel.")

@@ -10,10 +10,12 @@ from svr_lab.engine.arrays import Floats, Ints
 from svr_lab.engine.solvers.compiled.active_set import solve_block
 from svr_lab.engine.solvers.compiled.conditions import (
     BETA,
-    BOUND,
+    CEILING,
     DIAGONAL,
     EPSILON,
+    FLOOR,
     GRADIENT,
+    OFFSET,
     make_feasible,
     survey,
     unspent,
@@ -35,10 +37,12 @@ def _renew_gradient(gram: Floats, y: Floats, state: Floats) -> None:
 def sweep(gram: Floats, y: Floats, epsilons: Floats, costs: Floats, slack: int, tol: float, stop: Ints) -> Floats:
     """For each ε and C, the values of β followed by b. Where b is NaN, no solution was found to within `tol`."""
     n = len(y)
-    solutions, state = np.full((len(epsilons), len(costs), n + 1), np.nan), np.zeros((5, n))
+    solutions, state = np.full((len(epsilons), len(costs), n + 1), np.nan), np.zeros((OFFSET + 1, n))
+    state[OFFSET] = 1
     for column, cost in enumerate(costs):
         for i in range(n):
-            state[BOUND, i], state[DIAGONAL, i] = (cost, 0.0) if slack == 1 else (np.inf, 0.5 / cost)
+            state[CEILING, i], state[DIAGONAL, i] = (cost, 0.0) if slack == 1 else (np.inf, 0.5 / cost)
+            state[FLOOR, i] = state[CEILING, i]
             state[BETA, i] *= cost / costs[column - 1] if column and slack == 1 else 1.0
         make_feasible(state, np.inf)
         _renew_gradient(gram, y, state)

@@ -25,6 +25,11 @@ PANEL = 8
 SINGULAR = 1e300
 
 
+def padded_size(rows: int) -> int:
+    """A whole number of the vectors in which kernels are worked out, and so of panels."""
+    return -(-rows // (2 * PANEL)) * 2 * PANEL
+
+
 @vectorised
 def padded(rows: int) -> int:
     return -(-rows // PANEL) * PANEL
@@ -53,12 +58,12 @@ def times(lower: Floats, vector: Floats) -> Floats:
 
 @vectorised
 def invert(lower: Floats, rows: int) -> float:
-    """Invert the first `rows` rows in place and return their log-determinant. The rest must be zero, up to `padded`.
+    """Invert the first `rows` rows in place and return their log-determinant. The rest must be zero.
 
     Sweeping pivot k, with column c and diagonal d, takes vvᵀ/d from the matrix for v = c − eₖ, and 2 from that
     diagonal. Sweeping them all leaves minus the inverse. The updates of a panel of pivots are made in one pass.
     """
-    size, log_determinant = len(lower), 0.0
+    size, log_determinant = padded(rows), 0.0
     # With a unit diagonal no pivot exceeds 1, so c − eₖ loses no digits.
     scales = np.ones(size)
     for i in range(rows):
@@ -95,7 +100,7 @@ def invert(lower: Floats, rows: int) -> float:
 
 @vectorised
 def _rescale(lower: Floats, scales: Floats, sign: float) -> None:
-    for i in range(len(lower)):
+    for i in range(len(scales)):
         row, own = lower[i], sign * scales[i]
         for j in range(i + 1):
             row[j] *= own * scales[j]
@@ -105,7 +110,7 @@ def _rescale(lower: Floats, scales: Floats, sign: float) -> None:
 def _subtract_panel(lower: Floats, panel: Floats) -> None:
     """Rows run on to a whole number of panels, into the unused triangle, which spares the vector loop its tail."""
     a, b, c, d, e, f, g, h = panel[0], panel[1], panel[2], panel[3], panel[4], panel[5], panel[6], panel[7]
-    for i in range(len(lower)):
+    for i in range(len(a)):
         row = lower[i]
         ai, bi, ci, di, ei, fi, gi, hi = a[i], b[i], c[i], d[i], e[i], f[i], g[i], h[i]
         for j in range(padded(i + 1)):

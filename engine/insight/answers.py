@@ -74,12 +74,12 @@ def inputs_for(result: Result, table: Table, level: float | None, progress: Prog
     # An end that the data doesn't bound is left empty, and the note says so.
     ends = [Column(end.heading, np.where(np.isinf(end.values), np.nan, end.values)) for end in ends]
     places = np.array([reading.place for reading in readings], int)
-    labels = [Column(label.heading, label.values[places]) for label in _labels(result, table)]
+    labels = [label.take(places) for label in _labels(result, table)]
     own = [*labels, column(model.target, "measured"), column(model.inputs[0], "x")]
     answered = output_table(own, [*ends, note_column([reading.note for reading in readings])])
     solutions = count(int(np.isfinite(own[-1].values).sum()), "solution")
     summary = f"{solutions} for {count(len(table), 'measured value')}."
-    others = tuple(Column(other.heading, other.values[places]) for other in _others(table, [*labels, measured]))
+    others = tuple(other.take(places) for other in _others(table, [*labels, measured]))
     return Answer(answered, len(own) - 1, summary, (readings_figure(result, readings, level),), table.notes, others)
 
 

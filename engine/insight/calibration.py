@@ -56,7 +56,7 @@ def require_curve(samples: Samples) -> None:
 
 def slope(fit: Fit, x: Floats) -> Floats:
     """df/dx of a fit of one input, by central differences that follow the input's warp."""
-    model, transform = fit.model, fit.model.plan.inputs[0]
+    model, transform = fit.model, fit.model.plan.inputs[0].axis
     scaled, step = transform.forward(x), 1e-5 * np.ptp(transform.forward(fit.samples.x))
     if step == 0:
         return np.zeros(len(x))

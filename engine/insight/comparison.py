@@ -11,9 +11,7 @@ from svr_lab.engine.figures.figure import Dash, Figure, Layer, Line, Marker, Poi
 from svr_lab.engine.figures.palette import SERIES, Tone
 from svr_lab.engine.insight.fit_figures import axis
 from svr_lab.engine.insight.slices import slice_along, typical_row
-from svr_lab.engine.insight.summary import KERNEL_LABELS
 from svr_lab.engine.progress import Progress
-from svr_lab.engine.tuning.given import KERNEL_SETTINGS
 from svr_lab.engine.validation.result import Result
 from svr_lab.engine.wording import count, listed, number
 
@@ -41,16 +39,16 @@ _MARKERS: tuple[Marker, ...] = ("square", "triangle", "diamond")
 def comparison_row(result: Result) -> tuple[str, ...]:
     """One cell for each of `COLUMNS`."""
     fit, plan, validation = result.fit, result.fit.model.plan, result.validation
-    kernel, inputs = plan.kernel, fit.samples.inputs
+    kernel, own, inputs = plan.kernel, plan.kernel.setting_values, fit.samples.inputs
     scores = (validation.rmse, validation.mae, validation.r2) if validation else (None,) * 3
     return (
         result.name or CURRENT,
         *("–" if score is None else number(score, digits=4) for score in scores),
         number(fit.rmse, digits=4),
-        KERNEL_LABELS[kernel.name] + (f" {kernel.degree}" if kernel.name in KERNEL_SETTINGS["degree"][1] else ""),
+        kernel.label + (f" {own['degree']}" if "degree" in own else ""),
         number(plan.epsilon) + ("" if plan.nu is None else f" (ν = {number(plan.nu)})"),
         number(plan.C),
-        number(kernel.gamma) if kernel.name in KERNEL_SETTINGS["gamma"][1] else "–",
+        number(own["gamma"]) if "gamma" in own else "–",
         f"{plan.slack}-norm",
         f"{int(fit.support.sum()):,}",
         f"{len(fit.samples):,}",

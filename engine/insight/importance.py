@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from svr_lab.engine.arrays import Floats
+from svr_lab.engine.arrays import Floats, root_mean_square, thin
 from svr_lab.engine.figures.figure import Axis, Bars, Figure
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.svr.encoding import features
 from svr_lab.engine.svr.fit import Fit
-from svr_lab.engine.tuning.folds import root_mean_square, thin
 
 MOST_BARS = 15
 # Terms of the kernel sums to spend on all the inputs together: about a second's work.
@@ -53,7 +52,7 @@ def input_importance(fit: Fit, seed: int = 0, progress: Progress | None = None, 
     partners = np.random.default_rng(seed).permutation(scaled)
 
     def predict(rows: Floats) -> Floats:
-        return model.plan.target.backward(model.function(rows))
+        return model.in_units(model.function(rows))
 
     before, effects = predict(scaled), np.zeros(len(samples.inputs))
     for done, index in enumerate(used):

@@ -1,20 +1,10 @@
 """A result in plain words, as the window and the command line give it."""
 
-from svr_lab.engine.solvers.kernels import KernelName
 from svr_lab.engine.validation.result import Result
 from svr_lab.engine.validation.scores import Validation
 from svr_lab.engine.wording import count, number
 
 LEAST_USEFUL_R2 = 0.02
-KERNEL_LABELS: dict[KernelName, str] = {
-    "rbf": "RBF",
-    "matern32": "Matérn 3/2",
-    "matern52": "Matérn 5/2",
-    "laplacian": "Laplacian",
-    "linear": "Linear",
-    "poly": "Polynomial",
-    "spline": "Spline",
-}
 
 
 def notes(result: Result) -> tuple[str, ...]:

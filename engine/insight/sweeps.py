@@ -7,18 +7,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from svr_lab.engine.arrays import Floats
+from svr_lab.engine.arrays import Floats, thin
+from svr_lab.engine.data.folds import split
 from svr_lab.engine.data.table import Heading
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.insight.residual_checks import find_suspects
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.svr.plan import Plan
+from svr_lab.engine.svr.refits import cross_validated_error
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.theory.efficiency import fit_optimum
 from svr_lab.engine.theory.noise import noise_model
 from svr_lab.engine.tuning.automatic import adjusted_plan
-from svr_lab.engine.tuning.folds import cross_validated_error, split, thin
-from svr_lab.engine.tuning.given import KERNEL_SETTINGS
+from svr_lab.engine.tuning.given import with_settings
 from svr_lab.engine.validation.result import Result
 from svr_lab.engine.wording import count
 
@@ -107,12 +108,14 @@ def map_settings(
     """The error on a grid about the fit's C and γ. Each cell is the plan that fixing those two would give."""
     own, progress = result.fit.model.plan, progress or Progress()
     judge = _Judge(result, MAP_ROWS, 3, progress)
-    has_gamma = own.kernel.name in KERNEL_SETTINGS["gamma"][1]
-    gamma = own.kernel.gamma if has_gamma else None
-    fixed = replace(result.settings, kernel=own.kernel.name, slack=own.slack, C=own.C, gamma=gamma)
+    gamma = own.kernel.setting_values.get("gamma")
+    has_gamma = gamma is not None
+    # A sum of kernels, or a line under a warp, can't be asked for by name.
+    name = own.kernel.name if has_gamma else result.settings.kernel
+    fixed = replace(result.settings, kernel=name, slack=own.slack, C=own.C, gamma=gamma)
     plan = adjusted_plan(result.fit, fixed)
     costs = own.C * 10**_COST_STEPS
-    gammas = own.kernel.gamma * 10 ** (_GAMMA_STEPS if has_gamma else np.zeros(1))
+    gammas = (gamma or 1.0) * 10 ** (_GAMMA_STEPS if has_gamma else np.zeros(1))
     reshaped = not _scales_alike(own, plan)
     errors = np.full((len(gammas), len(costs)), np.nan)
     found = SettingsMap(
@@ -130,7 +133,8 @@ def map_settings(
         errors = errors.copy()
         for row, value in enumerate(gammas.tolist()):
             progress.report((column + row / len(gammas)) / len(costs), "Trying values of C and γ")
-            errors[row, column] = judge.error(replace(plan, C=cost, kernel=replace(plan.kernel, gamma=value)))
+            kernel = with_settings(plan.kernel.terms[0], Settings(gamma=value)) if has_gamma else plan.kernel
+            errors[row, column] = judge.error(replace(plan, C=cost, kernel=kernel))
         found = replace(found, errors=errors)
         if on_step:
             on_step(found)
@@ -162,7 +166,10 @@ class _Judge:
 
 def _scales_alike(first: Plan, second: Plan) -> bool:
     pairs = zip((first.target, *first.inputs), (second.target, *second.inputs), strict=True)
-    return all(one.knee == other.knee and np.isclose(one.gain, other.gain, 0.02, 0) for one, other in pairs)
+    return all(
+        (one.knee, one.width) == (other.knee, other.width) and np.isclose(one.gain, other.gain, 0.02, 0)
+        for one, other in pairs
+    )
 
 
 def _nearest(grid: Floats, value: float) -> int:

@@ -6,11 +6,11 @@ import numpy as np
 
 from svr_lab.engine.arrays import Floats
 from svr_lab.engine.figures.figure import Axis, Band, Figure, Line, Points, Rule
+from svr_lab.engine.kernels import named
 from svr_lab.engine.lessons.common import cost_slider, draggable, epsilon_slider, mark, settled, strokes
 from svr_lab.engine.lessons.lesson import Lesson, Menu, Scene, Slider, State
 from svr_lab.engine.lessons.small_fits import dual_problem
 from svr_lab.engine.progress import Progress
-from svr_lab.engine.solvers.kernels import Kernel, KernelName
 from svr_lab.engine.solvers.problem import DualProblem
 from svr_lab.engine.wording import count
 
@@ -18,7 +18,7 @@ X_SPAN, Y_SPAN = (-3.2, 3.2), (-2.2, 2.2)
 SCATTER = np.array([0.1, -0.1, 0.2, 0.0, -0.7, 0.1, -0.15, 0.05, 0.2, -0.1, 0.0, 0.8, -0.1, 0.15, -0.2, 0.05])
 X = np.linspace(-3, 3, len(SCATTER))
 GRID = np.linspace(*X_SPAN, 201)
-KERNELS: dict[str, KernelName] = {"RBF": "rbf", "Laplacian": "laplacian", "Linear": "linear"}
+KERNELS: dict[str, str] = {"RBF": "rbf", "Laplacian": "laplacian", "Linear": "linear"}
 SMALLEST_GAP = 1e-14  # rounding hides anything below it
 
 
@@ -45,7 +45,7 @@ def iterated(state: State) -> tuple[DualProblem, list[Iterate]]:
     from svr_lab.engine.solvers.qp import solve_qp
 
     x, y = state.placed(X, np.sin(1.5 * X) + SCATTER)
-    kernel = Kernel(list(KERNELS.values())[int(state["kernel"])], state["gamma"])
+    kernel = named(list(KERNELS.values())[int(state["kernel"])], gamma=state["gamma"])
     problem = dual_problem(kernel, x, y, state["epsilon"], state["C"])
     gram, guesses = kernel.matrix(problem.x, problem.x), list[Floats]()
     guesses.append(solve_qp(problem, gram, Progress(), guesses.append))

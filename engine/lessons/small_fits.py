@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 
 from svr_lab.engine.arrays import Floats
-from svr_lab.engine.solvers.kernels import Kernel
+from svr_lab.engine.kernels.kernel import Kernel
+from svr_lab.engine.kernels.linear import Linear
 from svr_lab.engine.solvers.problem import DualProblem, Solution
 from svr_lab.engine.solvers.solve import solve
 
-LINEAR = Kernel("linear")
+LINEAR = Linear()
 # Far below what a readout shows, so that "the same" can be seen to mean the same.
 TOLERANCE = 1e-9
 

@@ -1,12 +1,13 @@
-"""How the size of residuals changes with the inputs."""
+"""Heteroscedastic noise: how the size of residuals changes with the inputs."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from svr_lab.engine.arrays import Floats, Ints
+from svr_lab.engine.kernels.kernel import Kernel
+from svr_lab.engine.kernels.rbf import RBF
 from svr_lab.engine.solvers.expansion import Expansion
-from svr_lab.engine.solvers.kernels import Kernel
 
 CENTRES = 20
 FEWEST_ROWS = 30
@@ -18,7 +19,7 @@ GAUSSIAN_DISPERSION = np.pi / 2 - 1
 
 
 @dataclass(frozen=True, eq=False)
-class Spread:
+class LogSize:
     """`log_ratio` averages zero over the rows. `held_out` is its value at each row had that row been left out.
 
     `gain` is the log-likelihood, on left-out rows, that it wins over a constant size.
@@ -29,17 +30,35 @@ class Spread:
     gain: float
 
 
-def fit_spread(scaled: Floats, residuals: Floats, least_gain: float) -> Spread | None:
-    """A smooth model of log E|residual|, or None if it gains too little over a constant."""
-    sizes, variance = np.abs(residuals), float(scaled.var(axis=0).sum())
-    if len(sizes) < FEWEST_ROWS or variance == 0 or np.median(sizes) == 0:
+@dataclass(frozen=True, eq=False)
+class Basis:
+    kernel: Kernel
+    centres: Floats
+
+
+def smooth_bases(rows: Floats, columns: tuple[int, ...]) -> list[Basis]:
+    """For smooth functions of these columns."""
+    variance = float(rows[:, columns].var(axis=0).sum())
+    if len(rows) < FEWEST_ROWS or variance == 0:
+        return []
+    centres = rows[far_apart(rows[:, columns], min(CENTRES, len(rows) // 5))[0]]
+    own = () if len(columns) == rows.shape[1] else columns
+    return [Basis(RBF(0.5 / (variance * width**2), columns=own), centres) for width in WIDTHS]
+
+
+def fit_log_size(scaled: Floats, residuals: Floats, least_gain: float) -> LogSize | None:
+    return best_log_size(smooth_bases(scaled, tuple(range(scaled.shape[1]))), scaled, residuals, least_gain)
+
+
+def best_log_size(bases: list[Basis], rows: Floats, residuals: Floats, least_gain: float) -> LogSize | None:
+    """The best model of log E|residual| on one of the bases, or None if it gains too little over a constant."""
+    sizes = np.abs(residuals)
+    if len(sizes) < FEWEST_ROWS or not bases or np.median(sizes) == 0:
         return None
     # Lone wild rows must not pass for a noisy region, nor a few exact ones for a silent region.
     sizes = np.clip(sizes, 0.02 * np.median(sizes), 2 * np.quantile(sizes, 0.95))
     sizes /= sizes.mean()
-    centres = scaled[far_apart(scaled, min(CENTRES, len(sizes) // 5))[0]]
-    kernels = (Kernel("rbf", 0.5 / (variance * width**2)) for width in WIDTHS)
-    best = max((_fit(kernel, centres, scaled, sizes) for kernel in kernels), key=lambda spread: spread.gain)
+    best = max((_fit(basis.kernel, basis.centres, rows, sizes) for basis in bases), key=lambda size: size.gain)
     return best if best.gain > least_gain else None
 
 
@@ -60,7 +79,7 @@ def far_apart(scaled: Floats, count: int) -> tuple[list[int], Ints]:
         chosen.append(int(distances.argmax()))
 
 
-def _fit(kernel: Kernel, centres: Floats, scaled: Floats, sizes: Floats) -> Spread:
+def _fit(kernel: Kernel, centres: Floats, scaled: Floats, sizes: Floats) -> LogSize:
     """A penalised gamma regression with a log link, by Fisher scoring."""
     values, vectors = np.linalg.eigh(kernel.matrix(centres, centres))
     whitening = vectors[:, values > 1e-6] / np.sqrt(values[values > 1e-6])
@@ -80,4 +99,4 @@ def _fit(kernel: Kernel, centres: Floats, scaled: Floats, sizes: Floats) -> Spre
     held_out = fitted - leverage / (1 - leverage) * (relative - 1)
     dispersion = max(float(relative.var()), GAUSSIAN_DISPERSION)
     gain = -len(sizes) * (np.log(np.mean(sizes * np.exp(-held_out))) + held_out.mean()) / dispersion
-    return Spread(Expansion(kernel, centres, whitening @ coefficients, float(-means @ coefficients)), held_out, gain)
+    return LogSize(Expansion(kernel, centres, whitening @ coefficients, float(-means @ coefficients)), held_out, gain)

@@ -10,6 +10,7 @@ from svr_lab.engine.noise.shape import robust_size
 
 FEWEST_ROWS = 40
 MOST_ROWS = 20_000
+MOST_TIES = 0.2
 # In standard errors.
 SIGNIFICANCE = 3.5
 
@@ -31,8 +32,10 @@ def follow_each_other(errors: Floats) -> bool:
     """Whether held-out errors, in the order given, are like the one before."""
     if len(errors) < FEWEST_ROWS or not errors.any():
         return False
-    ranks = np.argsort(np.argsort(errors)) - (len(errors) - 1) / 2
-    correlation = ranks[1:] @ ranks[:-1] / (ranks @ ranks)
+    # Not by ranks, under which the tiny errors of rows that tie would count as much as the real ones.
+    errors = np.clip(errors, *np.quantile(errors, (0.02, 0.98))) / np.abs(errors).max()
+    errors -= errors.mean()
+    correlation = errors[1:] @ errors[:-1] / (errors @ errors or 1.0)
     return bool(correlation > max(0.25, SIGNIFICANCE / math.sqrt(len(errors))))
 
 
@@ -44,7 +47,8 @@ def wanders(times: Floats, y: Floats) -> bool:
     """
     times, first = np.unique(times, return_index=True)
     times, y = times[:MOST_ROWS], y[first[:MOST_ROWS]]
-    if len(y) < FEWEST_ROWS:
+    # Rounded readings tie in stretches whatever their noise is like.
+    if len(y) < FEWEST_ROWS or np.mean(y[1:] == y[:-1]) > MOST_TIES:
         return False
     near, middle, far = (roughness(times, y, lag) for lag in (1, 2, 4))
     if near <= (1e-9 * np.ptp(y)) ** 2 or far > 3.2 * middle:

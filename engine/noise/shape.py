@@ -53,6 +53,12 @@ def skew(values: Floats) -> Floats:
     return (squares * centred).mean(axis=-1) / squares.mean(axis=-1) ** 1.5
 
 
+def reading_step(y: Floats) -> float:
+    """The least difference between readings, if they take few values."""
+    values = np.unique(y)
+    return float(np.diff(values).min()) if 1 < len(values) <= len(y) / 4 else 0.0
+
+
 def is_lopsided(y: Floats, residuals: Floats) -> bool:
     """Whether the noise itself leans to one side, as that of counts and prices does. Outliers leave the bulk even."""
     size = robust_size(residuals)
@@ -64,11 +70,13 @@ def is_lopsided(y: Floats, residuals: Floats) -> bool:
     return bool(abs(skew(bulk)) > max(LEAST_SKEW, SKEW_SIGNIFICANCE * math.sqrt(6 / len(bulk))))
 
 
-def noise_shape(residuals: Floats) -> NoiseShape:
-    """For residuals in units of their expected size.
+def noise_shape(residuals: Floats, rounding: float = 0.0) -> NoiseShape:
+    """For residuals in units of their expected size, of readings that are rounded to steps of `rounding`.
 
     By maximum likelihood, where each row comes from the shape or, if that is likelier, from a thin even spread.
     """
+    if rounding:  # ties would pass for readings without noise
+        residuals = residuals + rounding * np.random.default_rng(0).uniform(-0.5, 0.5, len(residuals))
     size = max(robust_size(residuals), LEAST_SIZE)
     if len(residuals) < FEWEST_ROWS:
         return NoiseShape(SHAPES[0], 1.0, np.zeros(len(residuals), bool))
@@ -82,4 +90,4 @@ def noise_shape(residuals: Floats) -> NoiseShape:
     shape, best = np.unravel_index(likelihoods.argmax(), likelihoods.shape)
     outliers = densities[shape, best] < floor
     found = size * SIZES[best] if shape else math.sqrt(np.mean(residuals[~outliers] ** 2))
-    return NoiseShape(SHAPES[shape], max(float(found), LEAST_SIZE), outliers)
+    return NoiseShape(SHAPES[shape], math.sqrt(max(found**2 - rounding**2 / 12, LEAST_SIZE**2)), outliers)

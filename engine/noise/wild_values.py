@@ -1,6 +1,7 @@
 """Values such as 9999 that stand far apart from all the rest of their column."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -10,10 +11,15 @@ from svr_lab.engine.arrays import Bools, Floats
 GAP = 15.0
 LEAST_GAP = 3.0
 LARGEST_SHARE = 0.2
+FEWEST_AGREEING = 4
 
 
 def beyond_gap(values: Floats) -> Bools:
     """Marks the values past a wide gap. A long tail has no such gap, or is as lopsided before it as across it."""
+    some = values[:: len(values) // 2000 + 1]
+    middle = np.median(some)
+    if max(values.max() - middle, middle - values.min()) <= GAP * np.median(np.abs(some - middle)):
+        return np.zeros(len(values), bool)
     distances, inner, jumps, typical = _far_end(values)
     gaps = jumps > np.maximum(GAP, inner / typical)
     return distances > inner[gaps.argmax()] if gaps.any() else np.zeros(len(values), bool)
@@ -37,25 +43,37 @@ def _far_end(values: Floats) -> tuple[Floats, Floats, Floats, float]:
     return distances, ordered[first:-1], ordered[first + 1 :] / ordered[first:-1], float(ordered[typical_place])
 
 
-def wild_targets(z: Floats, y: Floats) -> Bools:
+def wild_targets(scaled_inputs: Callable[[], Floats], y: Floats) -> Bools:
     """Far values of the target, unless they bear each other out as a real peak or step does."""
     wild = beyond_gap(y)
     found = np.flatnonzero(wild)
     # Measurements differ from each other, and a code for "no reading" does not.
     if len(found) < 2 or len(np.unique(y[found])) <= len(found) // 2:
         return wild
-    asked = found[:: len(found) // 100 + 1]
-    distances = np.einsum("ij,ij->i", z, z) - 2 * z[asked] @ z.T
-    distances[np.arange(len(asked)), asked] = np.inf
-    nearest = np.argpartition(distances, 2, axis=1)[:, :2]
-    return wild & (wild[nearest].any(axis=1).mean() < 0.7)
+    z, agreeing = scaled_inputs(), []
+    for row in found[:: len(found) // 30 + 1]:
+        distances = np.square(z - z[row]).sum(axis=1)
+        distances[row] = np.inf
+        agreeing.append(wild[np.argpartition(distances, 2)[:2]].any())
+    return wild & (np.mean(agreeing) < 0.7)
+
+
+def neighbours_agree(x: Floats, residuals: Floats) -> Bools:
+    """Marks the rows in a stretch along x that all miss on one side. The residuals are in standard deviations."""
+    order, agree = np.argsort(x, kind="stable"), np.zeros(len(x), bool)
+    sides = np.sign(residuals[order]) * (np.abs(residuals[order]) > 2)
+    stretches = np.r_[0, np.cumsum(sides[1:] != sides[:-1])]
+    agree[order] = (sides != 0) & (np.bincount(stretches)[stretches] >= FEWEST_AGREEING)
+    return agree
 
 
 def wild_inputs(features: Floats) -> Bools:
     """For each cell, whether it is one of a few far values in its column."""
     wild = np.zeros(features.shape, bool)
-    distances = np.abs(features - np.median(features, axis=0))
-    for feature in np.flatnonzero(distances.max(axis=0) > GAP * np.median(distances, axis=0)):
+    some = features[:: len(features) // 2000 + 1]
+    middle = np.median(some, axis=0)
+    furthest = np.maximum(features.max(axis=0) - middle, middle - features.min(axis=0))
+    for feature in np.flatnonzero(furthest > GAP * np.median(np.abs(some - middle), axis=0)):
         far = beyond_gap(features[:, feature])
         wild[:, feature] = far & (far.mean() <= LARGEST_SHARE / 2)
     return wild

@@ -7,7 +7,7 @@ free value, and beyond it at a bound. The violation is by how much no such b exi
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from svr_lab.engine.solvers.compiled.conditions import (
     BETA,
     DIAGONAL,
     GRADIENT,
+    OFFSET,
     make_feasible,
     objectives,
     survey,
@@ -29,6 +30,8 @@ from svr_lab.engine.solvers.problem import DualProblem, Solution
 if TYPE_CHECKING:
     from svr_lab.engine.solvers.factor import Factor
 
+Products: TypeAlias = "Gram | Factor"
+
 # Changes that add up to this many times β have left too much rounding behind, and the gradient is made afresh.
 MOST_TRAVEL = 30
 
@@ -36,12 +39,14 @@ MOST_TRAVEL = 30
 class Candidate:
     """A feasible β with its gradient on every row in double precision, from the kernel or from a factor of it."""
 
-    def __init__(self, problem: DualProblem, products: Gram | Factor, progress: Progress) -> None:
+    def __init__(self, problem: DualProblem, products: Products, progress: Progress, rises: int = 0) -> None:
+        """The problem's last rows may stand for so many `rises`."""
         self.problem, self.products, self.progress = problem, products, progress
         self.budget = math.inf if problem.budget is None else float(problem.budget)
         zeros = np.zeros(len(problem.y))
         epsilon = problem.epsilon if problem.budget is None else zeros
-        self.state = np.array([-problem.y, zeros, epsilon, problem.bound, problem.diagonal], float)
+        self.state = np.array([-problem.y, zeros, epsilon, *problem.limits, problem.diagonal, zeros + 1], float)
+        self.state[OFFSET, len(zeros) - rises :] = 0
         self._checked, self._travelled = self.state[: BETA + 1].copy(), 0.0
         self._judge()
 

@@ -6,23 +6,17 @@ from collections.abc import Iterator
 import numpy as np
 
 from svr_lab.engine.arrays import Floats
+from svr_lab.engine.kernels.kernel import Kernel, Term, combined
+from svr_lab.engine.kernels.linear import Linear
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.solvers.compiled import kernel_sums
+from svr_lab.engine.solvers.compiled.kernel_tiles import layout_of
 from svr_lab.engine.solvers.compiled.lanes import BYTES, PADDING
-from svr_lab.engine.solvers.kernels import Kernel
 from svr_lab.engine.solvers.limits import EXACT_ROWS
 from svr_lab.engine.solvers.threads import share
 
-KINDS = {
-    "rbf": kernel_sums.RBF,
-    "matern32": kernel_sums.MATERN32,
-    "matern52": kernel_sums.MATERN52,
-    "laplacian": kernel_sums.LAPLACIAN,
-    "poly": kernel_sums.POLY,
-    "spline": kernel_sums.SPLINE,
-}
-# The spline kernel with finitely many knots is made by numpy, in squares of this side.
-SPLINE_TILE = 640
+# A kernel that sums over a basis is made by numpy, in squares of this side.
+BASIS_TILE = 640
 # A symmetric sum is made in this many parts, whatever the number of threads.
 OWN_PARTS = 24
 
@@ -32,51 +26,68 @@ def padded_matrix(
 ) -> Floats:
     """k(sourceⱼ, targetᵢ) at [j, i], in rows that are padded with finite values for the compiled loops."""
     out = padded(len(sources), len(targets), sources.dtype, room)
-    if kernel.has_knots:
+    if kernel.has_basis:
         out[:, len(targets) :] = 0
         for some, piece in _tiles(sources, targets, progress):
             out[some, piece] = kernel.matrix(sources[some], targets[piece])
     else:
-        cost = nanoseconds(sources) * len(sources) * len(targets)
-        job = (_form(kernel), _mapped(kernel, sources), _mapped(kernel, targets), out)
+        layout = layout_of(kernel, sources.shape[1], False)
+        cost = nanoseconds(kernel, sources) * len(sources) * len(targets)
+        job = (layout.form, layout.rows(sources), layout.rows(targets), out)
         share(kernel_sums.fill_matrix, *job, nanoseconds=cost, progress=progress)
     return out
 
 
 def add_sums(
-    kernel: Kernel, sources: Floats, weights: Floats, targets: Floats, out: Floats, progress: Progress
+    kernel: Kernel,
+    sources: Floats,
+    weights: Floats,
+    targets: Floats,
+    out: Floats,
+    progress: Progress,
+    less_peak: bool = False,
 ) -> None:
-    """outᵢ += Σⱼ weightⱼ k(sourceⱼ, targetᵢ)."""
-    if kernel.name == "linear":
-        out += targets @ (weights @ sources)
-    elif kernel.has_knots:
-        for some, piece in _tiles(sources, targets, progress):
-            out[piece] += weights[some] @ kernel.matrix(sources[some], targets[piece])
-    elif sums_along_a_line(kernel, sources) and min(len(sources), len(targets)) > EXACT_ROWS:
-        _add_along_line(kernel, sources[:, 0].astype(float), weights, targets[:, 0].astype(float), out)
-        progress.check()
-    else:
-        weights = weights.astype(sources.dtype, copy=False)
-        job = (_form(kernel), _mapped(kernel, sources), weights, _mapped(kernel, targets), out)
-        cost = nanoseconds(sources) * len(sources) * len(targets)
+    """outᵢ += Σⱼ weightⱼ k(sourceⱼ, targetᵢ). With `less_peak`, the kernel's constant part is summed by itself."""
+    rest = []
+    for product in kernel.products:
+        term = product[0]
+        if len(product) == 1 and isinstance(term, Linear):
+            out += term.matrix(targets, (weights @ sources)[None])[:, 0]
+        elif _along_a_line(product, sources) and min(len(sources), len(targets)) > EXACT_ROWS * (
+            20 if less_peak else 1
+        ):
+            _add_along_line(term, sources, weights, targets, out)
+            progress.check()
+        elif combined((product,)).has_basis:
+            for some, piece in _tiles(sources, targets, progress):
+                out[piece] += weights[some] @ combined((product,)).matrix(sources[some], targets[piece])
+        else:
+            rest.append(product)
+    if rest:
+        layout = layout_of(kernel := combined(tuple(rest)), sources.shape[1], less_peak)
+        job = (layout.form, layout.rows(sources), weights.astype(sources.dtype, copy=False), layout.rows(targets), out)
+        cost = nanoseconds(kernel, sources) * len(sources) * len(targets)
         share(kernel_sums.add_sums, *job, nanoseconds=cost, progress=progress)
+        if less_peak:
+            out += layout.peak * math.fsum(weights)
 
 
-def sums_along_a_line(kernel: Kernel, rows: Floats) -> bool:
-    return rows.shape[1] == 1 and kernel.name in ("matern32", "matern52", "laplacian")
+def has_shortcut(kernel: Kernel, rows: Floats) -> bool:
+    """Whether its sums are made in another way than value by value."""
+    return kernel.has_basis or kernel.is_dot_product or all(_along_a_line(each, rows) for each in kernel.products)
 
 
 def own_sums(kernel: Kernel, rows: Floats, weights: Floats, progress: Progress) -> Floats:
     """Σⱼ weightⱼ k(rowⱼ, rowᵢ) in double precision. Symmetry saves half the work."""
-    parts, cost = np.zeros((OWN_PARTS, len(rows))), nanoseconds(rows) * len(rows) ** 2 / 2
-    job = (_form(kernel), _mapped(kernel, rows), weights, parts)
-    share(kernel_sums.add_own_sums, *job, nanoseconds=cost, progress=progress)
+    parts, cost = np.zeros((OWN_PARTS, len(rows))), nanoseconds(kernel, rows) * len(rows) ** 2 / 2
+    layout = layout_of(kernel, rows.shape[1], False)
+    share(kernel_sums.add_own_sums, layout.form, layout.rows(rows), weights, parts, nanoseconds=cost, progress=progress)
     return parts.sum(axis=0)
 
 
-def nanoseconds(rows: Floats) -> float:
+def nanoseconds(kernel: Kernel, rows: Floats) -> float:
     """Roughly what one kernel value costs. Choices rest on estimates, not on a clock, so that fits repeat exactly."""
-    return rows.itemsize * (0.04 + 0.0025 * rows.shape[1])
+    return rows.itemsize * sum(0.04 + 0.0025 * term.width(rows.shape[1]) for term in kernel.terms)
 
 
 def padded(rows: int, columns: int, dtype: np.dtype, room: Floats | None = None) -> Floats:
@@ -91,36 +102,25 @@ def padded(rows: int, columns: int, dtype: np.dtype, room: Floats | None = None)
     return memory[first : first + rows * stride].reshape(rows, stride)
 
 
-def _add_along_line(kernel: Kernel, sources: Floats, weights: Floats, targets: Floats, out: Floats) -> None:
+def _along_a_line(product: tuple[Term, ...], rows: Floats) -> bool:
+    return len(product) == 1 and product[0].width(rows.shape[1]) == 1 and product[0].recurrence is not None
+
+
+def _add_along_line(term: Term, sources: Floats, weights: Floats, targets: Floats, out: Floats) -> None:
     from svr_lab.engine.solvers.compiled.line_sums import add_side
 
-    shape = {
-        "laplacian": (float(kernel.gamma), 0.0, 0.0),
-        "matern32": (math.sqrt(6 * kernel.gamma), 1.0, 0.0),
-        "matern52": (math.sqrt(10 * kernel.gamma), 1.0, 1 / 3),
-    }[kernel.name]
-    order = sources.argsort()
-    sources, weights = sources[order], weights[order]
+    assert term.recurrence
+    (rate, polynomial), (column,) = term.recurrence, term.indices(1)
+    shape = rate, *map(float, (*polynomial, 0, 0)[1:3])
+    order, targets = sources[:, column].argsort(), targets[:, column].astype(float)
+    sources, weights = sources[order, column].astype(float), term.amplitude * weights[order]
     below = sources.searchsorted(targets)
     add_side(sources, weights, targets, below - 1, *shape, out)
     add_side(sources[::-1].copy(), weights[::-1].copy(), targets, len(sources) - below - 1, *shape, out)
 
 
-def _form(kernel: Kernel) -> kernel_sums.Form:
-    if kernel.name == "linear":
-        return kernel_sums.POLY, 1.0, 0.0, 1
-    return KINDS[kernel.name], float(kernel.gamma), float(kernel.coef0), int(kernel.degree)
-
-
-def _mapped(kernel: Kernel, rows: Floats) -> Floats:
-    if kernel.name != "spline":
-        return rows
-    low, high = np.array(kernel.spans).T
-    return ((rows - low) / (high - low)).astype(rows.dtype, copy=False)
-
-
 def _tiles(sources: Floats, targets: Floats, progress: Progress) -> Iterator[tuple[slice, slice]]:
-    for first in range(0, len(targets), SPLINE_TILE):
-        for top in range(0, len(sources), SPLINE_TILE):
+    for first in range(0, len(targets), BASIS_TILE):
+        for top in range(0, len(sources), BASIS_TILE):
             progress.check()
-            yield slice(top, top + SPLINE_TILE), slice(first, min(first + SPLINE_TILE, len(targets)))
+            yield slice(top, top + BASIS_TILE), slice(first, min(first + BASIS_TILE, len(targets)))

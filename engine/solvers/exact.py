@@ -6,7 +6,7 @@ from svr_lab.engine.arrays import Ints
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.solvers.certificate import Candidate
 from svr_lab.engine.solvers.compiled.active_set import solve_block
-from svr_lab.engine.solvers.compiled.conditions import BETA, BOUND, urgencies
+from svr_lab.engine.solvers.compiled.conditions import BETA, urgencies
 from svr_lab.engine.solvers.gram import Gram
 from svr_lab.engine.solvers.limits import EXACT_ROWS, MAX_BLOCK
 from svr_lab.engine.solvers.problem import DualProblem
@@ -30,7 +30,7 @@ def finishing_cost(problem: DualProblem, free: int) -> float:
 
 def finish(gram: Gram, candidate: Candidate, tol: float, progress: Progress) -> None:
     """Bring the candidate within `tol`, if that can be done in double precision and in reasonable time."""
-    state, stop, n = candidate.state, progress.stop_flag, len(gram.x)
+    state, stop, n = candidate.state, progress.stop_flag, len(candidate.beta)
     if candidate.violation == 0:
         return
     if gram.stored is not None and (n <= EXACT_ROWS or 2 * candidate.free > n):
@@ -68,7 +68,7 @@ def finish(gram: Gram, candidate: Candidate, tol: float, progress: Progress) -> 
 
 def _choose(candidate: Candidate) -> Ints:
     beta, free = candidate.beta, candidate.free
-    chosen = ((beta != 0) & (np.abs(beta) < candidate.state[BOUND])) | (free == len(beta))
+    chosen = ((beta != 0) & (np.abs(beta) < candidate.problem.bound)) | (free == len(beta))
     keys = urgencies(candidate.state, candidate.widening, candidate.level)
     keys[:, chosen] = np.inf
     count = min(CANDIDATES + free // 4 + free**2 // 4000, MAX_BLOCK - free, 2 * len(beta) - 2) // 2

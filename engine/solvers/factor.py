@@ -11,12 +11,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from svr_lab.engine.arrays import Floats, Ints
+from svr_lab.engine.kernels.kernel import Kernel
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.solvers.compiled.features import add_dots, substitute
 from svr_lab.engine.solvers.compiled.triangular import WIDTH, add_rows
 from svr_lab.engine.solvers.evaluation import add_sums, padded_matrix
 from svr_lab.engine.solvers.gram import Gram
-from svr_lab.engine.solvers.kernels import Kernel
 from svr_lab.engine.solvers.limits import MAX_STORED_FEATURES
 from svr_lab.engine.solvers.threads import share
 

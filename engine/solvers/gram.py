@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from svr_lab.engine.arrays import Floats, Ints
+from svr_lab.engine.kernels.kernel import Kernel
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.solvers.compiled.triangular import add_rows
-from svr_lab.engine.solvers.evaluation import add_sums, nanoseconds, own_sums, padded, padded_matrix, sums_along_a_line
-from svr_lab.engine.solvers.kernels import Kernel
+from svr_lab.engine.solvers.evaluation import add_sums, has_shortcut, nanoseconds, own_sums, padded, padded_matrix
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +27,7 @@ class Gram:
         return (
             0.5
             if self.stored is not None
-            else nanoseconds(self.x) * (10 * self.x.shape[1] if self.kernel.has_knots else 1)
+            else nanoseconds(self.kernel, self.x) * (10 * self.x.shape[1] if self.kernel.has_basis else 1)
         )
 
     def held(self, progress: Progress) -> Gram:
@@ -35,9 +35,9 @@ class Gram:
 
     def rough(self) -> Gram:
         """The same in single precision, where that is faster. Centring keeps the digits of the distances."""
-        if self.stored is not None or self.kernel.name == "spline":
+        if self.stored is not None or not all(term.rough for product in self.kernel.expanded for term in product):
             return self
-        x = self.x if self.kernel.name in ("linear", "poly") else self.x - self.x.mean(axis=0)
+        x = self.x - self.x.mean(axis=0) if self.kernel.is_stationary else self.x
         return Gram(self.kernel, x.astype(np.float32))
 
     def take(self, rows: Ints) -> Gram:
@@ -81,5 +81,5 @@ class Gram:
         return 0.0
 
     def _gains_by_symmetry(self, rows: int) -> bool:
-        suits = self.x.dtype == np.float64 and self.kernel.name != "linear" and not self.kernel.has_knots
-        return suits and not sums_along_a_line(self.kernel, self.x) and rows > max(len(self.x) // 5, 300)
+        suits = self.x.dtype == np.float64 and rows > max(len(self.x) // 5, 300)
+        return suits and not has_shortcut(self.kernel, self.x)

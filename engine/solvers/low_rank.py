@@ -9,7 +9,6 @@ from svr_lab.engine.progress import Progress
 from svr_lab.engine.solvers.compiled.features import pivot
 from svr_lab.engine.solvers.factor import Factor
 from svr_lab.engine.solvers.gram import Gram
-from svr_lab.engine.solvers.kernels import Kernel
 from svr_lab.engine.solvers.limits import EXACT_ROWS, MAX_RANK, MAX_STORED_FEATURES
 
 # Pivoting goes on until no sampled row has this share of the largest k(x, x) left, and other rows may have the second.
@@ -31,9 +30,9 @@ def find_factor(gram: Gram, progress: Progress) -> Factor | None:
     kernel, x = gram.kernel, gram.x
     n, inputs = x.shape
     most = min(MAX_RANK, int(5 * math.sqrt(n)), n // 3)
-    if kernel.name == "linear" and inputs <= min(MAX_RANK, n // 2):
+    if kernel.is_dot_product and inputs <= min(MAX_RANK, n // 2):
         return Factor.of_linear(gram)
-    if not _may_have_low_rank(kernel, inputs, most):
+    if not kernel.may_have_low_rank(inputs, most):
         return None
     diagonal = kernel.diagonal(x)
     largest = float(diagonal.max())
@@ -67,18 +66,6 @@ def spanning_factor(gram: Gram, most: int, progress: Progress) -> Factor | None:
     return Factor.of_pivots(gram, chosen, triangle, diagonal, progress) if len(chosen) else None
 
 
-def polynomial_terms(polynomial: Kernel, inputs: int) -> int:
-    return math.comb(inputs + polynomial.degree - (polynomial.coef0 == 0), polynomial.degree)
-
-
-def _may_have_low_rank(kernel: Kernel, inputs: int, most: int) -> bool:
-    if kernel.name == "poly":
-        return polynomial_terms(kernel, inputs) < most or inputs <= 3
-    if kernel.name == "spline":
-        return kernel.has_knots and (inputs == 1 or (kernel.knots + kernel.degree) ** min(inputs, 12) < 2 * most)
-    return kernel.name == "rbf" and inputs <= 2
-
-
 def find_sketch(gram: Gram, ridge: float, stiff: bool, progress: Progress) -> Factor | None:
     """A rough factor, which leaves out only what a fit with this ridge would hardly use. None if there is no such.
 
@@ -87,12 +74,8 @@ def find_sketch(gram: Gram, ridge: float, stiff: bool, progress: Progress) -> Fa
     n = len(gram.x)
     worth = int((5 if stiff else 2) * math.sqrt(n))
     ranks, before = _ranks(min(MAX_RANK, worth, n // 3, max(MAX_STORED_FEATURES // n, UNSTORED_SKETCH_RANK))), np.inf
-    if (
-        stiff
-        and gram.kernel.name == "poly"
-        and (terms := polynomial_terms(gram.kernel, gram.x.shape[1])) < min(MAX_RANK, n // 2)
-    ):
-        ranks = [terms + 1]
+    if stiff and (dimension := gram.kernel.dimension(gram.x.shape[1])) < min(MAX_RANK, n // 2):
+        ranks = [int(dimension) + 1]
     for place, rank in enumerate(ranks):
         sample = _sample(n, rank, np.empty(0, np.int64))
         floor = LEFT_IN_SAMPLE * float(gram.kernel.diagonal(gram.x[sample]).max())

@@ -59,7 +59,7 @@ class _Primal:
         problem, rank = self.problem, self.factor.rank
         moved, shifted = np.inf, np.inf
         for count in range(MAX_STEPS + 1):
-            rows = (self.residual, problem.epsilon, self.widening, stiffness, problem.bound)
+            rows = (self.residual, problem.epsilon, self.widening, stiffness, *problem.limits)
             free, signed, spent = respond(*rows, self.beta)
             if moved <= precision or count == MAX_STEPS:
                 self.free = free

@@ -12,6 +12,7 @@ from svr_lab.engine.solvers.problem import DualProblem
 
 OPTIONS = {"show_progress": False, "abstol": 1e-13, "reltol": 1e-13, "feastol": 1e-10, "maxiters": 60, "refinement": 1}
 TYPICAL_ITERATIONS = 20
+FAR_EDGE = 1e3
 
 Watcher = Callable[[Floats], None]
 
@@ -51,6 +52,8 @@ class _Program:
         y = problem.y - problem.y.mean()
         epsilon = problem.epsilon if problem.budget is None else 0.0
         self.linear = np.concatenate([epsilon - y, epsilon + y]) / self.y_unit
+        # A bound of 0 would leave no interior, so an absent edge is put out of reach.
+        self.linear[np.concatenate(problem.limits) == 0] = FAR_EDGE * max(np.abs(self.linear).max(), 1)
 
         self.signs = np.array([-1.0, 1.0] if self.bounded else [-1.0])
         rows = np.arange(2 * n * len(self.signs))
@@ -109,7 +112,7 @@ class _Program:
         if self.bounded:
             bound = np.tile(problem.bound, 2)
             alpha = np.where(self.limits[2 * n :] - x < z[2 * n :] * typical, bound, alpha)
-        beta = np.clip(alpha[:n] - alpha[n:], -problem.bound, problem.bound)
+        beta = np.clip(alpha[:n] - alpha[n:], -problem.limits[1], problem.limits[0])
         free = np.flatnonzero((beta != 0) & (np.abs(beta) < problem.bound))
         if len(free):
             beta[free] -= beta.sum() / len(free)

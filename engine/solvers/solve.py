@@ -1,15 +1,22 @@
 """The one door to the solvers. Importing it loads no compiled code."""
 
+from dataclasses import replace
 from functools import cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from svr_lab.engine.arrays import Floats
 from svr_lab.engine.errors import Refusal
+from svr_lab.engine.kernels.kernel import Kernel
+from svr_lab.engine.kernels.matern import Matern32
+from svr_lab.engine.kernels.rbf import RBF
 from svr_lab.engine.progress import Progress
-from svr_lab.engine.solvers.kernels import Kernel, KernelName
 from svr_lab.engine.solvers.limits import EXACT_ROWS, MAX_QP_ROWS
 from svr_lab.engine.solvers.problem import DualProblem, Solution
+
+if TYPE_CHECKING:
+    from svr_lab.engine.solvers.certificate import Candidate
 
 # The violation allowed by default, in standard deviations of the target.
 DEFAULT_TOLERANCE = 1e-3
@@ -22,11 +29,9 @@ class Workspace:
         from svr_lab.engine.solvers.gram import Gram
         from svr_lab.engine.solvers.strategy import Strategy
 
-        if kernel.name == "spline" and kernel.knots == 0 and kernel.degree != 1:
-            raise Refusal("The spline kernel with infinitely many knots must have degree 1.")
         x = np.ascontiguousarray(x, float)
         # Since Σβ = 0, a linear kernel's solution is the same about any origin, and the mean is the most accurate.
-        self._origin = x.mean(axis=0) if kernel.name == "linear" else None
+        self._origin = x.mean(axis=0) if kernel.is_dot_product else None
         self._gram = Gram(kernel.spanning(x), x if self._origin is None else x - self._origin)
         self._strategy = Strategy(self._gram)
 
@@ -40,7 +45,7 @@ class Workspace:
         progress: Progress | None = None,
     ) -> Solution:
         """A solution whose violation is within `tol`, or a Refusal. `start` is any guess at β."""
-        from svr_lab.engine.solvers.writing import function_of
+        from svr_lab.engine.solvers.writing import shortened
 
         progress, strategy = progress or Progress(), self._strategy
         progress.check()
@@ -49,6 +54,8 @@ class Workspace:
                 f"The table has {len(problem.y):,} rows, and the dense QP takes at most {MAX_QP_ROWS:,}: "
                 "use the solver “auto”."
             )
+        if problem.rises and problem.budget is not None:
+            raise Refusal("ν-SVR can't be held monotone, so give ε in place of ν, or leave both on auto.")
         # Overflow needs no warning of its own, since it fails the check.
         with np.errstate(all="ignore"):
             limit, least = tol or DEFAULT_TOLERANCE * problem.spread, np.inf
@@ -57,14 +64,29 @@ class Workspace:
             else:
                 attempts = strategy.auto(problem, limit, tol is None, start, progress)
             for name, candidate in attempts:
-                if candidate.violation <= limit:
-                    return candidate.solution(name, function_of(candidate, self._gram, self._origin, progress))
-                least = min(least, candidate.violation)
+                violation = candidate.violation
+                if violation <= limit:
+                    found = self._solution(candidate, name, limit, progress)
+                    if (violation := found.violation) <= limit:
+                        function = shortened(found, self._gram, self._origin, problem.spread, progress)
+                        return replace(found, function=function)
+                least = min(least, violation)
         closest = f" (the closest missed by {least:.2g}, and {limit:.2g} is allowed)" if least < np.inf else ""
         raise Refusal(
             f"No solution passed the optimality check{closest}: try a smaller C, a lower degree, scaled data "
             "or a looser tolerance."
         )
+
+    def _solution(self, candidate: "Candidate", name: str, tol: float, progress: Progress) -> Solution:
+        from svr_lab.engine.solvers.constrained import with_rises
+        from svr_lab.engine.solvers.writing import function_of
+
+        if not (rises := candidate.problem.rises):
+            function = function_of(candidate.beta, -candidate.level, candidate.products, self._gram, progress)
+            return candidate.solution(name, function)
+        if self._origin is not None:
+            rises = replace(rises, starts=rises.starts - self._origin, ends=rises.ends - self._origin)
+        return with_rises(candidate, self._gram, rises, name, tol, progress)
 
 
 def solve(
@@ -79,14 +101,17 @@ def solve(
     return Workspace(problem.kernel, problem.x).solve(problem, solver=solver, tol=tol, start=start, progress=progress)
 
 
-def warm_up(rows: int = EXACT_ROWS + 1, kernel: KernelName = "rbf") -> None:
-    """Load the compiled code that a fit of so many rows needs, or compile it if this is the first run."""
-    _rehearse(2, "rbf")
-    if rows > EXACT_ROWS or kernel == "poly":
-        _rehearse(2 * EXACT_ROWS, "matern32")
+def warm_up(rows: int = EXACT_ROWS + 1, factored: bool = False) -> None:
+    """Load the compiled code that a fit of so many rows needs, or compile it if this is the first run.
+
+    A kernel of finite dimension is `factored` at any size.
+    """
+    _rehearse(2, RBF())
+    if rows > EXACT_ROWS or factored:
+        _rehearse(2 * EXACT_ROWS, Matern32())
 
 
 @cache
-def _rehearse(rows: int, kernel: KernelName) -> None:
+def _rehearse(rows: int, kernel: Kernel) -> None:
     x, ones = np.linspace(0, 1, rows), np.ones(rows)
-    solve(DualProblem(Kernel(kernel), x[:, None], np.sin(1e3 * x), ones / 10, ones, 0 * ones))
+    solve(DualProblem(kernel, x[:, None], np.sin(1e3 * x), ones / 10, ones, 0 * ones))

@@ -103,7 +103,7 @@ class Strategy:
                 f"The table has {n:,} rows, and above {MAX_FULL_RANK_ROWS:,} a fit needs a kernel of low rank: "
                 "linear, polynomial, or a wide RBF on one or two inputs."
             )
-        dear = gram.kernel.has_knots or gram.x.shape[1] >= MANY_INPUTS
+        dear = gram.kernel.has_basis or gram.x.shape[1] >= MANY_INPUTS
         if self._factor is None and n <= (MAX_STORED_ROWS if dear else EXACT_ROWS):
             self._gram = gram.held(progress)
         self._prepared = True

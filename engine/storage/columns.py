@@ -3,19 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from svr_lab.engine.arrays import Bools, Ints
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.table import Column
-
-
-def rows_of(column: Column, rows: Ints | Bools) -> Column:
-    return Column(column.heading, column.values[rows], None if column.censoring is None else column.censoring[rows])
 
 
 def edited_table(dataset: Dataset) -> list[Column]:
     """The table as edited, without the rows that the user left out."""
     kept = ~dataset.left_out_mask()
-    return [rows_of(column, kept) for column in dataset.table.columns]
+    return [column.take(kept) for column in dataset.table.columns]
 
 
 def followed_by(columns: Sequence[Column], others: Sequence[Column]) -> list[Column]:

@@ -4,24 +4,31 @@ import math
 
 import numpy as np
 
-from svr_lab.engine.arrays import Floats
+from svr_lab.engine.arrays import Floats, Ints
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.data.table import Heading
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.kernels.kernel import Kernel
 from svr_lab.engine.solvers.expansion import Expansion
 from svr_lab.engine.storage.packing import Damage
 from svr_lab.engine.storage.project import Project
 from svr_lab.engine.svr.encoding import features
 from svr_lab.engine.svr.model import Model
-from svr_lab.engine.svr.settings import RANGES
+from svr_lab.engine.svr.noise_level import NoiseLevel
+from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.theory.noise import noise_model
 from svr_lab.engine.validation.result import Result
 
 
 def check_project(project: Project) -> None:
     _check_dataset(project.dataset)
-    for result in (project.result, *project.pinned):
-        if result:
-            _check_result(result)
+    for result in (project.result, *project.pinned, *(project.batch.results if project.batch else ())):
+        try:
+            if result:
+                _check_result(result)
+        except Refusal as refusal:
+            raise Damage(f"a fit has an impossible setting ({str(refusal).rstrip('.')})") from refusal
 
 
 def _require(holds: bool | np.bool_, problem: str) -> None:
@@ -45,7 +52,13 @@ def _check_dataset(dataset: Dataset) -> None:
     named = {roles.target, *roles.inputs, roles.weights, roles.errors, roles.group, roles.time} - {None, ""}
     _require(named <= set(table.names), "a role names a column that the table lacks")
     for column in table.columns:
+        _check_censoring(column.censoring, len(table))
         _check_levels(column.heading, column.values)
+
+
+def _check_censoring(censoring: Ints | None, rows: int) -> None:
+    known = censoring is None or (censoring.shape == (rows,) and np.isin(censoring, (-1, 0, 1)).all())
+    _require(known, "the marks on readings beyond a limit do not match their rows")
 
 
 def _check_levels(heading: Heading, values: Floats) -> None:
@@ -59,14 +72,18 @@ def _check_result(result: Result) -> None:
     fit, rows = result.fit, len(result.fit.samples)
     _check_samples(fit.samples)
     _check_model(fit.model)
-    _require(len(fit.model.inputs) == len(fit.samples.inputs), "a model does not match its rows")
+    _require(fit.model.inputs == fit.samples.inputs, "a model does not match its rows")
     per_row = (fit.beta, fit.fitted, fit.lower, fit.upper, fit.outside)
     _require(_one_each(rows, *per_row), "a fit does not match its rows")
     if validation := result.validation:
         matches = _one_each(rows, validation.held_out) and validation.scores.ndim == 1
         _require(matches, "a validation does not match its fit")
-        if validation.log_spread:
-            _check_expansion(validation.log_spread, len(fit.model.plan.inputs))
+        sound = _finite(validation.scores) and validation.freedom > 0 and 0 <= validation.model_share <= 1
+        curve = len(fit.model.plan.inputs) == 1 and fit.model.plan.noise.sigma > 0
+        _require(sound and (curve or not validation.model_share), "a validation holds a number that is out of range")
+        features, categories = len(fit.model.plan.inputs), sum(each.kind == "category" for each in fit.model.inputs)
+        for size in validation.log_sizes:
+            _check_expansion(size, features if size.centres.shape[1:] == (features,) else features + 1 + categories)
 
 
 def _check_samples(samples: Samples) -> None:
@@ -74,6 +91,11 @@ def _check_samples(samples: Samples) -> None:
     per_row = (samples.y, samples.rows, samples.weights, samples.errors, samples.groups, samples.times)
     matches = rows > 0 and _one_each(rows, *per_row) and samples.x.shape == (rows, len(samples.inputs))
     _require(matches and _finite(samples.x, samples.y), "the fitted rows are incomplete")
+    _check_censoring(samples.censoring, rows)
+    if specimens := samples.specimens:
+        labels, inputs = specimens.labels, range(len(samples.inputs))
+        counted = labels.shape == (rows,) and np.array_equal(np.unique(labels), np.arange(labels.max() + 1))
+        _require(counted and set(specimens.settings) <= set(inputs), "the specimens do not match the fitted rows")
     for heading, values in zip(samples.inputs, samples.x.T, strict=True):
         _check_levels(heading, values)
 
@@ -82,21 +104,44 @@ def _check_model(model: Model) -> None:
     plan, width = model.plan, len(features(model.inputs))
     _require(0 < width == len(plan.inputs), "a model's scaling does not match its inputs")
     for transform in (*plan.inputs, plan.target):
-        finite = _finite(transform.centre, transform.gain, transform.origin, transform.knee)
-        _require(finite and transform.knee != 0, "a model's scaling is not finite")
-    _require(plan.target.gain != 0 and math.isfinite(plan.target.step), "a model's scaling can't be undone")
-    _require(_finite(plan.C, plan.epsilon) and plan.C > 0, "a model's C or ε is out of range")
-    for expansion in (model.function, plan.noise.log_ratio):
-        if expansion:
-            _check_expansion(expansion, width)
+        finite = _finite(transform.centre, transform.gain, transform.origin, transform.knee, transform.middle)
+        _require(
+            finite and transform.knee != 0 and (transform.width is None or 0 < transform.width < math.inf),
+            "a model's scaling is not finite",
+        )
+    _require(
+        plan.target.gain > 0 and plan.target.width is None and math.isfinite(plan.target.step),
+        "a model's scaling can't be undone",
+    )
+    Settings(C=plan.C, epsilon=plan.epsilon, slack=plan.slack, tol=plan.tol, range=plan.range)
+    Settings(nu=plan.nu, slack=plan.slack)
+    graded = {index for index, heading in enumerate(model.inputs) if heading.kind != "category"}
+    _require(all(index in graded and abs(sign) == 1 for index, sign in plan.monotone), "a direction has no input")
+    _check_noise(plan.noise, width)
+    _check_kernel(plan.kernel, width)
+    _check_expansion(model.function, width)
+
+
+def _check_noise(noise: NoiseLevel, width: int) -> None:
+    noise_model(noise.spec)
+    sizes = np.array([noise.sigma, noise.between, noise.within])
+    _require(
+        _finite(sizes) and sizes.min() >= 0 and (noise.sigma > 0 or not noise.between), "the noise is out of range"
+    )
+    if noise.log_ratio:
+        _check_expansion(noise.log_ratio, width)
+    if (profile := noise.profile) is not None:
+        shaped = profile.ndim == 2 and len(profile) == 2 and profile.size > 0
+        _require(shaped and _finite(profile) and profile[1].min() > 0, "the noise's profile is out of range")
+
+
+def _check_kernel(kernel: Kernel, width: int) -> None:
+    _require(all(term.suits(width) for term in kernel.terms), "a kernel does not match its inputs")
 
 
 def _check_expansion(expansion: Expansion, width: int) -> None:
-    kernel, centres, coefficients = expansion.kernel, expansion.centres, expansion.coefficients
+    centres, coefficients = expansion.centres, expansion.coefficients
     matches = coefficients.ndim == 1 and centres.shape == (len(coefficients), width)
     _require(matches, "a model's support vectors do not match its inputs")
-    finite = _finite(centres, coefficients, expansion.offset, kernel.gamma, kernel.coef0, np.array(kernel.spans))
-    _require(finite, "a model holds a number that is not finite")
-    in_range = 0 <= kernel.degree <= RANGES["degree"][2] and 0 <= kernel.knots <= RANGES["knots"][2]
-    _require(in_range and kernel.gamma >= 0, "a kernel's setting is out of range")
-    _require(kernel.name != "spline" or len(kernel.spans) == width, "a spline's knots do not match its inputs")
+    _require(_finite(centres, coefficients, expansion.offset), "a model holds a number that is not finite")
+    _check_kernel(expansion.kernel, width)

@@ -1,6 +1,7 @@
 """The engine's values as JSON data plus arrays, and back.
 
-The declared type of each field decides how it is read. The file never names a class, so opening it runs no code.
+The declared type of each field decides how it is read.
+The file names no class, only kinds of kernel, so opening it runs no code.
 """
 
 import math
@@ -13,6 +14,8 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 import numpy as np
 
 from svr_lab.engine.arrays import Bools, Floats, Ints
+from svr_lab.engine.kernels import KINDS
+from svr_lab.engine.kernels.kernel import Kernel, Term, combined
 
 ARRAY_TYPES: dict[Any, str] = {Floats: "<f8", Ints: "<i8", Bools: "|b1"}
 NOT_FINITE = ("nan", "inf", "-inf")
@@ -39,6 +42,10 @@ def pack(value: Any, kind: Any, store: StoreArray) -> Any:
     if kind in ARRAY_TYPES:
         array = np.ascontiguousarray(value, ARRAY_TYPES[kind])
         return {"array": store(array), "type": ARRAY_TYPES[kind], "shape": list(array.shape)}
+    if kind is Kernel:
+        return [
+            [{"kind": term.name, **pack(term, type(term), store)} for term in product] for product in value.products
+        ]
     if kind == frozenset[int]:
         return pack(np.sort(np.fromiter(value, np.int64, len(value))), Ints, store)
     if kind == tuple[str, ...]:
@@ -69,6 +76,9 @@ def unpack(data: Any, kind: Any, load: LoadArray, where: str, older: bool = Fals
             case {"array": str(name), "type": stored, "shape": [*shape]} if stored == ARRAY_TYPES[kind]:
                 if len(shape) in (1, 2) and all(type(size) is int and size >= 0 for size in shape):
                     return load(name, stored, tuple(shape))
+    elif kind is Kernel:
+        if type(data) is list and data and all(type(product) is list and product for product in data):
+            return combined(tuple(tuple(_term(term, load, where, older) for term in product) for product in data))
     elif kind == frozenset[int]:
         return frozenset(unpack(data, Ints, load, where).ravel().tolist())
     elif kind == tuple[str, ...]:
@@ -88,6 +98,16 @@ def unpack(data: Any, kind: Any, load: LoadArray, where: str, older: bool = Fals
     elif type(data) is kind or (get_origin(kind) is Literal and data in get_args(kind)):
         return data
     raise Damage(f"{where} is not what it should be")
+
+
+def _term(data: Any, load: LoadArray, where: str, older: bool) -> Term:
+    match data:
+        case {"kind": str(name), **settings} if name in KINDS:
+            try:
+                return unpack(settings, KINDS[name], load, where, older)
+            except ValueError as error:
+                raise Damage(str(error)) from error
+    raise Damage(f"{where} is not a kind of kernel")
 
 
 def _without_none(kind: Any) -> Any:

@@ -8,6 +8,18 @@ from svr_lab.engine.validation.result import Result
 
 
 @dataclass(frozen=True, eq=False)
+class Batch:
+    """Several fits of one dataset: one for each of `targets` and each value of the column `by`.
+
+    Each is an ordinary result, which knows its target and is named after its value.
+    """
+
+    targets: tuple[str, ...]
+    by: str | None = None
+    results: tuple[Result, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
 class Project:
     """`result`, if there is one, is the fit of this dataset with these settings.
 
@@ -19,3 +31,4 @@ class Project:
     result: Result | None = None
     pinned: tuple[Result, ...] = ()
     source: str = ""
+    batch: Batch | None = None

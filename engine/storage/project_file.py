@@ -5,10 +5,8 @@ import json
 import math
 import zipfile
 import zlib
-from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -16,6 +14,7 @@ from svr_lab.engine import __version__
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.storage.atomic import atomic_file
 from svr_lab.engine.storage.consistency import check_project
+from svr_lab.engine.storage.migrations import MIGRATIONS
 from svr_lab.engine.storage.packing import Damage, pack, unpack
 from svr_lab.engine.storage.project import Project
 
@@ -23,8 +22,6 @@ SUFFIX = ".svrlab"
 FORMAT = "svr-lab project"
 DOCUMENT = "project.json"
 
-# MIGRATIONS[n - 1] turns the "project" object of format version n into that of version n + 1.
-MIGRATIONS: tuple[Callable[[dict[str, Any]], dict[str, Any]], ...] = (dict,)
 VERSION = len(MIGRATIONS) + 1
 
 MAX_DOCUMENT_BYTES = 256 * 2**20
@@ -110,7 +107,10 @@ def _read(archive: zipfile.ZipFile, path: Path) -> Project:
             )
         case {"format": str(name), "version": int(version), "project": dict(data)} if name == FORMAT and version > 0:
             for migrate in MIGRATIONS[version - 1 :]:
-                data = migrate(data)
+                try:
+                    data = migrate(data)
+                except (TypeError, AttributeError) as error:
+                    raise Damage("a fit is not laid out as its format says") from error
         case _:
             raise Damage("it does not say which format it has")
     try:

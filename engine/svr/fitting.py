@@ -1,4 +1,4 @@
-"""From samples and a plan to the dual problem, and from its solution to a fit."""
+"""From samples and a plan, through the dual problem, to a fit."""
 
 import time
 from dataclasses import replace
@@ -9,9 +9,9 @@ from svr_lab.engine.arrays import Floats
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.solvers.problem import DualProblem, Solution
-from svr_lab.engine.solvers.solve import solve, warm_up
-from svr_lab.engine.svr.encoding import encode
+from svr_lab.engine.solvers.solve import DEFAULT_TOLERANCE, solve, warm_up
 from svr_lab.engine.svr.fit import Fit
+from svr_lab.engine.svr.formulation import dual_problem
 from svr_lab.engine.svr.model import Model
 from svr_lab.engine.svr.plan import Plan
 from svr_lab.engine.wording import number
@@ -22,22 +22,28 @@ FURTHEST_START = 4
 
 def fit_plan(samples: Samples, plan: Plan, start: Fit | None = None, progress: Progress | None = None) -> Fit:
     """A certified fit, or a Refusal. `start` is any earlier fit that shares rows with this one."""
-    warm_up(len(samples), plan.kernel.name)
+    warm_up(len(samples), plan.kernel.dimension(1) < np.inf and not plan.kernel.is_dot_product)
     began = time.perf_counter()
     problem = dual_problem(samples, plan)
     guess = None if start is None else _carried_over(start, samples, plan)
-    solution = solve(problem, solver=plan.solver, tol=plan.tol, start=guess, progress=progress)
+    solution = solve(
+        problem, solver=plan.solver, tol=plan.tol or _tolerance(problem, plan), start=guess, progress=progress
+    )
 
-    target = plan.target
-    epsilon = plan.epsilon if plan.nu is None else float(solution.epsilon[0]) * target.step
-    plan = replace(plan, kernel=problem.kernel, epsilon=epsilon)
+    x, function, fitted = problem.x[:, : len(plan.inputs)], solution.function, solution.fitted
+    epsilon = plan.epsilon if plan.nu is None else float(solution.epsilon[0]) * plan.target.step
+    plan = replace(plan, kernel=plan.kernel.spanning(x), epsilon=epsilon)
+    if x.shape != problem.x.shape:  # a new run's own error can't be known
+        function = replace(function, kernel=plan.kernel, centres=function.centres[:, :-1].copy())
+        fitted = function(x, progress)
+    model = Model(samples.inputs, samples.target, plan, function)
     return Fit(
         samples,
-        Model(samples.inputs, samples.target, plan, solution.function),
+        model,
         solution.beta,
-        target.backward(solution.fitted),
-        target.backward(solution.fitted - solution.epsilon),
-        target.backward(solution.fitted + solution.epsilon),
+        model.in_units(fitted),
+        model.in_units(solution.fitted - solution.epsilon),
+        model.in_units(solution.fitted + solution.epsilon),
         np.abs(solution.beta) >= problem.bound if plan.slack == 1 else solution.beta != 0,
         solution.primal,
         solution.dual,
@@ -48,30 +54,22 @@ def fit_plan(samples: Samples, plan: Plan, start: Fit | None = None, progress: P
     )
 
 
-def dual_problem(samples: Samples, plan: Plan) -> DualProblem:
-    """A row that is noisier by some ratio gets a tube wider by it, and C divided by it (2-norm: by its square)."""
-    x = encode(samples.inputs, samples.x, plan.inputs)
-    ratio = plan.noise.ratio(x) if samples.errors is None else samples.errors / np.median(samples.errors)
-    cost = plan.C / ratio**plan.slack
-    if samples.weights is not None:
-        cost *= samples.weights
-    zeros = np.zeros(len(x))
-    return DualProblem(
-        plan.kernel.spanning(x),
-        x,
-        plan.target.forward(samples.y),
-        epsilon=plan.epsilon / plan.target.step * ratio if plan.nu is None else zeros,
-        bound=cost if plan.slack == 1 else np.full(len(x), np.inf),
-        diagonal=zeros if plan.slack == 1 else 1 / (2 * cost),
-        budget=None if plan.nu is None else plan.nu * float(cost.sum()),
-    )
+def _tolerance(problem: DualProblem, plan: Plan) -> float | None:
+    """Where the noise grows with the signal, the usual tolerance could be wider than the weakest readings."""
+    if plan.noise.profile is None:
+        return None
+    quietest = plan.noise.sigma / plan.target.step * float(plan.noise.profile[1].min())
+    return min(DEFAULT_TOLERANCE * problem.spread, max(quietest / 10, 1e-8))
 
 
 def _carried_over(start: Fit, samples: Samples, plan: Plan) -> Floats | None:
     """The earlier β of each row, scaled so that rows at their bound stay there. New rows start at 0."""
     earlier = start.model.plan
-    ratios = (plan.C / earlier.C, plan.kernel.gamma / earlier.kernel.gamma)
-    near = all(1 / FURTHEST_START <= ratio <= FURTHEST_START for ratio in ratios)
+    pairs = [
+        (plan.C, earlier.C),
+        *((a.rate, b.rate) for a, b in zip(plan.kernel.terms, earlier.kernel.terms, strict=False)),
+    ]
+    near = all(max(pair) <= FURTHEST_START * min(pair) for pair in pairs)
     if earlier.slack != plan.slack or earlier.kernel.name != plan.kernel.name or not near:
         return None
     beta = start.beta * (plan.C / earlier.C)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from svr_lab.engine.arrays import Floats
 from svr_lab.engine.data.table import Heading
 from svr_lab.engine.solvers.expansion import Expansion
@@ -21,16 +23,16 @@ class Model:
     def scaled(self, x: Floats) -> Floats:
         return encode(self.inputs, x, self.plan.inputs)
 
+    def in_units(self, values: Floats) -> Floats:
+        """Values of the scaled target in its own units, and within its range."""
+        return np.clip(self.plan.target.backward(values), *self.plan.range)
+
     def predict(self, x: Floats) -> Floats:
-        return self.plan.target.backward(self.function(self.scaled(x)))
+        return self.in_units(self.function(self.scaled(x)))
 
     def tube(self, x: Floats) -> tuple[Floats, Floats, Floats]:
         """The tube's lower edge, the prediction, and the upper edge."""
-        scaled, target = self.scaled(x), self.plan.target
+        scaled, plan = self.scaled(x), self.plan
         middle = self.function(scaled)
-        half_width = self.plan.epsilon / target.step * (self.plan.noise.ratio(scaled) if self.plan.nu is None else 1)
-        return (
-            target.backward(middle - half_width),
-            target.backward(middle),
-            target.backward(middle + half_width),
-        )
+        half_width = plan.epsilon / plan.target.step * (plan.noise.ratio(scaled) if plan.nu is None else 1)
+        return self.in_units(middle - half_width), self.in_units(middle), self.in_units(middle + half_width)

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from svr_lab.engine.solvers.kernels import Kernel
+from svr_lab.engine.kernels.kernel import Kernel
 from svr_lab.engine.svr.noise_level import NoiseLevel
-from svr_lab.engine.svr.settings import SolverName
+from svr_lab.engine.svr.record import NO_RECORD, Record
+from svr_lab.engine.svr.settings import UNBOUNDED, SolverName
 from svr_lab.engine.svr.transform import Transform
 
 
@@ -12,7 +13,8 @@ from svr_lab.engine.svr.transform import Transform
 class Plan:
     """`inputs` has a transform for each feature. `epsilon` is the typical half-width in the target's units.
 
-    `reasons` say in plain words why these values were chosen.
+    `monotone` pairs inputs with +1 for rising or −1 for falling. Predictions stay within `range`. The rows numbered
+    in `set_aside` have no pull. `reasons` are the `record` of the search in plain words.
     """
 
     kernel: Kernel
@@ -26,3 +28,7 @@ class Plan:
     solver: SolverName = "auto"
     tol: float | None = None
     reasons: tuple[str, ...] = ()
+    record: Record = NO_RECORD
+    monotone: tuple[tuple[int, int], ...] = ()
+    range: tuple[float, float] = UNBOUNDED
+    set_aside: tuple[int, ...] = ()

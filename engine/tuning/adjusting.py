@@ -2,25 +2,30 @@
 
 from dataclasses import replace
 
-from svr_lab.engine.solvers.kernels import Kernel
-from svr_lab.engine.svr.encoding import encode
+from svr_lab.engine.kernels import named
+from svr_lab.engine.kernels.distance import DistanceTerm
+from svr_lab.engine.kernels.kernel import Kernel, Term
 from svr_lab.engine.svr.fit import Fit
-from svr_lab.engine.svr.noise_level import NoiseLevel
+from svr_lab.engine.svr.loss import NOISELESS_COST, loss_curvature, tube_ratio
 from svr_lab.engine.svr.plan import Plan
-from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.svr.settings import UNBOUNDED, Settings
 from svr_lab.engine.svr.transform import Transform
 from svr_lab.engine.tuning import given
-from svr_lab.engine.tuning.loss_choice import NOISELESS_COST, loss_curvature, tube_ratio
 
 
 def adjusted_plan(fit: Fit, settings: Settings) -> Plan:
     """The fit's plan with the fixed settings put in. What is left open keeps its value where that still has meaning."""
-    old = fit.model.plan
+    old, samples, textbook = fit.model.plan, fit.samples, given.is_textbook(settings)
     kernel, inputs = _kernel_and_inputs(fit, settings)
-    kept_target = old.target.knee is not None and given.may_warp_target(settings)
-    target = old.target if kept_target else _plain_target(fit, settings)
-    kept_ratio = given.may_vary_tube(settings) and inputs == old.inputs
-    noise = NoiseLevel(old.noise.sigma, settings.noise or old.noise.spec, old.noise.log_ratio if kept_ratio else None)
+    target = _target(fit, settings)
+    noise = replace(
+        old.noise, spec=settings.noise or old.noise.spec, lopsided=old.noise.lopsided and not settings.noise
+    )
+    if not (given.may_vary_tube(settings) and inputs == old.inputs):
+        noise = replace(noise, log_ratio=None, profile=None)
+    if textbook:
+        noise = replace(noise, between=0.0)
+    chosen_direction = given.may_shape_inputs(settings) and settings.nu is None and not settings.monotone
 
     slack = settings.slack or (old.slack if given.may_choose_slack(settings) else 1)
     tau = tube_ratio(noise.spec, slack, noise.sigma, settings)
@@ -33,27 +38,45 @@ def adjusted_plan(fit: Fit, settings: Settings) -> Plan:
         before = loss_curvature(old.noise.spec, old.slack, old.epsilon / noise.sigma, noise.sigma / old.target.step)
         cost *= before / loss_curvature(noise.spec, slack, tau, noise.sigma / target.step)
     return Plan(
-        kernel, settings.C or cost, epsilon, inputs, target, noise, settings.nu, slack, settings.solver, settings.tol
+        kernel,
+        settings.C or cost,
+        epsilon,
+        inputs,
+        target,
+        noise,
+        settings.nu,
+        slack,
+        settings.solver,
+        settings.tol,
+        monotone=old.monotone if chosen_direction else given.monotone(samples, settings),
+        range=given.target_range(samples, settings) if settings.range else UNBOUNDED if textbook else old.range,
+        set_aside=() if textbook or settings.slack == 2 else old.set_aside,
     )
 
 
-def _plain_target(fit: Fit, settings: Settings) -> Transform:
-    old = fit.model.plan.target
-    # An open C goes with the old scaling, which may have passed over wild values.
-    if settings.scale and settings.C is None and old.knee is None and old != Transform():
+def _target(fit: Fit, settings: Settings) -> Transform:
+    old, plain = fit.model.plan.target, given.plain_target(fit.samples, settings)
+    if old.is_warped and given.may_warp_target(fit.samples, settings):
         return old
-    return given.plain_target(fit.samples.y, settings)
+    # The old scaling may have passed over wild values.
+    kept = not (given.is_textbook(settings) or old.is_warped or plain.is_warped) and old != Transform()
+    return old if kept else plain
 
 
 def _kernel_and_inputs(fit: Fit, settings: Settings) -> tuple[Kernel, tuple[Transform, ...]]:
     old, names = fit.model.plan, given.open_kernels(settings)
-    name = old.kernel.name if old.kernel.name in names else names[0]
-    both_distances = {name, old.kernel.name} <= set(given.DISTANCE_KERNELS)
     same_scaling = settings.scale == (set(old.inputs) != {Transform()})
-    if same_scaling and (both_distances or name == old.kernel.name):
-        kernel = given.with_settings(replace(old.kernel, name=name), settings)
-        if settings.gamma is None and not given.is_textbook(settings):
-            return kernel, old.inputs
-        return kernel, given.plain_inputs(encode(fit.samples.inputs, fit.samples.x), name, settings)
-    features = encode(fit.samples.inputs, fit.samples.x)
-    return given.plain_kernel(features, name, settings), given.plain_inputs(features, name, settings)
+    shaped = same_scaling and given.may_shape_inputs(settings)
+    if shaped and not isinstance(old.kernel, Term) and len(names) > 1:
+        return old.kernel, old.inputs
+    first = old.kernel.terms[0]
+    name = first.name if first.name in names else names[0]
+    kernel = first if name == first.name else named(name, gamma=first.rate)
+    alike = same_scaling and (kernel is first or (isinstance(kernel, DistanceTerm) and isinstance(first, DistanceTerm)))
+    # A line that the user asks for is straight, whatever warp the search had put under it.
+    if alike and shaped and not (settings.kernel and kernel.is_dot_product):
+        return given.with_settings(kernel, settings), old.inputs
+    inputs = given.plain_inputs(fit.samples, name, settings)
+    return given.with_settings(kernel, settings) if alike else given.plain_kernel(
+        fit.samples, inputs, name, settings
+    ), inputs

@@ -2,20 +2,20 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
 import numpy as np
 
-from svr_lab.engine.arrays import Floats
+from svr_lab.engine.arrays import thin
+from svr_lab.engine.data.design import with_specimens
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.errors import Refusal
-from svr_lab.engine.gp import evidence
+from svr_lab.engine.gp import optimiser
+from svr_lab.engine.kernels import KINDS
 from svr_lab.engine.noise.shape import noise_shape, robust_size
 from svr_lab.engine.progress import Progress
-from svr_lab.engine.solvers.kernels import Kernel
 from svr_lab.engine.solvers.solve import warm_up
-from svr_lab.engine.svr.encoding import encode
 from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.svr.fitting import fit_plan
 from svr_lab.engine.svr.noise_level import NoiseLevel
@@ -24,12 +24,14 @@ from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.theory.noise_spec import NoiseSpec
 from svr_lab.engine.tuning import given
 from svr_lab.engine.tuning.adjusting import adjusted_plan
+from svr_lab.engine.tuning.features import offer_narrow_features
 from svr_lab.engine.tuning.finishing import finished_fit
-from svr_lab.engine.tuning.folds import thin
+from svr_lab.engine.tuning.notes import constant_notes, wild_notes
 from svr_lab.engine.tuning.planning import best_plan, plan_for
-from svr_lab.engine.tuning.proposal import Proposal
-from svr_lab.engine.tuning.reasons import constant_notes, reasons, wild_notes
-from svr_lab.engine.tuning.search import Findings, search
+from svr_lab.engine.tuning.recording import explained, explained_as_given
+from svr_lab.engine.tuning.search import Search
+from svr_lab.engine.tuning.stages import STAGES
+from svr_lab.engine.tuning.stages.start import begin
 from svr_lab.engine.tuning.study import Study
 from svr_lab.engine.wording import count
 
@@ -45,29 +47,27 @@ def auto_fit(
     settings: Settings,
     progress: Progress | None = None,
     on_fit: Callable[[Fit], None] | None = None,
+    skipped: Collection[str] = (),
 ) -> Fit:
-    """Choose whatever the settings leave open, and fit. `on_fit` is given each better fit, the final one included."""
-    name = given.open_kernels(settings)[0]
-    warm_up(len(samples), name)
-    if not given.leaves_nothing_open(settings):
-        evidence.warm_up()
-    began, progress = time.perf_counter(), progress or Progress()
-    features = encode(samples.inputs, samples.x)
-    kernel, notes = given.plain_kernel(features, name, settings), constant_notes(samples)
+    """Choose whatever the settings leave open, and fit. `on_fit` is given each better fit, the final one included.
 
-    if given.leaves_nothing_open(settings) or (study := Study.of(samples, features, settings)).is_flat:
-        plan = _plain_plan(samples, features, kernel, settings)
-        fit = _with_measured_noise(fit_plan(samples, plan, None, progress), settings)
+    The stages that are named in `skipped` are left out.
+    """
+    searching = not given.leaves_nothing_open(settings)
+    warm_up(len(samples), not KINDS[given.open_kernels(settings)[0]].stationary)
+    if searching:
+        optimiser.warm_up()
+    began, progress = time.perf_counter(), progress or Progress()
+    given.check_magnitudes(samples)
+    if searching or settings.specimens:
+        samples = with_specimens(samples, "rows" if "specimens" in skipped else settings.specimens)
+
+    if not searching or (study := Study.of(samples, settings, "wild values" not in skipped)).is_flat:
+        fit = _with_measured_noise(fit_plan(samples, _plain_plan(samples, settings), None, progress), settings)
+        notes = constant_notes(samples, fit.model.plan.kernel, settings)
     else:
-        previews = _Previews(samples, on_fit, progress.silent())
-        findings = search(study, kernel, progress.part(0, 0.6), previews.show)
-        if len(samples) > PREVIEW_ROWS or settings.solver == "qp":
-            previews.show(findings.proposal, due=True)
-        progress.report(0.6, "Choosing the loss")
-        plan = best_plan(findings, progress)
-        plan = replace(plan, reasons=reasons(findings, plan))
-        fit = finished_fit(samples, findings.proposal, plan, progress.part(0.7, 1, "Fitting"))
-        notes += wild_notes(study)
+        fit = _searched_fit(study, progress, _Previews(samples, on_fit, progress.silent()), skipped)
+        notes = constant_notes(samples, fit.model.plan.kernel, settings) + wild_notes(study)
 
     fit = replace(fit, seconds=time.perf_counter() - began, notes=(*notes, *fit.notes))
     if on_fit:
@@ -75,20 +75,39 @@ def auto_fit(
     return fit
 
 
-def _plain_plan(samples: Samples, features: Floats, kernel: Kernel, settings: Settings) -> Plan:
+def _searched_fit(study: Study, progress: Progress, previews: "_Previews", skipped: Collection[str]) -> Fit:
+    progress.report(0.0, "Choosing the width")
+    search = begin(study, progress.part(0.05, 0.6), skipped)
+    previews.show(search)
+    search.run(STAGES, previews.show)
+    if len(study.table) > PREVIEW_ROWS or study.settings.solver == "qp":
+        previews.show(search, due=True)
+    progress.report(0.6, "Choosing the loss")
+    fit = finished_fit(search, best_plan(search), progress.part(0.7, 1, "Fitting"))
+    if offer_narrow_features(search, fit):
+        fit = finished_fit(search, best_plan(search), progress.part(0.9, 1, "Fitting"))
+    return fit
+
+
+def _plain_plan(samples: Samples, settings: Settings) -> Plan:
     """For when there is nothing to search: all is given, or the inputs or the target never change."""
-    return Plan(
-        kernel,
+    name = given.open_kernels(settings)[0]
+    inputs = given.plain_inputs(samples, name, settings)
+    plan = Plan(
+        given.plain_kernel(samples, inputs, name, settings),
         settings.C or 1.0,
         settings.epsilon or 0.0,
-        given.plain_inputs(features, kernel.name, settings),
-        given.plain_target(samples.y, settings),
+        inputs,
+        given.plain_target(samples, settings),
         NoiseLevel(0.0),
         settings.nu,
         settings.slack or 1,
         settings.solver,
         settings.tol,
+        monotone=given.monotone(samples, settings),
+        range=given.target_range(samples, settings),
     )
+    return explained_as_given(plan, samples, settings)
 
 
 def _with_measured_noise(fit: Fit, settings: Settings) -> Fit:
@@ -103,20 +122,18 @@ def _with_measured_noise(fit: Fit, settings: Settings) -> Fit:
 
 
 class _Previews:
-    """Fits of the best proposal so far. They are only shown, so their timing never affects the result."""
+    """Fits of the best candidate so far. They are only shown, so their timing never affects the result."""
 
     def __init__(self, samples: Samples, on_fit: Callable[[Fit], None] | None, progress: Progress) -> None:
         self._samples, self._on_fit, self._progress = samples, on_fit, progress
         self._next_at = -math.inf
 
-    def show(self, proposal: Proposal, due: bool = False) -> None:
+    def show(self, search: Search, due: bool = False) -> None:
         began = time.perf_counter()
         if self._on_fit is None or not (due or began > self._next_at):
             return
         part = self._samples.take(thin(len(self._samples), PREVIEW_ROWS))
-        findings = Findings.so_far(proposal)
-        plan = plan_for(findings, proposal.study.settings.slack or 1, self._progress)
-        plan = replace(plan, solver="auto", reasons=reasons(findings, plan))
+        plan = explained(replace(plan_for(search, search.study.settings.slack or 1), solver="auto"), search)
         try:
             fit = fit_plan(part, plan, None, self._progress)
         except Refusal:  # the final plan may well be solvable

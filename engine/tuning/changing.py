@@ -5,8 +5,9 @@ from typing import Any
 
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.kernels import KINDS, SETTING_LABELS
 from svr_lab.engine.svr.settings import Settings
-from svr_lab.engine.tuning.given import KERNEL_SETTINGS, open_kernels
+from svr_lab.engine.tuning.given import SEARCHED, open_kernels
 
 
 def changed_settings(settings: Settings, **changes: Any) -> Settings:
@@ -17,16 +18,16 @@ def changed_settings(settings: Settings, **changes: Any) -> Settings:
     if changes.get("nu") is not None:
         dropped |= {"epsilon": None, "slack": None if settings.slack == 2 else settings.slack}
     if "kernel" in changes and changes["kernel"] != settings.kernel:
-        name = changes["kernel"] or "rbf"  # auto chooses among kernels that have just its settings
-        dropped |= {field: None for field, (_, owners) in KERNEL_SETTINGS.items() if name not in owners}
+        name = changes["kernel"] or SEARCHED[0]  # auto chooses among kernels that have just its settings
+        dropped |= {field: None for field in SETTING_LABELS if field not in getattr(KINDS.get(name), "settings", ())}
     changed = replace(settings, **(dropped | changes))
     open_kernels(changed)
     return changed
 
 
 def settings_for_target(settings: Settings, before: Dataset | Samples, after: Dataset) -> Settings:
-    """Settings that were made for other data. ε is in the target's units, so a new target puts it back on auto."""
-    return settings if _target(before) == _target(after) else replace(settings, epsilon=None)
+    """Settings that were made for other data. A new target puts those in its units back on auto."""
+    return settings if _target(before) == _target(after) else replace(settings, epsilon=None, range=None)
 
 
 def _target(data: Dataset | Samples) -> tuple[str, str]:

@@ -10,19 +10,20 @@ from svr_lab.engine.solvers.limits import MAX_FULL_RANK_ROWS
 from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.svr.fitting import fit_plan
 from svr_lab.engine.svr.plan import Plan
-from svr_lab.engine.tuning.folds import thin
-from svr_lab.engine.tuning.proposal import Proposal
-from svr_lab.engine.tuning.study import MOST_ROWS_AT_FULL_RANK, has_low_rank
+from svr_lab.engine.tuning import given, thresholds
+from svr_lab.engine.tuning.recording import explained
+from svr_lab.engine.tuning.search import Search
+from svr_lab.engine.tuning.study import whole_specimens
 from svr_lab.engine.wording import number
 
 COST_DIVISORS = (30, 1e3, 1e5)
 
 
-def finished_fit(samples: Samples, proposal: Proposal, plan: Plan, progress: Progress) -> Fit:
+def finished_fit(search: Search, plan: Plan, progress: Progress) -> Fit:
     refusals = []
-    for rows, tried, notes in _attempts(samples, proposal, plan, progress):
+    for rows, tried, notes in _attempts(search, plan):
         try:
-            fit = fit_plan(rows, tried, None, progress)
+            fit = fit_plan(rows, explained(tried, search, lowered=tried.C < plan.C), None, progress)
         except Refusal as refusal:
             refusals.append(refusal)
         else:
@@ -30,22 +31,23 @@ def finished_fit(samples: Samples, proposal: Proposal, plan: Plan, progress: Pro
     raise refusals[0]
 
 
-def _attempts(
-    samples: Samples, proposal: Proposal, plan: Plan, progress: Progress
-) -> Iterator[tuple[Samples, Plan, tuple[str, ...]]]:
+def _attempts(search: Search, plan: Plan) -> Iterator[tuple[Samples, Plan, tuple[str, ...]]]:
     """The rows and plans to try in turn, each with what the user should be told of it."""
-    study, settings = proposal.study, proposal.study.settings
+    study, best = search.study, search.best
+    samples, settings, most = study.table, study.settings, thresholds.MOST_ROWS_AT_FULL_RANK
     notes: tuple[str, ...] = ()
-    if settings.kernel is None and settings.solver != "qp" and len(samples) > MOST_ROWS_AT_FULL_RANK:
-        if has_low_rank(plan.kernel.name, len(study.varying)):
+    if settings.kernel is None and settings.solver != "qp" and len(samples) > most:
+        if plan.kernel.may_have_low_rank(len(study.used), thresholds.MOST_DENSE_ROWS):
             yield samples, plan, notes
+        samples = samples.take(whole_specimens(samples, most, settings.seed))
         notes = (
-            f"Fitted to a random {MOST_ROWS_AT_FULL_RANK:,} of the {len(samples):,} rows, as this kernel's time grows "
-            f"as the square of the rows. A kernel that you choose is fitted to all, up to {MAX_FULL_RANK_ROWS:,}.",
+            f"Fitted to a random {len(samples):,} of the {len(study.table):,} rows, as this kernel's time grows as the "
+            f"square of the rows. A kernel that you choose is fitted to all, up to {MAX_FULL_RANK_ROWS:,}.",
         )
-        samples = samples.take(thin(len(samples), MOST_ROWS_AT_FULL_RANK, settings.seed))
     yield samples, plan, notes
+    if plan.monotone != (asked := given.monotone(samples, settings)):
+        yield samples, (plan := replace(plan, monotone=asked)), notes
     notes += (f"C was lowered from {number(plan.C, digits=2)}, at which no solution passed the optimality check.",)
     for divisor in COST_DIVISORS if settings.C is None else ():
-        kernel, _ = proposal.for_ridge(proposal.ridge * divisor, progress).kernel_and_inputs()
+        kernel, _ = best.at_ridge(best.ridge * divisor, search.progress).kernel_and_inputs()
         yield samples, replace(plan, kernel=kernel, C=plan.C / divisor), notes

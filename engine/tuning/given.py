@@ -5,44 +5,46 @@ from dataclasses import replace
 import numpy as np
 
 from svr_lab.engine.arrays import Floats
+from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.errors import Refusal
-from svr_lab.engine.solvers.kernels import KERNEL_NAMES, Kernel, KernelName
-from svr_lab.engine.svr.settings import Settings
-from svr_lab.engine.svr.transform import Transform
+from svr_lab.engine.kernels import KERNEL_NAMES, KINDS, SETTING_LABELS, named
+from svr_lab.engine.kernels.kernel import Term
+from svr_lab.engine.kernels.linear import Linear
+from svr_lab.engine.kernels.matern import Laplacian, Matern32, Matern52
+from svr_lab.engine.kernels.rbf import RBF
+from svr_lab.engine.kernels.spline import Spline
+from svr_lab.engine.svr.encoding import encode, features
+from svr_lab.engine.svr.formulation import within_reach
+from svr_lab.engine.svr.settings import LARGEST_NUMBER, UNBOUNDED, Settings
+from svr_lab.engine.svr.transform import Transform, bent, standardising
+from svr_lab.engine.wording import number
 
-DISTANCE_KERNELS: tuple[KernelName, ...] = ("matern52", "rbf", "matern32", "laplacian")
-
-# setting: (its name in a message, the kernels that have it)
-KERNEL_SETTINGS: dict[str, tuple[str, tuple[KernelName, ...]]] = {
-    "gamma": ("γ", (*DISTANCE_KERNELS, "poly")),
-    "degree": ("degree", ("poly", "spline")),
-    "coef0": ("coef0", ("poly",)),
-    "knots": ("knots", ("spline",)),
-}
+# The search chooses among these, starting from the first. Any other kernel is used only when it is asked for.
+SEARCHED = tuple(kind.name for kind in (Matern52, RBF, Matern32, Laplacian, Linear))
+SIGNS = {"up": 1, "down": -1, "no": 0}
 
 
-def open_kernels(settings: Settings) -> tuple[KernelName, ...]:
+def open_kernels(settings: Settings) -> tuple[str, ...]:
     """The kernels among which to choose: those that have every kernel setting that was given."""
     names = (settings.kernel,) if settings.kernel else KERNEL_NAMES
-    for field, (label, owners) in KERNEL_SETTINGS.items():
+    for field, label in SETTING_LABELS.items():
         if getattr(settings, field) is None:
             continue
-        if not set(names) & set(owners):
+        if not (owners := tuple(name for name in names if field in KINDS[name].settings)):
             subject = f"The {names[0]} kernel has no" if settings.kernel else "No kernel has those settings and also"
             raise Refusal(f"{subject} {label}, so leave it out or choose another kernel.")
-        names = tuple(name for name in names if name in owners)
-    # The polynomial and spline kernels are used only when they are asked for.
-    return tuple(name for name in (*DISTANCE_KERNELS, "linear") if name in names) or names[:1]
+        names = owners
+    return tuple(name for name in SEARCHED if name in names) or names[:1]
 
 
 def is_textbook(settings: Settings) -> bool:
-    """Whether the user asked for the plain SVR: one scale for all inputs, no warps and one tube width."""
+    """Whether the user asked for the plain SVR: one scale for all inputs, one tube width, and nothing else unasked."""
     return not settings.scale or _gives_the_problem(settings)
 
 
 def leaves_nothing_open(settings: Settings) -> bool:
-    has_width = settings.kernel in KERNEL_SETTINGS["gamma"][1]
-    return _gives_the_problem(settings) and (settings.gamma is not None or not has_width)
+    has_width = settings.kernel is not None and "gamma" in KINDS[settings.kernel].settings
+    return _gives_the_problem(settings) and (settings.gamma is not None or not has_width) and not settings.proportional
 
 
 def _gives_the_problem(settings: Settings) -> bool:
@@ -55,9 +57,10 @@ def may_shape_inputs(settings: Settings) -> bool:
     return settings.gamma is None and not is_textbook(settings)
 
 
-def may_warp_target(settings: Settings) -> bool:
-    """A given ε or C is meant for the target as it is."""
-    return settings.scale and settings.epsilon is None and settings.C is None
+def may_warp_target(samples: Samples, settings: Settings) -> bool:
+    """A given ε or C is meant for the target as it is, and so are error bars. A warp makes the noise grow."""
+    unasked = (settings.epsilon, settings.C, settings.proportional) == (None,) * 3
+    return settings.scale and unasked and samples.errors is None and samples.target.name not in settings.log
 
 
 def may_choose_slack(settings: Settings) -> bool:
@@ -66,47 +69,90 @@ def may_choose_slack(settings: Settings) -> bool:
 
 
 def may_vary_tube(settings: Settings) -> bool:
-    return settings.nu is None and not is_textbook(settings)
+    return settings.nu is None and not is_textbook(settings) if settings.proportional is None else settings.proportional
 
 
-def standardising(columns: Floats) -> tuple[Transform, ...]:
-    """A transform for each column, to mean 0 and variance 1. A constant column is dropped."""
-    shifted = np.ascontiguousarray((columns - columns[0]).T)  # exact zeros where a column is constant
-    size = np.abs(shifted).max(axis=1, keepdims=True)
-    shifted /= np.where(size > 0, size, 1)  # so that squares neither overflow nor vanish
-    centres, spreads = columns[0] + shifted.mean(axis=1) * size[:, 0], shifted.std(axis=1) * size[:, 0]
-    pairs = zip(centres.tolist(), spreads.tolist(), strict=True)
-    return tuple(Transform(centre, 1 / spread if spread else 0.0) for centre, spread in pairs)
+def check_magnitudes(samples: Samples) -> None:
+    for heading, values in (*zip(samples.inputs, samples.x.T, strict=True), (samples.target, samples.y)):
+        low, high = float(values.min()), float(values.max())
+        if (size := max(-low, high)) > LARGEST_NUMBER or 0 < high - low < 1 / LARGEST_NUMBER:
+            raise Refusal(
+                f"Column “{heading.name}” holds numbers near {size:.1g}, too extreme to fit: change its unit."
+            )
 
 
-def plain_target(y: Floats, settings: Settings) -> Transform:
+def logarithm(values: Floats, name: str) -> Transform:
+    """A logarithmic scale, on which a blank of 0 lies about as far below the lowest value as the next lies above."""
+    if values.min() < 0 or values.max() == 0:
+        raise Refusal(f"“{name}” can't have a logarithmic scale, since it holds {number(values.min())}.")
+    lowest = float(values[values > 0].min())
+    return bent(values, 0.0, lowest * (1.0 if values.min() == 0 else 1e-8))
+
+
+def plain_target(samples: Samples, settings: Settings) -> Transform:
+    grows = settings.proportional and len(samples.inputs) > 1
+    if (samples.target.name in settings.log or grows) and np.ptp(samples.y):
+        return logarithm(samples.y, samples.target.name)
     if not settings.scale:
         return Transform()
-    (transform,) = standardising(y[:, None])
+    (transform,) = standardising(within_reach(samples.y)[:, None])
     return transform if transform.gain else replace(transform, gain=1.0)
 
 
-def plain_inputs(features: Floats, name: KernelName, settings: Settings) -> tuple[Transform, ...]:
-    if not settings.scale:
-        return (Transform(),) * features.shape[1]
-    if name != "spline":
-        return standardising(features)
-    pairs = zip(features.min(axis=0).tolist(), np.ptp(features, axis=0).tolist(), strict=True)
-    return tuple(Transform(low, 1 / length if length else 0.0) for low, length in pairs)
+def plain_inputs(samples: Samples, name: str, settings: Settings) -> tuple[Transform, ...]:
+    columns = encode(samples.inputs, samples.x)
+    made = list(standardising(columns)) if settings.scale else [Transform()] * columns.shape[1]
+    for feature, (index, level) in enumerate(features(samples.inputs) if settings.log else ()):
+        if (heading := samples.inputs[index]).name in settings.log:
+            if level is not None:
+                raise Refusal(f"“{heading.name}” holds categories, which have no logarithm.")
+            made[feature] = logarithm(columns[:, feature], heading.name)
+    if name != Spline.name or not settings.scale:
+        return tuple(made)
+    # The spline's knots lie in [0, 1].
+    ends = (replace(each, centre=0.0, gain=1.0).forward(column) for each, column in zip(made, columns.T, strict=True))
+    spans = ((float(values.min()), float(np.ptp(values))) for values in ends)
+    return tuple(
+        replace(each, centre=low, gain=1 / length if length else 0.0)
+        for each, (low, length) in zip(made, spans, strict=True)
+    )
 
 
-def plain_kernel(features: Floats, name: KernelName, settings: Settings) -> Kernel:
-    """The kernel for plainly scaled inputs, with the usual values for the settings that were left out."""
-    if name == "spline":
-        spans = ((0.0, 1.0),) * features.shape[1] if settings.scale else ()
-        return with_settings(Kernel(name, degree=1, spans=spans), settings).spanning(features)
-    spread = features.shape[1] if settings.scale else float(features.var(axis=0).sum()) or 1.0
-    # LIBSVM's coef0 of 0 leaves a polynomial with only its highest power.
-    as_libsvm = not settings.scale and _gives_the_problem(settings)
-    coef0 = 1.0 if name == "poly" and not as_libsvm else 0.0
-    return with_settings(Kernel(name, 1 / spread, coef0=coef0), settings)
+def plain_kernel(samples: Samples, inputs: tuple[Transform, ...], name: str, settings: Settings) -> Term:
+    """With the usual values for the settings that were left out. On unscaled data those are scikit-learn's."""
+    if settings.scale:
+        kernel = with_settings(named(name, gamma=1 / len(inputs), coef0=1.0), settings)
+        return kernel.fitted_to(np.outer([0.0, 1.0], np.ones(len(inputs))))
+    x = encode(samples.inputs, samples.x, inputs)
+    return with_settings(named(name, gamma=1 / (float(x.var()) * len(inputs) or 1.0)), settings).fitted_to(x)
 
 
-def with_settings(kernel: Kernel, settings: Settings) -> Kernel:
-    given = {field: value for field in KERNEL_SETTINGS if (value := getattr(settings, field)) is not None}
+def with_settings(kernel: Term, settings: Settings) -> Term:
+    given = {field: value for field in kernel.settings if (value := getattr(settings, field)) is not None}
     return replace(kernel, **given)
+
+
+def directions(samples: Samples, settings: Settings) -> dict[int, int]:
+    """The inputs whose direction was given: +1, −1, or 0 for either."""
+    asked, found = dict(settings.monotone), {}
+    for index, heading in enumerate(samples.inputs):
+        if heading.kind == "category" and asked.get(heading.name, "no") != "no":
+            raise Refusal(f"“{heading.name}” holds categories, which have no order along which to rise or fall.")
+        if heading.kind != "category" and (direction := asked.get(heading.name, asked.get(""))):
+            found[index] = SIGNS[direction]
+    return found
+
+
+def monotone(samples: Samples, settings: Settings) -> tuple[tuple[int, int], ...]:
+    return tuple((index, sign) for index, sign in directions(samples, settings).items() if sign)
+
+
+def target_range(samples: Samples, settings: Settings) -> tuple[float, float]:
+    low, high = settings.range or UNBOUNDED
+    if (outside := samples.measured & ((samples.y < low) | (samples.y > high))).any():
+        row = int(outside.argmax())
+        raise Refusal(
+            f"“{samples.target.name}” is {number(samples.y[row])} in row {samples.rows[row]}, outside the range that "
+            "you gave: widen the range, or leave that row out."
+        )
+    return low, high

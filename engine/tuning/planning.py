@@ -1,115 +1,142 @@
-"""From what the search found to a plan: ε and C by the theory, and the slack norm by cross-validation."""
+"""From what the search found to a plan: ε and C by the theory, and the slack norm."""
 
 import math
 from dataclasses import replace
 
 import numpy as np
 
+from svr_lab.engine.arrays import Floats, root_mean_square
+from svr_lab.engine.data.folds import split
 from svr_lab.engine.errors import Refusal
-from svr_lab.engine.progress import Progress
+from svr_lab.engine.svr.loss import NOISELESS_COST, loss_curvature, tube_ratio
 from svr_lab.engine.svr.noise_level import NoiseLevel
 from svr_lab.engine.svr.plan import Plan
+from svr_lab.engine.svr.record import Decision, Trial, decided
+from svr_lab.engine.svr.refits import cross_validated_error
+from svr_lab.engine.svr.transform import Transform
 from svr_lab.engine.theory.efficiency import fit_optimum
 from svr_lab.engine.theory.noise import noise_model
-from svr_lab.engine.tuning import given
-from svr_lab.engine.tuning.folds import cross_validated_error, root_mean_square, split, thin
-from svr_lab.engine.tuning.loss_choice import NOISELESS_COST, loss_curvature, tube_ratio
-from svr_lab.engine.tuning.search import Findings
-from svr_lab.engine.tuning.study import has_low_rank
+from svr_lab.engine.theory.noise_spec import NoiseSpec
+from svr_lab.engine.tuning import given, limits, thresholds
+from svr_lab.engine.tuning.search import Search
+from svr_lab.engine.tuning.study import whole_specimens
 
-# Error bars are taken at their word unless the scatter differs from them by more than this factor.
-ERROR_BAR_TOLERANCE = 1.5
-# 1-norm slack resists outliers and needs fewer support vectors, so 2-norm slack must win by this share of the error.
-SLACK_MARGIN = 0.03
-SLACK_TRIAL_ROWS = 400
-# Up to this many rows it is affordable to have every one a support vector.
-MOST_DENSE_ROWS = 2000
-# Beyond that, a kernel of full rank needs a tube of at least this share of the target's spread.
-THINNEST_TUBE = 1e-3
-# Residuals far smaller than the evidence expects mean that the function is hard in places, and there it needs its C.
-LEAST_SIZE = 0.7
+NORMS = {1: "1-norm", 2: "2-norm"}
+MOST_PROFILE_PLACES = 200
 
 
-def plan_for(findings: Findings, slack: int, progress: Progress) -> Plan:
-    proposal = findings.proposal
-    study, settings, target = proposal.study, proposal.study.settings, proposal.target
-    scaled_sigma = max(proposal.sigma * max(findings.shape.size, LEAST_SIZE), 1e-12)
-    noise = NoiseLevel(_noise_size(findings), settings.noise or findings.shape.spec, findings.log_ratio)
+def plan_for(search: Search, slack: int) -> Plan:
+    best, study = search.best, search.study
+    settings, size = study.settings, search.shape.size if search.shape else 1.0
+    # Readings at one place scatter about the curve by their specimen's error too. A run's error is fitted.
+    widening = 1 + best.specimen_ratio * study.specimens.share_inputs
+    scaled_sigma = max(best.evidence.sigma * math.sqrt(widening) * max(size, thresholds.LEAST_SIZE), 1e-12)
+    noise = _noise_level(search, size, widening)
     tau = tube_ratio(noise.spec, slack, noise.sigma, settings)
-    ridge_times_cost = 1 / (loss_curvature(noise.spec, slack, tau, scaled_sigma) * study.typical_weight)
+    ridge_times_cost = 1 / (loss_curvature(noise.spec, slack, tau, scaled_sigma) * study.typical_weight * widening)
     if settings.C is not None:
-        proposal = proposal.for_ridge(ridge_times_cost / settings.C, progress)
-    kernel, inputs = proposal.kernel_and_inputs()
+        best = best.at_ridge(ridge_times_cost / settings.C, search.progress)
+    kernel, inputs = best.kernel_and_inputs()
+    aside = np.r_[study.samples.rows[best.rows.aside], study.wild_targets]
     return Plan(
         kernel,
-        settings.C or max(ridge_times_cost / proposal.ridge, NOISELESS_COST if noise.sigma == 0 else 0),
+        settings.C or max(ridge_times_cost / best.ridge, NOISELESS_COST if noise.sigma == 0 else 0),
         tau * noise.sigma if settings.epsilon is None else settings.epsilon,
         inputs,
-        target,
-        noise,
+        best.target,
+        replace(noise, profile=_profile(search, inputs[0])),
         settings.nu,
         slack,
         settings.solver,
         settings.tol,
+        monotone=limits.monotone_inputs(search),
+        range=limits.range_of(search),
+        set_aside=tuple(aside.tolist()) if _has_few_specimens(search) and not given.is_textbook(settings) else (),
     )
 
 
-def best_plan(findings: Findings, progress: Progress) -> Plan:
-    proposal, settings = findings.proposal, findings.proposal.study.settings
-    if not given.may_choose_slack(settings):
-        return plan_for(findings, settings.slack or 1, progress)
-    if findings.lopsided:
-        return plan_for(findings, 2, progress)
-    if proposal.study.table_rows > MOST_DENSE_ROWS:
-        return _plan_for_many_rows(findings, progress)
-    if proposal.is_exact and not proposal.has_outliers:
-        return plan_for(findings, 2, progress)
-    plan = plan_for(findings, 1, progress)
-    if not _squared_slack_may_win(findings):
-        return plan
-    rival = plan_for(findings, 2, progress)
-    samples = proposal.study.samples
-    samples = samples.take(thin(len(samples), SLACK_TRIAL_ROWS, settings.seed))
-    folds = split(replace(samples, groups=None, times=None), 4, settings.seed)
-    try:
-        own, rivals = (
-            cross_validated_error(samples, replace(tried, solver="auto"), folds, progress.silent())
-            for tried in (plan, rival)
-        )
-    except Refusal:
-        return plan
-    return rival if rivals < math.sqrt(1 - SLACK_MARGIN) * own else plan
+def best_plan(search: Search) -> Plan:
+    plan, decision = _choose_slack(search)
+    search.note(decision)
+    return plan
 
 
-def _plan_for_many_rows(findings: Findings, progress: Progress) -> Plan:
-    """With many rows the norms predict alike. With little noise too, the choice decides whether a solver can finish."""
-    proposal, plan = findings.proposal, plan_for(findings, 1, progress)
-    # A few spikes can make the standard deviation wider than all the rest of the targets.
-    bulk = float(np.ptp(np.quantile(proposal.study.samples.y, (0.05, 0.95))))
-    thinnest = THINNEST_TUBE * min(plan.target.step, bulk or math.inf)
-    if plan.noise.sigma > thinnest:
-        return plan
-    if has_low_rank(plan.kernel.name, len(proposal.study.varying)):
-        return plan if proposal.has_outliers else plan_for(findings, 2, progress)
-    return replace(plan, epsilon=max(thinnest, min(root_mean_square(proposal.errors), 10 * thinnest)))
+def _has_few_specimens(search: Search) -> bool:
+    """Then an outlier at an end can outpull the rest even under 1-norm slack, and folds can't judge the norms."""
+    study = search.study
+    return study.is_standard_curve and len(study.table) <= thresholds.MOST_DENSE_ROWS and study.settings.slack != 2
 
 
-def _squared_slack_may_win(findings: Findings) -> bool:
-    """Whether the theory expects enough of 2-norm slack to try it. Only the model's share of the error can shrink."""
-    proposal = findings.proposal
-    if len(proposal.study.wild_targets):
-        return False
-    if proposal.is_exact:
-        return True  # without noise, an outlier may be a corner of the function
-    noise = noise_model(proposal.study.settings.noise or findings.shape.spec)
+def _choose_slack(search: Search) -> tuple[Plan, Decision]:
+    best, study = search.best, search.study
+
+    def settled(slack: int, why: str) -> tuple[Plan, Decision]:
+        return plan_for(search, slack), decided("slack", NORMS[slack], "theory", (why,))
+
+    if not given.may_choose_slack(study.settings):
+        slack = study.settings.slack or 1
+        return plan_for(search, slack), decided("slack", NORMS[slack], "given")
+    if search.lopsided:
+        return settled(2, "lopsided")
+    if len(study.table) > thresholds.MOST_DENSE_ROWS:
+        plan = _for_many_rows(search)
+        return plan, decided("slack", NORMS[plan.slack], "forced")
+    if best.is_exact and not best.has_outliers:
+        return settled(2, "exact")
+    noise = noise_model(study.settings.noise or (search.shape.spec if search.shape else NoiseSpec()))
     saving = 1 - fit_optimum(noise, 2).variance / fit_optimum(noise, 1).variance
-    return saving * (1 - proposal.noise_share) > SLACK_MARGIN and not proposal.has_outliers
+    if _has_few_specimens(search) and saving > 0 and "slack" not in search.skipped:
+        return settled(2, "few")
+    # Only the model's share of the error can shrink. Without noise, an outlier may be a corner of the function.
+    promising = best.is_exact or (saving * (1 - best.noise_share) > thresholds.SLACK_MARGIN and not best.has_outliers)
+    if not promising or len(study.wild_targets) or "slack" in search.skipped:
+        return settled(1, "usual")
+    plans = {slack: plan_for(search, slack) for slack in NORMS}
+    samples = study.samples.take(whole_specimens(study.samples, thresholds.SLACK_TRIAL_ROWS, study.settings.seed))
+    try:
+        folds, quiet = split(samples, 4, study.settings.seed), search.progress.silent()
+        errors = [cross_validated_error(samples, replace(each, solver="auto"), folds, quiet) for each in plans.values()]
+    except Refusal:
+        return settled(1, "usual")
+    slack = 2 if errors[1] < math.sqrt(1 - thresholds.SLACK_MARGIN) * errors[0] else 1
+    return plans[slack], Decision("slack", NORMS[slack], "won", tuple(map(Trial, NORMS.values(), errors)))
 
 
-def _noise_size(findings: Findings) -> float:
-    """σ in the target's units."""
-    proposal, errors = findings.proposal, findings.proposal.study.typical_error
-    if proposal.is_exact:
-        return 0.0
-    found = proposal.sigma * findings.shape.size * proposal.target.step
-    return errors if errors and 1 / ERROR_BAR_TOLERANCE < found / errors < ERROR_BAR_TOLERANCE else found
+def _for_many_rows(search: Search) -> Plan:
+    """With many rows the norms predict alike. With little noise too, the choice decides whether a solver can finish."""
+    best, plan = search.best, plan_for(search, 1)
+    # A few spikes can make the standard deviation wider than all the rest of the targets.
+    bulk = float(np.ptp(np.quantile(search.study.samples.y, (0.05, 0.95))))
+    thinnest = thresholds.THINNEST_TUBE * min(plan.target.step, bulk or math.inf)
+    if plan.noise.sigma > thinnest or plan.noise.profile is not None:
+        return plan
+    if plan.kernel.may_have_low_rank(len(search.study.used), thresholds.MOST_DENSE_ROWS):
+        return (
+            plan
+            if best.has_outliers
+            else replace(plan_for(search, 2), monotone=given.monotone(search.study.table, search.study.settings))
+        )
+    return replace(plan, epsilon=max(thinnest, min(root_mean_square(best.errors), 10 * thinnest)))
+
+
+def _noise_level(search: Search, size: float, widening: float) -> NoiseLevel:
+    best, study = search.best, search.study
+    spec = study.settings.noise or (search.shape.spec if search.shape else NoiseSpec())
+    within = 0.0 if best.is_exact else best.evidence.sigma * size * best.target.step
+    sigma, stated, tolerance = within * math.sqrt(widening), study.typical_error, thresholds.ERROR_BAR_TOLERANCE
+    if stated and not best.specimen_ratio and 1 / tolerance < sigma / stated < tolerance:
+        sigma = within = stated
+    between = within * math.sqrt(best.specimen_ratio)
+    return NoiseLevel(sigma, spec, search.log_ratio, None, between, within, search.lopsided)
+
+
+def _profile(search: Search, transform: Transform) -> Floats | None:
+    best, study = search.best, search.study
+    if best.rows.signal is None or best.is_exact:
+        return None
+    places, first = np.unique(transform.forward(study.samples.x[:, 0]), return_index=True)
+    ratios = np.sqrt(best.evidence.variances / study.variances)[first]
+    parts = np.arange(len(places)) * MOST_PROFILE_PLACES // len(places)
+    return np.array(
+        [np.bincount(parts, each)[np.unique(parts)] / np.bincount(parts)[np.unique(parts)] for each in (places, ratios)]
+    )

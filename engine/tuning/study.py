@@ -1,129 +1,159 @@
-"""The rows on which settings are tuned: a sample of the table, without copies or wild values."""
+"""The rows on which settings are tuned: a sample of the table, without copies, limits or wild values."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from svr_lab.engine.arrays import Floats, Ints
+from svr_lab.engine.arrays import Bools, Floats, Ints, copy_labels, thin
+from svr_lab.engine.data.folds import outermost
 from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.data.specimens import Specimens
+from svr_lab.engine.gp.rows import Rows
+from svr_lab.engine.kernels import KINDS
+from svr_lab.engine.kernels.linear import Linear
 from svr_lab.engine.noise.serial import roughness
 from svr_lab.engine.noise.wild_values import wild_inputs, wild_targets
-from svr_lab.engine.solvers.kernels import KernelName
 from svr_lab.engine.svr.encoding import encode
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.svr.transform import Transform
-from svr_lab.engine.tuning import given
-from svr_lab.engine.tuning.folds import copy_labels, thin
-
-MOST_ROWS = 2000
-MOST_CELLS = 400_000
-MOST_ROWS_OF_A_CURVE = 32_000
-MOST_ROWS_AT_FULL_RANK = 100_000
-# The polynomial and spline kernels are tuned through the eigenvalues of their whole matrix.
-MOST_FOR_A_MATRIX = 400
+from svr_lab.engine.tuning import given, thresholds
 
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """`z` holds the features that vary, numbered in `varying`, after the plain scaling of `inputs`.
+    """`samples` are some rows of the `table`, and `inputs` and `target` their plain scaling.
 
-    `variances` are the relative noise variances that weights or error bars state, in units of the
-    typical one. `wild_targets` and `wild_inputs` are row numbers.
+    `used` numbers the features that the kernel sees. `wild_targets` and `wild_inputs` are row numbers.
     """
 
+    table: Samples
     samples: Samples
-    table_rows: int
     settings: Settings
     inputs: tuple[Transform, ...]
     target: Transform
-    varying: Ints
-    z: Floats
-    variances: Floats
-    typical_weight: float
-    typical_error: float | None
+    used: Ints
     wild_targets: Ints
     wild_inputs: Ints
 
+    @staticmethod
+    def of(table: Samples, settings: Settings, tame: bool = True) -> Study:
+        """The table's specimens must be known. Unless `tame`, wild values are taken for ordinary ones."""
+        name, features = given.open_kernels(settings)[0], encode(table.inputs, table.x)
+        far_x = wild_inputs(features).any(axis=1) & tame
+        far_x &= far_x.mean() <= 0.25
+        rescaled = far_x.any() and given.may_shape_inputs(settings) and name in given.SEARCHED
+        inputs = given.plain_inputs(table.take(np.flatnonzero(~far_x)) if rescaled else table, name, settings)
+        far_y = wild_targets(lambda: encode(table.inputs, table.x, inputs), table.y) & tame
+        rescaled = far_y.any() and not given.is_textbook(settings)
+        target = given.plain_target(table.take(np.flatnonzero(~far_y)) if rescaled else table, settings)
+
+        usable = ~(far_x | far_y)
+        usable = usable & table.measured if (usable & table.measured).sum() > 1 else usable
+        samples = table if usable.all() else table.take(np.flatnonzero(usable))
+        samples = samples.take(_enough_rows(samples, len(inputs), settings.seed))
+        samples = samples.take(_without_copies(samples.x, samples.y))
+        # A constant feature counts for nothing in a distance, but does in a product.
+        varying = np.ptp(encode(samples.inputs, samples.x, inputs), axis=0) > 0
+        used = np.flatnonzero(varying | (varying.any() and not KINDS[name].stationary and name != Linear.name))
+        return Study(table, samples, settings, inputs, target, used, table.rows[far_y], table.rows[far_x])
+
+    def including(self, rows: Ints) -> Study:
+        """With these rows of the table too."""
+        chosen = np.union1d(np.flatnonzero(np.isin(self.table.rows, self.samples.rows)), rows)
+        return replace(self, samples=self.table.take(chosen))
+
+    def __len__(self) -> int:
+        return len(self.samples)
+
     @property
     def is_flat(self) -> bool:
-        return not len(self.varying) or np.ptp(self.samples.y) == 0
+        return not len(self.used) or np.ptp(self.samples.y) == 0
 
-    @staticmethod
-    def of(samples: Samples, features: Floats, settings: Settings) -> Study:
-        chosen = _enough_rows(features, samples.y, settings.seed)
-        chosen = chosen[_without_copies(features[chosen], samples.y[chosen])]
-        name = given.open_kernels(settings)[0]
-        if name not in (*given.DISTANCE_KERNELS, "linear"):
-            chosen = chosen[thin(len(chosen), MOST_FOR_A_MATRIX, settings.seed)]
-        inputs, target = given.plain_inputs(features, name, settings), given.plain_target(samples.y, settings)
+    @property
+    def specimens(self) -> Specimens:
+        assert self.samples.specimens is not None
+        return self.samples.specimens
 
-        wild_cells = wild_inputs(features[chosen])
-        far_x = wild_cells.any(axis=1)
-        far_x &= far_x.mean() <= 0.25
-        if far_x.any() and given.may_shape_inputs(settings) and name != "spline":
-            tame = given.standardising(features[chosen[~far_x]])
-            changed = wild_cells.sum(axis=0)
-            inputs = tuple(new if wild else old for new, old, wild in zip(tame, inputs, changed, strict=True))
-        z = encode(samples.inputs, samples.x[chosen], inputs)
-        far_y = wild_targets(z, samples.y[chosen])
-        kept = ~(far_x | far_y)
-        part = samples.take(chosen[kept])
-        if far_y.any() and settings.C is None:
-            target = given.plain_target(part.y, settings)
+    @property
+    def is_curve(self) -> bool:
+        return len(self.samples.inputs) == 1 and self.samples.inputs[0].kind != "category"
 
-        varying = np.flatnonzero(np.ptp(z[kept], axis=0) > 0)
-        weight = 1.0 if part.weights is None else float(np.median(part.weights))
-        variances = np.ones(len(part)) if part.weights is None else weight / part.weights
-        error = None if samples.errors is None else float(np.median(samples.errors))
-        if error and part.errors is not None:
-            variances *= (part.errors / error) ** 2
-        rows = samples.rows[chosen]
-        return Study(
-            part,
-            len(samples),
-            settings,
-            inputs,
-            target,
-            varying,
-            z[kept][:, varying],
-            variances,
-            weight,
-            error,
-            rows[far_y],
-            rows[far_x],
-        )
+    @cached_property
+    def is_standard_curve(self) -> bool:
+        """Whether it is a curve of a few levels, or one that runs into a limit, and so needs a shape to lean on."""
+        if not self.is_curve:
+            return False
+        levels = len(self.specimens) if self.specimens.kind == "scans" else len(np.unique(self.samples.x))
+        return levels <= thresholds.FEW_LEVELS or self.table.censoring is not None
+
+    @property
+    def has_repeats(self) -> bool:
+        """Whether the scatter between specimens can be told from that between readings."""
+        repeats = len(self) - len(self.specimens)
+        enough = repeats >= max(thresholds.FEWEST_REPEATS, len(self) / 10)
+        return enough and self.specimens.kind != "times" and len(self.specimens) > 2
+
+    @cached_property
+    def inner(self) -> Bools:
+        """The rows that a fit can fairly be asked to predict from the others."""
+        return ~outermost(self.samples)
+
+    @cached_property
+    def typical_weight(self) -> float:
+        return 1.0 if self.samples.weights is None else float(np.median(self.samples.weights))
+
+    @cached_property
+    def typical_error(self) -> float | None:
+        return None if self.table.errors is None else float(np.median(self.table.errors))
+
+    @cached_property
+    def variances(self) -> Floats:
+        """The noise variances that weights or error bars state, in units of the typical one."""
+        weights, errors = self.samples.weights, self.samples.errors
+        variances = np.ones(len(self)) if weights is None else self.typical_weight / weights
+        return variances if errors is None else variances * (errors / (self.typical_error or 1.0)) ** 2
+
+    def rows(self, inputs: tuple[Transform, ...], target: Transform) -> Rows:
+        """For the likelihood, in one block."""
+        columns = encode(self.samples.inputs, self.samples.x, inputs).T[self.used]
+        y, labels = target.forward(self.samples.y), None if self.specimens.are_rows else self.specimens.labels
+        return Rows.of(columns, y - y.mean(), self.variances, labels)
 
 
-def has_low_rank(name: KernelName, features: int) -> bool:
-    """Whether the solver can expect to factor the kernel, and so take time only in step with the rows."""
-    return name in ("linear", "poly") or (name == "rbf" and features <= 2)
-
-
-def _without_copies(features: Floats, y: Floats) -> Ints:
+def _without_copies(x: Floats, y: Floats) -> Ints:
     """A copied row would pass for a replicate with no noise. But where replicates abound, coarse readings just tie."""
-    _, distinct, copies = np.unique(copy_labels(features, y), return_index=True, return_counts=True)
+    _, distinct, copies = np.unique(copy_labels(x, y), return_index=True, return_counts=True)
     if np.ptp(copies) == 0:
         return distinct
-    readings = np.bincount(copy_labels(features[distinct]))
+    readings = np.bincount(copy_labels(x[distinct]))
     return np.arange(len(y)) if readings[readings > 1].sum() >= len(distinct) / 2 else distinct
 
 
-def _enough_rows(features: Floats, y: Floats, seed: int) -> Ints:
+def _enough_rows(samples: Samples, features: int, seed: int) -> Ints:
     """A random sample. For a single input it grows while it is too sparse to show the detail that all rows show."""
-    limit = max(min(MOST_ROWS, MOST_CELLS // features.shape[1]), 200)
-    chosen = thin(len(y), limit, seed)
-    if features.shape[1] > 1 or len(y) <= limit:
+    limit = max(min(thresholds.MOST_ROWS, thresholds.MOST_CELLS // features), thresholds.BLOCK_ROWS)
+    chosen, most = whole_specimens(samples, limit, seed), thresholds.MOST_ROWS_OF_A_CURVE
+    if features > 1 or len(samples) <= limit:
         return chosen
-    densest = _scatter(features, y, thin(len(y), 4 * MOST_ROWS_OF_A_CURVE, seed))
+    densest = _scatter(samples, thin(len(samples), 4 * most, seed))
     # Scatter that is tiny beside the target's spread is no sign of missed detail.
-    while limit < min(len(y), MOST_ROWS_OF_A_CURVE) and _scatter(features, y, chosen) > 1.3 * densest + 1e-6:
-        chosen = thin(len(y), limit := 4 * limit, seed)
+    while limit < min(len(samples), most) and _scatter(samples, chosen) > 1.3 * densest + 1e-6:
+        chosen = whole_specimens(samples, limit := 4 * limit, seed)
     return chosen
 
 
-def _scatter(features: Floats, y: Floats, rows: Ints) -> float:
-    x, first = np.unique(features[rows, 0], return_index=True)
-    spread = float(np.ptp(np.quantile(y[rows], (0.1, 0.9))))
-    return roughness(x, y[rows[first]] / spread, 1) if len(x) > 2 and spread else 0.0
+def whole_specimens(samples: Samples, limit: int, seed: int) -> Ints:
+    """A random choice of about so many rows, which keeps specimens whole unless they are large."""
+    specimens = samples.specimens
+    if specimens is None or specimens.are_rows or len(samples) <= limit or specimens.sizes.max() > limit / 100:
+        return thin(len(samples), limit, seed)
+    return np.flatnonzero(np.isin(specimens.labels, thin(len(specimens), len(specimens) * limit // len(samples), seed)))
+
+
+def _scatter(samples: Samples, rows: Ints) -> float:
+    x, first = np.unique(samples.x[rows, 0], return_index=True)
+    spread = float(np.ptp(np.quantile(samples.y[rows], (0.1, 0.9))))
+    return roughness(x, samples.y[rows[first]] / spread, 1) if len(x) > 2 and spread else 0.0

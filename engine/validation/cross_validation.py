@@ -4,20 +4,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from svr_lab.engine.arrays import Floats
+from svr_lab.engine.arrays import Floats, group_means, root_mean_square
+from svr_lab.engine.data.design import time_blocks, with_specimens
+from svr_lab.engine.data.folds import Folds, split
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.errors import Refusal
-from svr_lab.engine.gp.spectrum import Spectrum
 from svr_lab.engine.noise import serial
 from svr_lab.engine.noise.wild_values import wild_targets
 from svr_lab.engine.progress import Progress
-from svr_lab.engine.svr.encoding import encode
 from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.tuning.automatic import auto_fit
-from svr_lab.engine.tuning.folds import Folds, blocks, root_mean_square, split, thin
-from svr_lab.engine.tuning.given import standardising
-from svr_lab.engine.validation.intervals import calibrate
+from svr_lab.engine.tuning.study import whole_specimens
+from svr_lab.engine.validation.conformal import calibrate
+from svr_lab.engine.validation.linear import held_out_linear
 from svr_lab.engine.validation.result import Result
 from svr_lab.engine.validation.scores import Validation
 from svr_lab.engine.wording import count, number
@@ -25,6 +25,8 @@ from svr_lab.engine.wording import count, number
 MOST_ROWS = 10_000
 # A small table misses the rows that are held out more, so it gets more folds.
 SMALL_TABLE = 200
+# Between these numbers of levels, a curve's intervals pass from the model's own variance to the held-out errors.
+FEW_LEVELS, MANY_LEVELS = 14, 26
 
 
 def with_validation(result: Result, progress: Progress) -> Result:
@@ -36,51 +38,73 @@ def with_validation(result: Result, progress: Progress) -> Result:
 
 
 def validate(fit: Fit, settings: Settings, progress: Progress | None = None) -> Validation:
-    progress = progress or Progress()
-    used = thin(len(fit.samples), MOST_ROWS, settings.seed)
-    samples, unit = fit.samples.take(used), fit.samples.target.unit
-    folds = split(samples, 10 if len(samples) <= SMALL_TABLE and samples.times is None else 5, settings.seed)
+    progress, table = progress or Progress(), with_specimens(fit.samples, settings.specimens)
+    used = whole_specimens(table, MOST_ROWS, settings.seed)
+    samples, unit = table.take(used), table.target.unit
+    folds = split(samples, 10 if len(samples) <= SMALL_TABLE else 5, settings.seed)
     predicted = _held_out(samples, settings, folds, progress.part(0, 0.8, "Validating"))
-    errors, linear_errors = samples.y - predicted, samples.y - _held_out_linear(samples, folds)
+    linear = held_out_linear(samples, folds)
     notes = []
-    if len(samples) < len(fit.samples):
-        notes.append(f"Validated on {count(len(samples), 'row')} of {len(fit.samples):,}, so the fit may be better.")
+    if len(samples) < len(table):
+        notes.append(f"Validated on {count(len(samples), 'row')} of {len(table):,}, so the fit may be better.")
 
-    tame = ~wild_targets(fit.model.scaled(samples.x), samples.y)
-    if not tame.all():
+    scored = samples.tells_against(predicted)
+    if not scored.any():
+        raise Refusal("The fit can't be validated, since every row that could be held out gives only a limit.")
+    wild = wild_targets(lambda: fit.model.scaled(samples.x), samples.y) | np.isin(
+        samples.rows, fit.model.plan.set_aside
+    )
+    tame = np.flatnonzero(scored & ~wild if (scored & ~wild).any() else scored)
+    if len(tame) < scored.sum():
         notes.append(
-            f"Without the {count(int((~tame).sum()), 'wild value')}, which the intervals don't allow for, "
-            f"the validated RMSE is {number(root_mean_square(errors[tame]), unit)}."
+            f"Without the {count(int(scored.sum()) - len(tame), 'wild value')}, which the intervals don't allow for, "
+            f"the validated RMSE is {number(root_mean_square((samples.y - predicted)[tame]), unit)}."
         )
-    scores, log_spread = calibrate(fit.model, samples.x[tame], samples.y[tame], predicted[tame])
+    scores, log_sizes, freedom = calibrate(fit.model, samples.take(tame), predicted[tame])
 
     block_rmse = None
-    if (times := _correlated_along(samples, errors, linear_errors)) is not None:
+    if (times := _correlated_along(samples.take(tame), predicted[tame], linear[tame])) is not None:
         if samples.times is None:
-            in_blocks = _held_out(samples, settings, blocks(times, 5), progress.part(0.8, 1, "Validating in blocks"))
-            block_rmse = root_mean_square(samples.y - in_blocks, samples.weights)
+            part, blocks = samples.take(tame), Folds(time_blocks(times), "blocks")
+            in_blocks = _held_out(part, settings, blocks, progress.part(0.8, 1, "Validating in blocks"))
+            block_rmse = _rmse(part, in_blocks)
         notes.append(_correlation_note(block_rmse, unit))
 
-    held_out = np.full(len(fit.samples), np.nan)
+    held_out = np.full(len(table), np.nan)
     held_out[used] = predicted
-    rmse = root_mean_square(errors, samples.weights)
-    spread = root_mean_square(samples.y - np.average(samples.y, weights=samples.weights), samples.weights)
+    rmse, weights = _rmse(samples, predicted), None if samples.weights is None else samples.weights[scored]
+    spread = _rmse(samples, np.full(len(samples), np.average(samples.y, weights=samples.weights)))
     return Validation(
         rmse,
-        float(np.average(np.abs(errors), weights=samples.weights)),
-        1 - (rmse / spread) ** 2 if np.ptp(samples.y) else 1.0,
-        root_mean_square(linear_errors, samples.weights),
+        float(np.average(np.abs(samples.y - predicted)[scored], weights=weights)),
+        1 - (rmse / spread) ** 2 if np.ptp(samples.y) and spread else 1.0,
+        _rmse(samples, linear),
         folds.description,
         held_out,
         scores,
         block_rmse,
         tuple(notes),
-        log_spread,
+        log_sizes,
+        freedom,
+        _model_share(fit, table),
     )
 
 
+def _rmse(samples: Samples, predicted: Floats) -> float:
+    scored = samples.tells_against(predicted)
+    weights = None if samples.weights is None else samples.weights[scored]
+    return root_mean_square((samples.y - predicted)[scored], weights) if scored.any() else 0.0
+
+
+def _model_share(fit: Fit, table: Samples) -> float:
+    specimens, is_curve = table.specimens, len(table.inputs) == 1 and table.inputs[0].kind != "category"
+    if not (specimens and specimens.share_inputs and is_curve and fit.model.plan.noise.sigma) or len(table) < 4:
+        return 0.0
+    return float(np.clip((MANY_LEVELS - len(specimens)) / (MANY_LEVELS - FEW_LEVELS), 0, 1))
+
+
 def _held_out(samples: Samples, settings: Settings, folds: Folds, progress: Progress) -> Floats:
-    predicted, splits = np.empty(len(samples)), folds.splits()
+    predicted, splits = np.full(len(samples), np.nan), folds.splits()
     # Every solver reaches the same optimum, so the folds take the fast one.
     settings = replace(settings, solver="auto")
     for fold, (train, test) in enumerate(splits):
@@ -89,29 +113,27 @@ def _held_out(samples: Samples, settings: Settings, folds: Folds, progress: Prog
     return predicted
 
 
-def _held_out_linear(samples: Samples, folds: Folds) -> Floats:
-    predicted, features = np.empty(len(samples)), encode(samples.inputs, samples.x)
-    weights = np.ones(len(samples)) if samples.weights is None else samples.weights
-    y = samples.y / (size := float(np.abs(samples.y).max()) or 1.0)
-    for train, test in folds.splits():
-        z = encode(samples.inputs, samples.x, standardising(features[train]))
-        z -= np.average(z[train], axis=0, weights=weights[train])
-        ridge = Spectrum.of_features(z[train], weights[train]).best_ridge(y[train])
-        predicted[test] = np.average(y[train], weights=weights[train]) + z[test] @ (ridge.dual @ z[train])
-    return predicted * size
-
-
-def _correlated_along(samples: Samples, errors: Floats, linear_errors: Floats) -> Floats | None:
+def _correlated_along(samples: Samples, predicted: Floats, linear: Floats) -> Floats | None:
     """The order along which the noise is correlated, if there is one: that of a series, or else that of the file."""
-    if samples.groups is not None:
+    specimens, errors = samples.specimens, samples.y - predicted
+    assert specimens is not None
+    if specimens.kind in ("groups", "runs"):
         return None
+
+    def follow_each_other(order: Floats) -> bool:
+        """A specimen's readings are known to err together, and are held out together."""
+        labels = np.arange(len(errors)) if specimens.kind == "times" else specimens.labels
+        return serial.follow_each_other(
+            group_means(labels, errors)[np.argsort(group_means(labels, order), kind="stable")]
+        )
+
     if (times := serial.series_order(samples)) is not None:
         # With other inputs beside time, their straight-line share is taken out first.
-        series = samples.y if len(samples.inputs) == 1 and samples.times is None else linear_errors
-        if serial.wanders(times, series) or serial.follow_each_other(errors[np.argsort(times, kind="stable")]):
+        series = samples.y if len(samples.inputs) == 1 and samples.times is None else samples.y - linear
+        if serial.wanders(times, series) or follow_each_other(times):
             return times
-    in_file_order = samples.times is None and serial.follow_each_other(errors)
-    return samples.rows.astype(float) if in_file_order else None
+    places = samples.rows.astype(float)
+    return places if samples.times is None and follow_each_other(places) else None
 
 
 def _correlation_note(block_rmse: float | None, unit: str) -> str:

@@ -1,59 +1,91 @@
-"""Conformal prediction intervals that follow the local size of the errors, and widen away from the data."""
+"""Prediction intervals at any size.
+
+With many specimens they are conformal. With fewer, Student's t takes over from the scores' own quantile. On a curve of
+few levels, where holding one out doubles a gap, the model's own variance takes over from the scores.
+"""
 
 import math
 
 import numpy as np
 
-from svr_lab.engine.arrays import Floats
+from svr_lab.engine.arrays import Floats, Ints, root_mean_square
 from svr_lab.engine.errors import Refusal
-from svr_lab.engine.noise.heteroscedastic import fit_spread
-from svr_lab.engine.solvers.expansion import Expansion
-from svr_lab.engine.svr.model import Model
+from svr_lab.engine.validation.conformal import described, local_size
+from svr_lab.engine.validation.posterior import Posterior
 from svr_lab.engine.validation.remoteness import Remoteness
 from svr_lab.engine.validation.result import Result
-from svr_lab.engine.wording import count
+from svr_lab.engine.validation.scores import Validation
 
-# The log-likelihood that a varying size must win. With less, the width would follow chance.
-LEAST_GAIN = 4.0
 # Undoing a warp is exponential, and a wider interval than this would overflow.
 WIDEST_WARPED = 20.0
+FEWEST_SCORES = 3
+# From so many scores, the largest says more about the tails than Student's t does.
+TAILS_SHOW = 19
 
 
-def calibrate(model: Model, x: Floats, y: Floats, held_out: Floats) -> tuple[Floats, Expansion | None]:
-    """The sorted conformal scores of out-of-fold predictions, and the log of the local size that divides them."""
-    errors = model.plan.target.forward(y) - model.plan.target.forward(held_out)
-    spread = fit_spread(model.scaled(x), errors, LEAST_GAIN)
-    if spread is None:
-        return np.sort(np.abs(errors)), None
-    return np.sort(np.abs(errors) * np.exp(-spread.held_out)), spread.log_ratio
-
-
-def score_at(result: Result, level: float) -> float:
-    """The conformal score that an interval at this level reaches, or a Refusal that says why there is none."""
+def checked_validation(result: Result, level: float) -> Validation:
+    """The validation that intervals at this level come from, or a Refusal that says why there are none."""
     if not 0 < level < 1:
         raise Refusal(f"The level of an interval must lie between 0 and 1, such as 0.95, not {level:g}.")
     if (validation := result.validation) is None:
         raise Refusal("Prediction intervals come from validation, and this fit has not been validated.")
-    rows = len(validation.scores)
-    rank = max(math.ceil((rows + 1) * level - 1e-9), 1)
-    if rank > rows:
-        needed = count(math.ceil(level / (1 - level) - 1e-9), "validated row")
-        raise Refusal(f"A {100 * level:g}% interval needs at least {needed}, and this fit has {rows:,}.")
-    return float(validation.scores[rank - 1])
+    if len(validation.scores) < FEWEST_SCORES and validation.model_share < 1:
+        raise Refusal(
+            f"An interval needs at least {FEWEST_SCORES} validated rows, and this fit has {len(validation.scores)}."
+        )
+    return validation
 
 
-def interval(result: Result, x: Floats, level: float) -> tuple[Floats, Floats]:
-    """Bounds, in the target's units, that hold a new measurement at each raw row with probability `level`."""
-    half_width, validation = np.full(len(x), score_at(result, level)), result.validation
-    model, samples, remoteness = result.fit.model, result.fit.samples, Remoteness.of(result.fit)
-    scaled = model.scaled(x)
-    middle = model.function(scaled)
-    # Scores from whole groups or blocks of time are already those of rows far from the fitted ones.
-    if samples.groups is None and samples.times is None:
-        half_width *= remoteness(scaled)
-    if validation and validation.log_spread:
-        # A trend in the errors is not followed beyond the rows that showed it.
-        half_width *= np.exp(validation.log_spread(np.clip(scaled, remoteness.low, remoteness.high)))
+def interval(
+    result: Result, x: Floats, level: float, readings: Ints | int = 1, bounded: bool = True
+) -> tuple[Floats, Floats]:
+    """Bounds, in the target's units, that hold a new specimen's reading at each raw row with probability `level`.
+
+    With more `readings`, they hold the mean of so many. Unless `bounded`, they may leave the target's range.
+    """
+    validation, model = checked_validation(result, level), result.fit.model
+    scaled, share = model.scaled(x), validation.model_share
+    middle, half_width = model.function(scaled), np.ones(len(x))
+    if share > 0:
+        posterior = Posterior.of(result.fit)
+        half_width *= (_student(posterior.freedom, level) * posterior.deviation(x, readings)) ** share
+    if share < 1:
+        half_width *= _from_scores(result, validation, described(model, x, scaled, middle), level, readings) ** (
+            1 - share
+        )
     if model.plan.target.knee:
         half_width = np.minimum(half_width, WIDEST_WARPED)
-    return model.plan.target.backward(middle - half_width), model.plan.target.backward(middle + half_width)
+    in_units = model.in_units if bounded else model.plan.target.backward
+    return in_units(middle - half_width), in_units(middle + half_width)
+
+
+def _from_scores(result: Result, validation: Validation, rows: Floats, level: float, readings: Ints | int) -> Floats:
+    model, samples, remoteness = result.fit.model, result.fit.samples, Remoteness.of(result.fit)
+    features, factors = len(model.plan.inputs), np.ones(len(rows))
+    # Scores from whole groups or blocks of time are already those of rows far from the fitted ones.
+    if samples.groups is None and samples.times is None:
+        factors = remoteness(rows[:, :features])
+    # A trend in the errors is not followed beyond the rows that showed it.
+    rows[:, : features + 1] = np.clip(rows[:, : features + 1], remoteness.low, remoteness.high)
+    own = min(model.plan.noise.within / model.plan.target.step / (root_mean_square(validation.scores) or 1.0), 1.0)
+    factors = np.sqrt(factors**2 - own**2 * (1 - 1 / readings))
+    return _score_at(validation, level) * factors * local_size(model, validation.log_sizes, rows)
+
+
+def _score_at(validation: Validation, level: float) -> float:
+    scores, freedom = validation.scores, validation.freedom
+    rank = max(math.ceil(len(scores) * (1 + 1 / min(freedom, len(scores))) * level - 1e-9), 1)
+    conformal, needed = float(scores[min(rank, len(scores)) - 1]), level / (1 - level)
+    trust = min(max(freedom / needed - 1, 0.0), 1.0) * (rank <= len(scores))
+    if trust == 1:
+        return conformal
+    student = _student(min(freedom, len(scores)), level) * root_mean_square(scores)
+    if rank > len(scores) and freedom >= TAILS_SHOW:
+        return max(student, conformal)
+    return trust * conformal + (1 - trust) * student
+
+
+def _student(freedom: float, level: float) -> float:
+    from scipy.special import stdtrit
+
+    return float(stdtrit(freedom, (1 + level) / 2))

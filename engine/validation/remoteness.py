@@ -11,13 +11,12 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from svr_lab.engine.arrays import Floats
+from svr_lab.engine.arrays import Floats, thin
+from svr_lab.engine.kernels.kernel import Kernel
 from svr_lab.engine.noise.heteroscedastic import far_apart
 from svr_lab.engine.progress import Progress
-from svr_lab.engine.solvers.kernels import Kernel
 from svr_lab.engine.svr.fit import Fit
-from svr_lab.engine.tuning.folds import thin
-from svr_lab.engine.tuning.loss_choice import matching_ridge
+from svr_lab.engine.svr.loss import matching_ridge
 
 MOST_CENTRES = 300
 MOST_ROWS = 5000
@@ -32,7 +31,7 @@ _known: WeakKeyDictionary[Fit, Remoteness] = WeakKeyDictionary()
 
 @dataclass(frozen=True, eq=False)
 class Remoteness:
-    """`level` is added to the kernel for the intercept. `low` and `high` bound the fitted rows' scaled inputs.
+    """`level` is added to the kernel for the intercept. `low` and `high` bound the scaled inputs and fitted values.
 
     `ordinary` is the variance of a new measurement, noise included, that the factor 1 stands for.
     """
@@ -79,7 +78,9 @@ def _measure(fit: Fit) -> Remoteness:
     ridges = np.maximum(ridge / counts, LEAST_RIDGE * level)
     whitening = np.linalg.inv(np.linalg.cholesky(matrix + level + np.diag(ridges)))
     ends = np.vstack([scaled, fit.model.scaled(np.array([samples.x.min(axis=0), samples.x.max(axis=0)]))])
-    found = Remoteness(kernel, centres, whitening, level, ridge, 1.0, ends.min(axis=0), ends.max(axis=0))
+    targets = fit.model.plan.target.forward(fit.fitted)
+    low, high = np.r_[ends.min(axis=0), targets.min()], np.r_[ends.max(axis=0), targets.max()]
+    found = Remoteness(kernel, centres, whitening, level, ridge, 1.0, low, high)
 
     # A row that is a centre is judged without itself.
     variances = found.variances(scaled)

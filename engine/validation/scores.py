@@ -1,5 +1,6 @@
 """What cross-validation found out about a fit."""
 
+import math
 from dataclasses import dataclass
 
 from svr_lab.engine.arrays import Floats
@@ -8,11 +9,12 @@ from svr_lab.engine.solvers.expansion import Expansion
 
 @dataclass(frozen=True, eq=False)
 class Validation:
-    """Errors on rows that neither the fit nor its tuning saw, in the target's units.
+    """Errors on specimens that neither the fit nor its tuning saw, in the target's units.
 
-    `held_out` is each sample's out-of-fold prediction, NaN where a large table was only sampled.
-    `scores` are the sorted conformal scores from which prediction intervals are made: errors on the model's scaled
-    target, each divided by exp(`log_spread`) of its scaled inputs where the errors' size varies.
+    `held_out` is each sample's out-of-fold prediction, NaN for a row that was never held out.
+    `scores` are the sorted conformal scores: errors on the model's scaled target, each divided by its local size.
+    That is the plan's noise profile times the exponential of each of `log_sizes`. Since a specimen's readings err
+    together, the scores are worth as much as `freedom` independent ones.
     """
 
     rmse: float
@@ -24,4 +26,7 @@ class Validation:
     scores: Floats
     block_rmse: float | None = None
     notes: tuple[str, ...] = ()
-    log_spread: Expansion | None = None
+    log_sizes: tuple[Expansion, ...] = ()
+    freedom: float = math.inf
+    # How far the intervals rest on the model's own variance, from 0 to 1, and not on the scores.
+    model_share: float = 0.0

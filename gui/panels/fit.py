@@ -4,10 +4,9 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout, QWidget
 
-from svr_lab.engine.insight.summary import KERNEL_LABELS
+from svr_lab.engine.kernels import KERNEL_LABELS, KINDS, SETTING_LABELS
 from svr_lab.engine.svr.plan import Plan
 from svr_lab.engine.svr.settings import Settings
-from svr_lab.engine.tuning.given import KERNEL_SETTINGS
 from svr_lab.gui.document import Document
 from svr_lab.gui.widgets.choice import Choice
 from svr_lab.gui.widgets.form import Form
@@ -94,11 +93,11 @@ class FitPanel(QWidget):
     def _show(self) -> None:
         settings, result = self._document.settings, self._document.result
         plan = result.fit.model.plan if result else None
-        kernel = settings.kernel or (plan.kernel.name if plan else "rbf")
-        self.kernel.set_options(_with_auto(KERNEL_LABELS, None if settings.kernel or not plan else kernel))
+        kernel = plan.kernel if plan and not settings.kernel else KINDS[settings.kernel or "rbf"]
+        self.kernel.set_options(_with_auto(KERNEL_LABELS, None if settings.kernel or not plan else plan.kernel.label))
         self.kernel.set_value(settings.kernel)
         loss = settings.slack if settings.nu is None else "nu"
-        self.loss.set_options(_with_auto(LOSSES, None if loss or not plan else plan.slack))
+        self.loss.set_options(_with_auto(LOSSES, None if loss or not plan else LOSSES[plan.slack]))
         self.loss.set_value(loss)
         self.solver.set_value(settings.solver)
         self.scale.setChecked(settings.scale)
@@ -108,16 +107,18 @@ class FitPanel(QWidget):
             scale = plan.noise.sigma or 0.01 * plan.target.step
             self.numbers["epsilon"].set_range(0, WIDEST_TUBE_IN_SIGMAS * scale)
         self._form.set_shown(self.numbers["nu"], settings.nu is not None)
-        for field, (_, owners) in KERNEL_SETTINGS.items():
-            self._form.set_shown(self.numbers[field], kernel in owners)
+        for field in SETTING_LABELS:
+            self._form.set_shown(self.numbers[field], field in kernel.settings)
         for field, parameter in self.numbers.items():
             given = getattr(settings, field)
             parameter.set_value(_chosen(plan, field) if given is None else given, auto=given is None)
 
 
 def _chosen(plan: Plan | None, field: str) -> float | None:
-    return None if plan is None else getattr(plan.kernel if field in KERNEL_SETTINGS else plan, field)
+    if plan is None:
+        return None
+    return plan.kernel.setting_values.get(field) if field in SETTING_LABELS else getattr(plan, field)
 
 
-def _with_auto(options: dict[Any, str], chosen: object) -> dict[Any, str]:
-    return {None: "Auto" if chosen is None else f"Auto: {options[chosen]}", **options}
+def _with_auto(options: dict[Any, str], chosen: str | None) -> dict[Any, str]:
+    return {None: "Auto" if chosen is None else f"Auto: {chosen}", **options}

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QVBoxLayout
 
+from svr_lab.engine.arrays import thin
 from svr_lab.engine.data.reading import Ambiguous
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.insight.answers import Answer, curve_on_grid, inputs_for, predict_rows
@@ -13,8 +14,7 @@ from svr_lab.engine.insight.calibration import is_curve
 from svr_lab.engine.insight.slices import typical_row
 from svr_lab.engine.storage.columns import followed_by
 from svr_lab.engine.storage.csv_text import save_csv
-from svr_lab.engine.tuning.folds import thin
-from svr_lab.engine.validation.intervals import score_at
+from svr_lab.engine.validation.intervals import checked_validation
 from svr_lab.engine.validation.result import Result
 from svr_lab.gui.dialogs.asking import ask_for_path
 from svr_lab.gui.document import Document
@@ -138,7 +138,7 @@ class PredictView(Pane):
                 )
             return None
         try:
-            score_at(result, level)
+            checked_validation(result, level)
         except Refusal as refusal:
             self.caveat.say(refusal)
             return None

@@ -7,10 +7,8 @@ from svr_lab.engine.data.recipe import Recipe
 from svr_lab.engine.data.synthetic import FUNCTION_LABELS
 from svr_lab.engine.experiments.catalogue import EXPERIMENTS, Experiment
 from svr_lab.engine.experiments.setup import Setup
-from svr_lab.engine.insight.summary import KERNEL_LABELS
-from svr_lab.engine.solvers.kernels import KernelName
+from svr_lab.engine.kernels import KERNEL_LABELS, KINDS
 from svr_lab.engine.theory.noise_spec import NoiseSpec
-from svr_lab.engine.tuning.given import KERNEL_SETTINGS
 from svr_lab.gui.widgets.choice import Choice
 from svr_lab.gui.widgets.formula_field import FormulaField
 from svr_lab.gui.widgets.noise_picker import NoisePicker
@@ -93,15 +91,15 @@ class SetupForm(QWidget):
         """The spline stays only where it is the default, since it can't take many inputs."""
         self._suit_kernel(None if self.kernel.value() == "spline" else self.kernel.value())
 
-    def _suit_kernel(self, name: KernelName | None) -> None:
+    def _suit_kernel(self, name: str | None) -> None:
         """Fill in the kernel's settings with values that suit the function's inputs."""
         function = self.function.value()
         recipe = Recipe() if function == "formula" else Recipe(function)
         kernel = Setup(recipe, name).full_kernel()
         self.kernel.set_value(kernel.name)
-        self.gamma.set_value(kernel.gamma)
-        self.degree.set_value(kernel.degree)
-        self.knots.set_value(kernel.knots)
+        self.gamma.set_value(kernel.rate)
+        self.degree.set_value(kernel.setting_values.get("degree", 3))
+        self.knots.set_value(kernel.setting_values.get("knots", Setup.knots))
         self._show_controls()
         self.edited.emit()
 
@@ -111,7 +109,7 @@ class SetupForm(QWidget):
             self._cells[control].setVisible(fits)
         self.formula.setVisible(fits and self.function.value() == "formula")
         for name, field in (("gamma", self.gamma), ("degree", self.degree), ("knots", self.knots)):
-            self._cells[field].setVisible(fits and self.kernel.value() in KERNEL_SETTINGS[name][1])
+            self._cells[field].setVisible(fits and name in KINDS[self.kernel.value()].settings)
 
     def _arrange(self) -> None:
         grid = QGridLayout(self)

@@ -14,8 +14,8 @@ from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.reading import read_table
 from svr_lab.engine.data.roles import guess_roles
 from svr_lab.engine.errors import Refusal
+from svr_lab.engine.kernels import KERNEL_NAMES
 from svr_lab.engine.progress import Progress
-from svr_lab.engine.solvers.kernels import KERNEL_NAMES
 from svr_lab.engine.storage.exports.c_code import category_codes
 from svr_lab.engine.storage.exports.workbook import workbook_bytes
 from svr_lab.engine.svr.settings import Settings

@@ -10,10 +10,12 @@ from numba import float64, int64
 from svr_lab.engine.arrays import Bools, Floats, Ints
 from svr_lab.engine.solvers.compiled.conditions import (
     BETA,
-    BOUND,
+    CEILING,
     DIAGONAL,
     EPSILON,
+    FLOOR,
     GRADIENT,
+    OFFSET,
     STATE,
     is_free,
     prices,
@@ -33,7 +35,7 @@ from svr_lab.engine.solvers.compiled.triangular import (
 
 # This share of the diagonal keeps the factor regular. Along a flat direction, the step then runs to a bound.
 RIDGE = 1e-13
-# The lines of `solved`: R⁻ᵀ times ones, times the free rows' sides of zero, and times their prices less the level.
+# The lines of `solved`: R⁻ᵀ times the free rows' offsets, their sides of zero, and their prices less the level.
 ONES, SIDES, EXCESS = range(3)
 ROWS_PER_JOINER, MOST_JOINERS = 48, 24
 
@@ -43,7 +45,7 @@ def _project(solved: Floats, size: int, spent: bool, step: Floats) -> tuple[floa
     """Take from the excess what a change of level, and of ε under a spent budget, explains. Gives those changes."""
     ones, sides, excess = solved[ONES], solved[SIDES], solved[EXCESS]
     norm = dot(ones, 0, ones, 0, size)
-    shift, widen = dot(ones, 0, excess, 0, size) / norm, 0.0
+    shift, widen = dot(ones, 0, excess, 0, size) / norm if norm else 0.0, 0.0
     if spent:
         overlap = dot(ones, 0, sides, 0, size) / norm
         for k in range(size):
@@ -57,15 +59,15 @@ def _project(solved: Floats, size: int, spent: bool, step: Floats) -> tuple[floa
 
 
 @inlined
-def _balance(step: Floats, sides: Floats, size: int, spent: bool) -> None:
+def _balance(step: Floats, sides: Floats, offsets: Floats, size: int, spent: bool) -> None:
     """Remove the rounding from the step's sum, on each side of zero if the budget is spent."""
     for side in (1.0, -1.0):
         drift = length = 0.0
         for k in range(size):
-            if sides[k] == side or not spent:
+            if offsets[k] and (sides[k] == side or not spent):
                 drift, length = drift + step[k], length + abs(step[k])
         for k in range(size):
-            if length and (sides[k] == side or not spent):
+            if length and offsets[k] and (sides[k] == side or not spent):
                 step[k] -= drift * (abs(step[k]) / length)
 
 
@@ -73,7 +75,7 @@ def _balance(step: Floats, sides: Floats, size: int, spent: bool) -> None:
 def _end(state: Floats, row: int, side: float, direction: float, budgeted: bool) -> float:
     """Where a free β must stop. Without a tube or a budget, nothing happens at zero."""
     if side * direction > 0 or not (budgeted or state[EPSILON, row]):
-        return np.copysign(state[BOUND, row], direction)
+        return state[CEILING, row] if direction > 0 else -state[FLOOR, row]
     return 0.0
 
 
@@ -96,8 +98,9 @@ def _violators(state: Floats, member: Bools, widening: float, level: float, leas
         worst, joining = least, -1
         for row in range(first, min(first + run, n)):
             cost, gain = prices(state, row, widening)
-            if max(level - cost, gain - level) > worst and not member[row]:
-                worst, joining = max(level - cost, gain - level), row
+            own = level * state[OFFSET, row]
+            if max(own - cost, gain - own) > worst and not member[row]:
+                worst, joining = max(own - cost, gain - own), row
         if joining >= 0:
             out[count], least = joining, max(least, worst / 10)
             count += 1
@@ -124,6 +127,7 @@ def solve_block(gram: Floats, state: Floats, spare: float, tol: float, limit: in
     beta, settled = state[BETA], state[BETA].copy()
     free, scratch_rows, member = np.empty(n, np.int64), np.empty(n, np.int64), np.zeros(n, np.bool_)
     sides, floors, step, solved = np.empty(n), np.empty(n), np.empty(n), np.empty((3, n))
+    offsets = np.empty(n)
     factor = np.empty((n, (n // WIDTH + 1 | 1) * WIDTH))
     _, level, widening, _ = survey(state, spare)
 
@@ -139,7 +143,8 @@ def solve_block(gram: Floats, state: Floats, spare: float, tol: float, limit: in
             factor[k, column] = 0
         floors[k] = RIDGE * max(factor[k, k], least)
         factor[k, k] += state[DIAGONAL, free[k]] + floors[k]
-        solved[ONES, k], solved[SIDES, k] = 1, sides[k]
+        solved[ONES, k] = offsets[k] = state[OFFSET, free[k]]
+        solved[SIDES, k] = sides[k]
     factorise(factor, size, floors, stop)
     forward(factor, size, solved[ONES])
     forward(factor, size, solved[SIDES])
@@ -151,22 +156,24 @@ def solve_block(gram: Floats, state: Floats, spare: float, tol: float, limit: in
             _settle(gram, state, settled, scratch_rows, step)
             inner = 0.0
             for k in range(size):
-                excess = state[GRADIENT, free[k]] + sides[k] * (state[EPSILON, free[k]] + widening) - level
+                excess = state[GRADIENT, free[k]] + sides[k] * (state[EPSILON, free[k]] + widening) - level * offsets[k]
                 solved[EXCESS, k], inner = excess, max(inner, abs(excess))
             forward(factor, size, solved[EXCESS])
             if checked or size == 0:
                 joining = _violators(state, member, widening, level, max(tol / 2, 2 * inner), size, scratch_rows)
                 for row in scratch_rows[:joining]:
                     cost, gain = prices(state, row, widening)
-                    rising = level - cost > gain - level
+                    offsets[size] = state[OFFSET, row]
+                    own = level * offsets[size]
+                    rising = own - cost > gain - own
                     side = np.sign(beta[row]) if beta[row] else 1.0 if rising else -1.0
                     free[size], sides[size], member[row] = row, side, True
                     for k in range(size + 1):
                         step[k] = gram[row, free[k]]
                     floor = RIDGE * max(step[size], least)
                     step[size] += state[DIAGONAL, row] + floor
-                    solved[ONES, size], solved[SIDES, size] = 1, side
-                    solved[EXCESS, size] = (cost if rising else gain) - level
+                    solved[ONES, size], solved[SIDES, size] = offsets[size], side
+                    solved[EXCESS, size] = (cost if rising else gain) - own
                     append(factor, size, step, floor, solved)
                     size += 1
                 if joining:
@@ -180,14 +187,17 @@ def solve_block(gram: Floats, state: Floats, spare: float, tol: float, limit: in
             at_optimum = True
             continue
 
-        two_sided = False
+        two_sided = only_rises = False
         for k in range(size):
             two_sided |= sides[k] != sides[0]
+            only_rises = (only_rises or k == 0) and offsets[k] == 0
+        for k in range(size if only_rises else 0):
+            solved[ONES, k] = 0  # what is left of it is rounding
         held = spare == 0 and two_sided
         shift, widen = _project(solved, size, held, step)
         level, widening = level + shift, widening + widen
         backward(factor, size, step)
-        _balance(step, sides, size, held)
+        _balance(step, sides, offsets, size, held)
 
         length, leaving = 1.0, -1
         for k in range(size):
@@ -201,8 +211,7 @@ def solve_block(gram: Floats, state: Floats, spare: float, tol: float, limit: in
         elif spending:
             spare -= spending * length
         for k in range(size):
-            bound = state[BOUND, free[k]]
-            beta[free[k]] = min(max(beta[free[k]] + length * step[k], -bound), bound)
+            beta[free[k]] = min(max(beta[free[k]] + length * step[k], -state[FLOOR, free[k]]), state[CEILING, free[k]])
             solved[EXCESS, k] *= 1 - length
         at_optimum = length == 1
         if leaving >= 0:
@@ -211,7 +220,7 @@ def solve_block(gram: Floats, state: Floats, spare: float, tol: float, limit: in
             remove(factor, size, leaving, solved)
             size -= 1
             for k in range(leaving, size):
-                free[k], sides[k] = free[k + 1], sides[k + 1]
+                free[k], sides[k], offsets[k] = free[k + 1], sides[k + 1], offsets[k + 1]
         elif at_optimum and widening < 0:
             # A negative multiplier frees the budget. The smallest spare amount marks it as not spent.
             spare, widening, checked = 1e-300, 0.0, False

@@ -2,6 +2,7 @@
 
 The solvers keep a `state`: one array with a column for each row of data, and the lines named below. The
 gradient is (K + D)β − y. `spare` is the unspent part of ν's budget, and infinite where there is no budget.
+β lies between minus the floor and the ceiling. The offset line is 1, or 0 for a rise, whose prices must meet at 0.
 
 Raising βᵢ costs its gradient plus or minus εᵢ, by the side of zero on which it moves, and lowering it gains
 the like. β is optimal if nothing can be lowered for more than it costs to raise something else.
@@ -13,7 +14,7 @@ from numba import float64, int64
 from svr_lab.engine.arrays import Floats, Ints
 from svr_lab.engine.solvers.compiled.jit import compiled, inlined, reads
 
-GRADIENT, BETA, EPSILON, BOUND, DIAGONAL = range(5)
+GRADIENT, BETA, EPSILON, CEILING, FLOOR, DIAGONAL, OFFSET = range(7)
 STATE = float64[:, ::1]
 # How far Σβ may be from 0, and Σ|β| from a budget, as a share of Σ|β|.
 CONSTRAINT_SLACK = 1e-9
@@ -22,23 +23,38 @@ CONSTRAINT_SLACK = 1e-9
 @inlined
 def prices(state: Floats, row: int, widening: float) -> tuple[float, float]:
     """The cost of raising a row's β and the gain from lowering it. A bound makes them infinite."""
-    gradient, beta, bound = state[GRADIENT, row], state[BETA, row], state[BOUND, row]
+    gradient, beta = state[GRADIENT, row], state[BETA, row]
     epsilon = state[EPSILON, row] + widening
     cost = gradient + (epsilon if beta >= 0 else -epsilon)
     gain = gradient + (epsilon if beta > 0 else -epsilon)
-    return cost if beta < bound else np.inf, gain if beta > -bound else -np.inf
+    return cost if beta < state[CEILING, row] else np.inf, gain if beta > -state[FLOOR, row] else -np.inf
 
 
 @inlined
 def is_free(state: Floats, row: int) -> bool:
     """In ridge regression nothing holds a β at zero."""
     unheld = (state[EPSILON, row] == 0) & (state[DIAGONAL, row] > 0)
-    return ((state[BETA, row] != 0) | unheld) & (abs(state[BETA, row]) < state[BOUND, row])
+    return (
+        ((state[BETA, row] != 0) | unheld)
+        & (-state[FLOOR, row] < state[BETA, row])
+        & (state[BETA, row] < state[CEILING, row])
+    )
+
+
+@inlined
+def _rows_before_rises(state: Floats) -> int:
+    """The rises come last."""
+    rows = state.shape[1]
+    while rows and state[OFFSET, rows - 1] == 0:
+        rows -= 1
+    return rows
 
 
 @inlined
 def _middle(low: float, high: float) -> float:
-    return high if low == -np.inf else low if high == np.inf else (low + high) / 2
+    if low == -np.inf:
+        return high if high < np.inf else 0.0
+    return low if high == np.inf else (low + high) / 2
 
 
 @inlined
@@ -60,14 +76,19 @@ def survey(state: Floats, spare: float) -> tuple[float, float, float, int]:
     """The violation, the level that prices meet at (which is −b), the ε that ν adds, and the free rows' count."""
     widening = _widening(state) if spare == 0 else 0.0
     cheapest, dearest, free, free_total, poison = np.inf, -np.inf, 0, 0.0, 0.0
-    for row in range(state.shape[1]):
+    rows, fall, free_rises = _rows_before_rises(state), 0.0, 0
+    for row in range(rows):
         cost, gain = prices(state, row, widening)
         cheapest, dearest = min(cheapest, cost), max(dearest, gain)
         free += is_free(state, row)
         free_total += cost if is_free(state, row) else 0.0
         poison += state[GRADIENT, row] * 0
+    for row in range(rows, state.shape[1]):
+        cost, gain = prices(state, row, 0.0)
+        fall, free_rises = max(fall, -cost, gain), free_rises + is_free(state, row)
+        poison += state[GRADIENT, row] * 0
     level = free_total / free if free else _middle(dearest, cheapest)
-    return max(dearest - cheapest, 0.0) if poison == 0 else np.inf, level, widening, free
+    return max(dearest - cheapest, fall) if poison == 0 else np.inf, level, widening, free + free_rises
 
 
 @compiled((STATE, float64, float64))
@@ -76,7 +97,7 @@ def urgencies(state: Floats, widening: float, level: float) -> Floats:
     keys = np.empty((2, state.shape[1]))
     for row in range(state.shape[1]):
         cost, gain = prices(state, row, widening)
-        keys[0, row], keys[1, row] = cost - level, level - gain
+        keys[0, row], keys[1, row] = cost - level * state[OFFSET, row], level * state[OFFSET, row] - gain
     return keys
 
 
@@ -120,21 +141,23 @@ def choose_block(state: Floats, widening: float, hands: int, earlier: Ints, size
 @compiled((STATE, float64))
 def make_feasible(state: Floats, budget: float) -> None:
     """Bring β within its bounds, and take from each side, free rows first, until Σβ = 0 within the budget."""
-    beta, bound = state[BETA], state[BOUND]
+    beta, rows = state[BETA], _rows_before_rises(state)
     positive = negative = largest = 0.0
     for row in range(len(beta)):
-        largest = max(largest, min(abs(beta[row]), bound[row]))
-    for row in range(len(beta)):
+        beta[row] = min(max(beta[row], -state[FLOOR, row]), state[CEILING, row])
+        largest = max(largest, abs(beta[row]) * state[OFFSET, row])
+    for row in range(rows):
         # Left by rounding, a crumb would count as a free row, and pin b to one end of its interval.
         if abs(beta[row]) < 1e-14 * largest:
             beta[row] = 0
-        if abs(beta[row]) > bound[row] * (1 - 1e-12):
-            beta[row] = np.copysign(bound[row], beta[row])
+        bound = state[CEILING if beta[row] > 0 else FLOOR, row]
+        if abs(beta[row]) > bound * (1 - 1e-12):
+            beta[row] = np.copysign(bound, beta[row])
         positive, negative = positive + max(beta[row], 0.0), negative - min(beta[row], 0.0)
     keep = min(positive, negative, budget / 2)
     for sign, excess in ((1.0, positive - keep), (-1.0, negative - keep)):
         for any_row in (False, True):
-            for row in range(len(beta)):
+            for row in range(rows):
                 if excess > 1e-13 * keep and sign * beta[row] > 0 and (any_row or is_free(state, row)):
                     cut = min(excess, abs(beta[row]))
                     beta[row] -= sign * cut
@@ -147,8 +170,9 @@ def unspent(state: Floats, budget: float) -> float:
     signed = size = 0.0
     inside = True
     for row in range(state.shape[1]):
-        signed, size = signed + state[BETA, row], size + abs(state[BETA, row])
-        inside &= abs(state[BETA, row]) <= state[BOUND, row]
+        share = state[BETA, row] * state[OFFSET, row]
+        signed, size = signed + share, size + abs(share)
+        inside &= -state[FLOOR, row] <= state[BETA, row] <= state[CEILING, row]
     if not inside or abs(signed) > CONSTRAINT_SLACK * size or size > budget * (1 + CONSTRAINT_SLACK):
         return np.nan
     return budget - size if size < budget * (1 - CONSTRAINT_SLACK) else 0.0
@@ -162,8 +186,11 @@ def objectives(state: Floats, y: Floats, level: float, widening: float) -> tuple
     for row in range(len(y)):
         beta, epsilon, diagonal = state[BETA, row], state[EPSILON, row], state[DIAGONAL, row]
         product = state[GRADIENT, row] + y[row] - diagonal * beta
-        fitted[row] = product - level
+        fitted[row] = product - level * state[OFFSET, row]
+        bound = state[CEILING if y[row] > fitted[row] else FLOOR, row]
         slack = max(abs(y[row] - fitted[row]) - epsilon - widening, 0.0)
-        primal += beta * product / 2 + (slack * slack / (2 * diagonal) if diagonal else slack * state[BOUND, row])
+        primal += beta * product / 2
+        if bound and state[OFFSET, row]:
+            primal += slack * slack / (2 * diagonal) if diagonal else slack * bound
         dual += beta * (y[row] - (product + diagonal * beta) / 2) - epsilon * abs(beta)
     return primal, dual, fitted

@@ -4,13 +4,10 @@ A value is 128 bytes of float32 or float64. LLVM splits it into whatever registe
 parts overlap in the pipeline. `+ - * /` and `abs` work lane by lane, and a plain number stands for all lanes.
 """
 
-import math
 import operator
 from collections.abc import Callable
-from functools import reduce
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
@@ -39,11 +36,11 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, lanes, ir.VectorType(manager.lookup(lanes.dtype).get_value_type(), lanes.count))
 
 
-def _integers(vector: ir.VectorType) -> ir.VectorType:
+def integers_like(vector: ir.VectorType) -> ir.VectorType:
     return ir.VectorType(ir.IntType(8 * BYTES // vector.count), vector.count)
 
 
-def _all(vector: ir.VectorType, value: float) -> ir.Constant:
+def constant(vector: ir.VectorType, value: float) -> ir.Constant:
     return ir.Constant(vector, [value] * vector.count)
 
 
@@ -51,12 +48,12 @@ def _shuffle(builder: ir.IRBuilder, value: ir.Value, order: list[int]) -> ir.Val
     return builder.shuffle_vector(value, value, ir.Constant(ir.VectorType(ir.IntType(32), len(order)), order))
 
 
-def _spread(builder: ir.IRBuilder, value: ir.Value, count: int) -> ir.Value:
+def broadcast(builder: ir.IRBuilder, value: ir.Value, count: int) -> ir.Value:
     empty = ir.Constant(ir.VectorType(value.type, count), ir.Undefined)
     return _shuffle(builder, builder.insert_element(empty, value, ir.IntType(32)(0)), [0] * count)
 
 
-def _llvm(name: str) -> Callable[..., ir.Value]:
+def llvm(name: str) -> Callable[..., ir.Value]:
     def emit(builder: ir.IRBuilder, *values: ir.Value) -> ir.Value:
         vector = values[0].type
         full_name = f"llvm.{name}.v{vector.count}f{8 * BYTES // vector.count}"
@@ -74,7 +71,7 @@ def _lanewise(emit: Callable[..., ir.Value], typer: Callable[..., Any], key: Any
     def lower(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> ir.Value:
         lanes = signature.return_type
         spread = [
-            value if kind == lanes else _spread(builder, context.cast(builder, value, kind, lanes.dtype), lanes.count)
+            value if kind == lanes else broadcast(builder, context.cast(builder, value, kind, lanes.dtype), lanes.count)
             for value, kind in zip(values, signature.args, strict=True)
         ]
         return emit(builder, *spread)
@@ -103,48 +100,21 @@ _ARGUMENTS: dict[Any, list[tuple[Any, ...]]] = {
 }
 
 
-def _larger(builder: ir.IRBuilder, a: ir.Value, b: ir.Value) -> ir.Value:
+def emit_larger(builder: ir.IRBuilder, a: ir.Value, b: ir.Value) -> ir.Value:
     """The larger of each pair, or b where either is NaN."""
     return builder.select(builder.fcmp_ordered(">", a, b), a, b)
-
-
-def _power_series(degree: int) -> list[float]:
-    """2ˣ on [−½, ½], highest power first: a long Taylor series with its last Chebyshev terms taken out."""
-    series = [(math.log(2) / 2) ** power / math.factorial(power) for power in range(18)]
-    shortened = np.polynomial.chebyshev.cheb2poly(np.polynomial.chebyshev.poly2cheb(series)[: degree + 1])
-    return [float(term) * 2**power for power, term in enumerate(shortened)][::-1]
-
-
-def _exp2(builder: ir.IRBuilder, x: ir.Value) -> ir.Value:
-    """2ˣ for x ≤ 0 to the last bit or two, with a floor of 2⁻⁶⁴ that keeps slow subnormal numbers away."""
-    vector, integers = x.type, _integers(x.type)
-    mantissa, bias, degree = (23, 127, 5) if vector.count == PADDING else (52, 1023, 10)
-    x = _larger(builder, _all(vector, -64.0), x)
-    # Adding this rounds x to a whole number, and leaves that number's biased exponent in the lowest bits.
-    rounder = _all(vector, 1.5 * 2**mantissa + bias)
-    rounded = builder.fadd(x, rounder)
-    fraction = builder.fsub(x, builder.fsub(rounded, rounder))
-    # The even and the odd powers are summed side by side, which halves the wait for each result.
-    square, fma = builder.fmul(fraction, fraction), _llvm("fmuladd")
-    terms = [_all(vector, term) for term in _power_series(degree)[::-1]]
-    even, odd = (reduce(lambda rest, term: fma(builder, rest, square, term), terms[p::2][::-1]) for p in (0, 1))
-    value = fma(builder, odd, fraction, even)
-    whole = builder.shl(builder.bitcast(rounded, integers), _all(integers, mantissa))
-    return builder.fmul(value, builder.bitcast(whole, vector))
 
 
 _lanewise(ir.IRBuilder.fadd, _two, operator.add)
 _lanewise(ir.IRBuilder.fsub, _two, operator.sub)
 _lanewise(ir.IRBuilder.fmul, _two, operator.mul)
 _lanewise(ir.IRBuilder.fdiv, _two, operator.truediv)
-_lanewise(_llvm("fabs"), _one, abs)
-root = _lanewise(_llvm("sqrt"), _one)
-exp2 = _lanewise(_exp2, _one)
-larger = _lanewise(_larger, _two)
-multiply_add = _lanewise(_llvm("fmuladd"), _three)
+_lanewise(llvm("fabs"), _one, abs)
+larger = _lanewise(emit_larger, _two)
+multiply_add = _lanewise(llvm("fmuladd"), _three)
 
 
-def _address(context: Any, builder: ir.IRBuilder, kind: Any, array: ir.Value, index: ir.Value) -> ir.Value:
+def address(context: Any, builder: ir.IRBuilder, kind: Any, array: ir.Value, index: ir.Value) -> ir.Value:
     first = builder.gep(context.make_array(kind)(context, builder, array).data, [index])
     return builder.bitcast(first, context.get_value_type(Lanes(kind.dtype)).as_pointer())
 
@@ -154,7 +124,7 @@ def load(typing: Any, array: Any, index: Any) -> Any:
     """The lanes that start at a position in a contiguous array, counted as if it were flat. Not checked."""
 
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> ir.Value:
-        return builder.load(_address(context, builder, array, *values), align=4)
+        return builder.load(address(context, builder, array, *values), align=4)
 
     return Lanes(array.dtype)(array, types.intp), emit
 
@@ -162,7 +132,7 @@ def load(typing: Any, array: Any, index: Any) -> Any:
 @intrinsic
 def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> None:
-        builder.store(values[2], _address(context, builder, array, *values[:2]), align=4)
+        builder.store(values[2], address(context, builder, array, *values[:2]), align=4)
 
     return types.void(array, types.intp, Lanes(array.dtype)), emit
 
@@ -171,7 +141,7 @@ def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
 def zeros(typing: Any, array: Any) -> Any:
     """Zero in every lane, in the array's precision."""
     lanes = Lanes(array.dtype)
-    return lanes(array), lambda context, *_: _all(context.get_value_type(lanes), 0.0)
+    return lanes(array), lambda context, *_: constant(context.get_value_type(lanes), 0.0)
 
 
 @intrinsic
@@ -197,10 +167,10 @@ def tagged(typing: Any, lanes: Any, first: Any) -> Any:
     """Finite float32 scores that carry their positions, so that one maximum finds the best and says where it is."""
 
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> ir.Value:
-        integers = _integers(values[0].type)
-        start = _spread(builder, builder.trunc(values[1], integers.element), lanes.count)
+        integers = integers_like(values[0].type)
+        start = broadcast(builder, builder.trunc(values[1], integers.element), lanes.count)
         positions = builder.or_(start, ir.Constant(integers, list(range(lanes.count))))
-        score = builder.and_(builder.bitcast(values[0], integers), _all(integers, -(2**TAG_BITS)))
+        score = builder.and_(builder.bitcast(values[0], integers), constant(integers, -(2**TAG_BITS)))
         return builder.bitcast(builder.or_(score, positions), values[0].type)
 
     return lanes(Lanes(types.float32), types.intp), emit
@@ -211,7 +181,7 @@ def best_tag(typing: Any, lanes: Any) -> Any:
     """The position that the largest tagged score carries."""
 
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> ir.Value:
-        bits = builder.bitcast(_fold(builder, values[0], _larger), ir.IntType(32))
+        bits = builder.bitcast(_fold(builder, values[0], emit_larger), ir.IntType(32))
         return builder.zext(builder.and_(bits, bits.type(2**TAG_BITS - 1)), context.get_value_type(types.intp))
 
     return types.intp(lanes), emit

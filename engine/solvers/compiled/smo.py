@@ -7,7 +7,7 @@ import numpy as np
 from numba import float32, float64, int64
 
 from svr_lab.engine.arrays import Floats
-from svr_lab.engine.solvers.compiled.conditions import BETA, BOUND, EPSILON, GRADIENT, STATE
+from svr_lab.engine.solvers.compiled.conditions import BETA, CEILING, EPSILON, FLOOR, GRADIENT, STATE
 from svr_lab.engine.solvers.compiled.jit import compiled, helper, inlined
 from svr_lab.engine.solvers.compiled.lanes import PADDING, best_tag, larger, load, multiply_add, store, tagged, zeros
 
@@ -23,10 +23,10 @@ TURN = 24
 
 @inlined
 def _mark(work: Floats, block: Floats, t: int, rising_side: int, falling_side: int) -> None:
-    beta, epsilon, bound = block[BETA, t], block[EPSILON, t], block[BOUND, t]
+    beta, epsilon = block[BETA, t], block[EPSILON, t]
     rise, fall = 1 if beta >= 0 else -1, 1 if beta > 0 else -1
-    work[RISE, t] = rise * epsilon if (beta < bound) & (rise != -rising_side) else BARRED
-    work[FALL, t] = fall * epsilon if (beta > -bound) & (fall != -falling_side) else -BARRED
+    work[RISE, t] = rise * epsilon if (beta < block[CEILING, t]) & (rise != -rising_side) else BARRED
+    work[FALL, t] = fall * epsilon if (beta > -block[FLOOR, t]) & (fall != -falling_side) else -BARRED
 
 
 @inlined
@@ -81,7 +81,7 @@ def _steps(
         if not profit > 0 or moved >= room or (count % 8 == 0 and profit <= tol and _dearest(work, cost) - cost <= tol):
             return count, moved
         rising, falling = block[BETA, i], block[BETA, j]
-        ceiling, floor = block[BOUND, i] if rising >= 0 else 0.0, 0.0 if falling > 0 else -block[BOUND, j]
+        ceiling, floor = block[CEILING, i] if rising >= 0 else 0.0, 0.0 if falling > 0 else -block[FLOOR, j]
         curvature = 2 * max(work[HALF_CURVATURE, i] + work[HALF_CURVATURE, j] - gram[i, j], flat)
         step = min(OVERSHOOT * profit / curvature, ceiling - rising, falling - floor, room - moved)
         block[BETA, i] = ceiling if step >= (ceiling - rising) * (1 - 1e-13) else rising + step
@@ -99,11 +99,11 @@ def _worst_sides(work: Floats, block: Floats, spare: float) -> tuple[int, int]:
     cost_above = cost_below = np.inf
     gain_above = gain_below = -np.inf
     for t in range(block.shape[1]):
-        price, beta, bound = work[PRICE, t], block[BETA, t], block[BOUND, t]
-        cost_above = min(cost_above, price if (beta >= 0) & (beta < bound) else np.inf)
+        price, beta = work[PRICE, t], block[BETA, t]
+        cost_above = min(cost_above, price if (beta >= 0) & (beta < block[CEILING, t]) else np.inf)
         cost_below = min(cost_below, price if beta < 0 else np.inf)
         gain_above = max(gain_above, price if beta > 0 else -np.inf)
-        gain_below = max(gain_below, price if (beta <= 0) & (beta > -bound) else -np.inf)
+        gain_below = max(gain_below, price if (beta <= 0) & (beta > -block[FLOOR, t]) else -np.inf)
     worst, sides = gain_above - cost_above, (1, 1)
     if gain_below - cost_below > worst:
         worst, sides = gain_below - cost_below, (-1, -1)

@@ -1,12 +1,14 @@
 """A model as a C99 file that needs only libm. Users' text enters it only inside one comment."""
 
+import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from svr_lab.engine import __version__
 from svr_lab.engine.data.table import Heading
-from svr_lab.engine.solvers.kernels import Kernel
-from svr_lab.engine.storage.exports.portable import MATERN_FACTORS, expansion_of, literal
+from svr_lab.engine.solvers.expansion import Expansion
+from svr_lab.engine.storage.exports.portable import expansion_of, offset_of, scaling_of
+from svr_lab.engine.storage.exports.printing import Factor, language, literal, operand, printed_terms, whole_kernel
 from svr_lab.engine.storage.plain_text import one_line
 from svr_lab.engine.svr.encoding import features
 from svr_lab.engine.svr.model import Model
@@ -31,6 +33,8 @@ PREDICT = """double svr_predict(const double *x)
         }
         if (s->knee != 0.0)
             value = asinh((value - s->origin) / s->knee);
+        if (s->width != 0.0)
+            value = 1 / (1 + exp(fmin((s->middle - value) / s->width, 700.0)));
         z[j] = (value - s->centre) * s->gain;
     }
     if (understood != INPUTS)
@@ -38,7 +42,9 @@ PREDICT = """double svr_predict(const double *x)
     for (long i = 0; i < VECTORS; i++)
         sum += vectors[i][0] * kernel(z, &vectors[i][1]);
     value = (sum + offset) / target.gain + target.centre;
-    return target.knee != 0.0 ? target.origin + target.knee * sinh(value) : value;
+    if (target.knee != 0.0)
+        value = target.origin + target.knee * sinh(value);
+    return value < lowest ? lowest : value > highest ? highest : value;
 }
 """
 
@@ -55,6 +61,7 @@ def c_source(model: Model) -> str:
         f"    {_braced([coefficient, *centre.tolist()])},\n"
         for coefficient, centre in zip(function.coefficients.tolist(), function.centres, strict=True)
     )
+    lowest, highest = (literal(end) if math.isfinite(end) else f"{'-' * (end < 0)}INFINITY" for end in model.plan.range)
     return f"""/* A support vector regression exported by SVR Lab {__version__}. C99; link with -lm.
  *
  * svr_predict(x) predicts {_described(model.target)} from
@@ -69,26 +76,21 @@ double svr_predict(const double *x);
 
 enum {{ INPUTS = {len(model.inputs)}, FEATURES = {len(model.plan.inputs)}, VECTORS = {len(function.centres)} }};
 
-/* A knee of 0 means that the value is not warped. */
-struct scaling {{ double centre, gain, origin, knee; }};
+/* A knee or a width of 0 means that the value does not pass through that warp. */
+struct scaling {{ double centre, gain, origin, knee, middle, width; }};
 
 /* A feature is an input itself, or is 1 for one level of a category and 0 for the others. */
 static const struct {{ int input, marks_level; double level; struct scaling scaling; }} features[FEATURES] = {{
 {scalings}}};
 
 static const struct scaling target = {_scaling(model.plan.target)};
-static const double offset = {literal(function.offset)};
+static const double offset = {literal(offset_of(function))}, lowest = {lowest}, highest = {highest};
 
 /* On each line, a coefficient and then its centre. */
 static const double vectors[VECTORS][1 + FEATURES] = {{
 {vectors}}};
 
-/* The {function.kernel.name} kernel. */
-static double kernel(const double *a, const double *b)
-{{
-{_kernel(function.kernel)}
-}}
-
+{_kernel(function)}
 {PREDICT}"""
 
 
@@ -116,57 +118,58 @@ def _braced(values: Iterable[float]) -> str:
 
 
 def _scaling(transform: Transform) -> str:
-    return _braced((transform.centre, transform.gain, transform.origin, transform.knee or 0))
+    return _braced(value or 0 for value in scaling_of(transform))
 
 
-def _kernel(kernel: Kernel) -> str:
-    def summed(term: str) -> list[str]:
-        return ["double sum = 0.0;", "for (int j = 0; j < FEATURES; j++)", f"    sum += {term};"]
-
-    gamma = literal(kernel.gamma)
-    distance = summed("fabs(a[j] - b[j])" if kernel.name == "laplacian" else "(a[j] - b[j]) * (a[j] - b[j])")
-    match kernel.name:
-        case "linear":
-            lines = [*summed("a[j] * b[j]"), "return sum;"]
-        case "poly":
-            lines = [*summed("a[j] * b[j]"), f"return pow({gamma} * sum + {literal(kernel.coef0)}, {kernel.degree});"]
-        case "rbf" | "laplacian":
-            lines = [*distance, f"return exp(-{gamma} * sum);"]
-        case "matern32" | "matern52":
-            polynomial = "1 + r" if kernel.name == "matern32" else "1 + r + r * r / 3"
-            r = f"const double r = sqrt({MATERN_FACTORS[kernel.name]} * {gamma} * sum);"
-            lines = [*distance, r, f"return ({polynomial}) * exp(-r);"]
-        case "spline":
-            lines = [
-                f"static const double spans[FEATURES][2] = {{{', '.join(map(_braced, kernel.spans))}}};",
-                "double product = 1.0;",
-                "for (int j = 0; j < FEATURES; j++) {",
-                "    const double low = spans[j][0], length = spans[j][1] - low;",
-                *("    " + line for line in _spline_factor(kernel)),
-                "}",
-                "return product;",
-            ]
-    return "\n".join("    " + line for line in lines)
+_TEMPLATES = {
+    **{name: f"{name}({{}})" for name in ("sqrt", "exp", "expm1", "log1p")},
+    "abs": "fabs({})",
+    "square": "pow({}, 2)",
+    "power": "pow({}, {})",
+    "sinpi": f"sin({math.pi!r} * {{}})",
+    "minimum": "fmin({}, {})",
+    "maximum": "fmax({}, {})",
+    "greater": "({} > {} ? 1.0 : 0.0)",
+}
 
 
-def _spline_factor(kernel: Kernel) -> list[str]:
-    if kernel.knots == 0:
-        return [
-            "const double u = (a[j] - low) / length, v = (b[j] - low) / length;",
-            "const double m = fmin(fmax(fmin(u, v), 0.0), 1.0);",
-            "product *= 1 + u * v * (1 + m) - (u + v) * m * m / 2 + m * m * m / 3;",
-        ]
-    return [
-        f"const int degree = {kernel.degree}, knots = {kernel.knots};",
-        f"const double step = length / {max(kernel.knots - 1, 1)};",
-        "double factor = 0.0;",
-        "for (int power = 0; power <= degree; power++)",
-        "    factor += pow(a[j] * b[j], power);",
-        "for (int s = 0; s < knots; s++) {",
-        "    const double knot = s > 0 && s == knots - 1 ? spans[j][1] : low + s * step;",
-        "    if (a[j] <= knot || b[j] <= knot)",
-        "        break;",
-        "    factor += pow((a[j] - knot) * (b[j] - knot), degree);",
-        "}",
-        "product *= factor;",
-    ]
+def _kernel(function: Expansion) -> str:
+    parts: list[str] = []
+
+    def inner(count: str, left: Factor, right: Factor, symbols: Mapping[str, str]) -> str:
+        indexed = {**symbols, "index": "i"}
+        parts.append(f"""static double series_{len(parts)}(double x, double z)
+{{
+    double sum = 0.0;
+    for (int i = 0; i < {count}; i++)
+        sum += {left(indexed)} * {right(indexed)};
+    return sum;
+}}
+""")
+        return f"series_{len(parts) - 1}(x, z)"
+
+    products, names = printed_terms(function, language(_TEMPLATES, number=operand, inner=inner)), []
+    for place, term in enumerate((term for product in products for term in product), 1):
+        pair, profile = term.pair(x="x", z="z"), term.profile(s="s")
+        names.append(f"k_{place}")
+        parts.append(f"""/* {term.term.name} */
+static double term_{place}(const double *a, const double *b)
+{{
+    static const int used[] = {{{", ".join(map(str, term.columns))}}};
+    static const double weights[] = {_braced(term.weights)};
+    double s = 0.0;
+    for (int j = 0; j < {len(term.columns)}; j++) {{
+        const double x = a[used[j]], z = b[used[j]];
+        s += weights[j] * {pair};
+    }}
+    return {profile};
+}}
+""")
+    values = "".join(f"    const double {name} = term_{place}(a, b);\n" for place, name in enumerate(names, 1))
+    parts.append(f"""/* The kernel{", less a constant that the offset holds" * function.cancels}. */
+static double kernel(const double *a, const double *b)
+{{
+{values}    return {whole_kernel(products, names)};
+}}
+""")
+    return "\n".join(parts)

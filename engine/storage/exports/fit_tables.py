@@ -7,7 +7,7 @@ import numpy as np
 from svr_lab.engine.arrays import Floats, Ints
 from svr_lab.engine.data.table import Column, Heading, Table
 from svr_lab.engine.progress import Progress
-from svr_lab.engine.storage.columns import followed_by, rows_of
+from svr_lab.engine.storage.columns import followed_by
 from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.validation.result import Result
 
@@ -23,7 +23,7 @@ def predictions(result: Result, table: Table, progress: Progress) -> list[Column
     was_fitted = np.zeros(len(table))
     was_fitted[fitted] = 1
     others = np.flatnonzero(was_fitted == 0)
-    inputs = tuple(rows_of(table.column(heading.name), others) for heading in fit.samples.inputs)
+    inputs = tuple(table.column(heading.name).take(others) for heading in fit.samples.inputs)
     found = predict_table(result, Table(inputs, table.row_numbers[others]), None, progress.part(0, 0.5))
 
     lower, middle, upper, notes = np.full((4, len(table)), np.nan)
@@ -56,7 +56,7 @@ def residuals(result: Result, table: Table) -> list[Column]:
 def support_vectors(result: Result, table: Table) -> list[Column]:
     fit = result.fit
     added = [*_numbers(prediction=fit.fitted, beta=fit.beta, slack=fit.xi + fit.xi_star), _places(fit)]
-    return [rows_of(column, fit.support) for column in _beside_data(fit, table, _positions(fit, table), added)]
+    return [column.take(fit.support) for column in _beside_data(fit, table, _positions(fit, table), added)]
 
 
 def _positions(fit: Fit, table: Table) -> Ints:
@@ -75,7 +75,7 @@ def _places(fit: Fit) -> Column:
 
 def _beside_data(fit: Fit, table: Table, positions: Ints, added: list[Column]) -> list[Column]:
     """The row number, inputs and target, these columns under names that those don't have, and all the others."""
-    others = {column.name: rows_of(column, positions) for column in table.columns}
+    others = {column.name: column.take(positions) for column in table.columns}
     used = [others.pop(heading.name) for heading in (*fit.samples.inputs, fit.samples.target)]
     taken = {column.name for column in used}
 

@@ -1,5 +1,6 @@
 """What the Python, C and workbook exports have in common."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -7,10 +8,9 @@ import numpy as np
 from svr_lab.engine.solvers.expansion import Expansion
 from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.svr.model import Model
+from svr_lab.engine.svr.transform import Transform
 from svr_lab.engine.wording import number
 
-# A Matérn kernel is a function of r = √(this · γ · squared distance).
-MATERN_FACTORS = {"matern32": 6, "matern52": 10}
 # The share of the target's standard deviation to which an exported model is expected to match the application.
 AGREEMENT = 1e-8
 
@@ -28,7 +28,7 @@ def rounding_remark(fit: Fit) -> str | None:
     model, samples = fit.model, fit.samples
     function = expansion_of(model)
     rows = model.scaled(samples.x[np.linspace(0, len(samples) - 1, 20).astype(int)])
-    terms = function.kernel.matrix(rows, function.centres) * function.coefficients
+    terms = (function.kernel.matrix(rows, function.centres) - _peak(function)) * function.coefficients
     # Each term is off by a few roundings, and those errors add like a random walk.
     error = 8 * np.finfo(float).eps * float(np.linalg.norm(terms, axis=1).max()) * model.plan.target.step
     if error <= AGREEMENT * samples.y.std():
@@ -39,6 +39,14 @@ def rounding_remark(fit: Fit) -> str | None:
     )
 
 
-def literal(value: float | None) -> str:
-    """Text from which Python and C read back the very same number."""
-    return "None" if value is None else repr(float(value))
+def offset_of(function: Expansion) -> float:
+    """What is added to the sum of kernels, which are less their peak if the terms cancel."""
+    return function.offset + _peak(function) * math.fsum(function.coefficients)
+
+
+def _peak(function: Expansion) -> float:
+    return function.kernel.constant_part if function.cancels else 0.0
+
+
+def scaling_of(transform: Transform) -> tuple[float | None, ...]:
+    return transform.centre, transform.gain, transform.origin, transform.knee, transform.middle, transform.width

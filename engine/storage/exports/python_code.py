@@ -1,25 +1,32 @@
 """A model as a Python file that needs only numpy. Users' text enters it only as string literals."""
 
+import math
+from collections.abc import Mapping
+
 from svr_lab.engine import __version__
-from svr_lab.engine.solvers.kernels import Kernel
-from svr_lab.engine.storage.exports.portable import MATERN_FACTORS, expansion_of, literal
+from svr_lab.engine.solvers.expansion import Expansion
+from svr_lab.engine.storage.exports.portable import expansion_of, offset_of, scaling_of
+from svr_lab.engine.storage.exports.printing import Factor, language, literal, operand, printed_terms, whole_kernel
 from svr_lab.engine.svr.encoding import features
 from svr_lab.engine.svr.model import Model
-from svr_lab.engine.svr.transform import Transform
+from svr_lab.engine.svr.transform import FURTHEST_TAIL, Transform
 
 PREDICT = '''
 def predict(X):
-    """Predictions in the target's units, one for each row of X, whose columns are INPUTS in order.
+    """Predictions in the target's units, one for each row of X.
 
+    A DataFrame's columns, or a dict's, are matched to INPUTS by name. Any other columns must be in their order.
     Give a category by its name, and a date as ISO text, a datetime or seconds since 1970.
     A row with a missing value (None, NaN or "") gives NaN.
     """
-    raw = _numbers(X)
+    raw = _numbers(_in_order(X))
     scaled = np.empty((len(raw), len(FEATURES)))
-    for feature, (column, level, centre, gain, origin, knee) in enumerate(FEATURES):
+    for feature, (column, level, centre, gain, origin, knee, middle, width) in enumerate(FEATURES):
         values = raw[:, column] if level is None else (raw[:, column] == level).astype(float)
         if knee is not None:
             values = np.arcsinh((values - origin) / knee)
+        if width is not None:
+            values = 1 / (1 + np.exp(np.minimum((middle - values) / width, FURTHEST_TAIL)))
         scaled[:, feature] = (values - centre) * gain
 
     sums = np.empty(len(raw))
@@ -28,9 +35,31 @@ def predict(X):
         sums[first : first + step] = _kernel(scaled[first : first + step]) @ COEFFICIENTS
     sums[~np.isfinite(raw).all(axis=1)] = np.nan
 
-    centre, gain, origin, knee = TARGET_SCALING
+    centre, gain, origin, knee = TARGET_SCALING[:4]
     values = (sums + OFFSET) / gain + centre
-    return values if knee is None else origin + knee * np.sinh(values)
+    return np.clip(values if knee is None else origin + knee * np.sinh(values), *TARGET_RANGE)
+
+
+def _in_order(X):
+    """Rows, from whatever has named columns. Columns that are just numbered 0, 1, 2 and so on are taken in order."""
+    if isinstance(X, (list, tuple)) and X and all(hasattr(row, "keys") for row in X):
+        return [_in_order(row)[0] for row in X]
+    labels = getattr(getattr(X, "dtype", None), "names", None) or getattr(X, "columns", None)
+    if labels is None and hasattr(X, "keys"):
+        labels = X.keys() if len(INPUTS) > 1 or isinstance(X, dict) else None
+    if labels is None:
+        return X
+    found = {str(label).strip(): label for label in labels}
+    missing = [name for name, *_ in INPUTS if name not in found]
+    if missing and list(labels) == list(range(len(labels))):
+        return X
+    if missing:
+        raise ValueError(f"X has no column named {missing[0]!r}; to match columns by their order, pass an array")
+    columns = [np.atleast_1d(np.asarray(X[found[name]])) for name, *_ in INPUTS]
+    if all(column.dtype.kind in "fiu" for column in columns):
+        return np.column_stack(columns)
+    columns = [column.astype("datetime64[us]") if column.dtype.kind == "M" else column for column in columns]
+    return np.column_stack([column.astype(object) for column in columns])
 
 
 def _numbers(X):
@@ -53,7 +82,7 @@ def _numbers(X):
 
 
 def _number(value, name, kind, levels):
-    if value is None or value != value or (isinstance(value, str) and not value):
+    if value is None or type(value).__name__ == "NAType" or value != value or (isinstance(value, str) and not value):
         return np.nan
     if kind == "date" and (isinstance(value, np.datetime64) or _as_float(value) is None):
         return (np.datetime64(value, "us") - np.datetime64(0, "us")) / np.timedelta64(1, "s")
@@ -88,6 +117,7 @@ def python_source(model: Model) -> str:
         " ".join(map(repr, [coefficient, *centre.tolist()])) + "\n"
         for coefficient, centre in zip(function.coefficients.tolist(), function.centres, strict=True)
     )
+    limits = ", ".join(map(_limit, model.plan.range))
     return f'''"""A model exported by SVR Lab {__version__}. It needs only numpy: call predict(X)."""
 
 import numpy as np
@@ -98,18 +128,17 @@ TARGET = {(target.name, target.unit)!r}
 INPUTS = [
 {inputs}]
 
-# (input, the level that it marks with 1, centre, gain, origin, knee)
+# (input, the level that it marks with 1, centre, gain, origin, knee, middle, width)
 FEATURES = [
 {scalings}]
 TARGET_SCALING = ({_scaling(model.plan.target)})
-OFFSET = {literal(function.offset)}
+TARGET_RANGE = ({limits})
+FURTHEST_TAIL = {FURTHEST_TAIL}
+OFFSET = {literal(offset_of(function))}
 
 {PREDICT}
 
-def _kernel(z):
-    """The {function.kernel.name} kernel between each scaled row and each centre."""
-{_kernel(function.kernel)}
-
+{_kernel(function)}
 
 # On each line, a coefficient and then its centre.
 _VECTORS = """
@@ -120,47 +149,46 @@ COEFFICIENTS, CENTRES = _TABLE[:, 0].copy(), _TABLE[:, 1:].copy()
 
 
 def _scaling(transform: Transform) -> str:
-    return ", ".join(map(literal, (transform.centre, transform.gain, transform.origin, transform.knee)))
+    return ", ".join(map(literal, scaling_of(transform)))
 
 
-def _kernel(kernel: Kernel) -> str:
-    gamma = literal(kernel.gamma)
-    term = "np.abs" if kernel.name == "laplacian" else "np.square"
-    distance = f"distance = sum({term}(a[:, None] - b) for a, b in zip(z.T, CENTRES.T))"
-    match kernel.name:
-        case "linear":
-            lines = ["return z @ CENTRES.T"]
-        case "poly":
-            lines = [f"return ({gamma} * (z @ CENTRES.T) + {literal(kernel.coef0)}) ** {kernel.degree}"]
-        case "rbf" | "laplacian":
-            lines = [distance, f"return np.exp(-{gamma} * distance)"]
-        case "matern32" | "matern52":
-            polynomial = "1 + r" if kernel.name == "matern32" else "1 + r + r * r / 3"
-            r = f"r = np.sqrt({MATERN_FACTORS[kernel.name]} * {gamma} * distance)"
-            lines = [distance, r, f"return ({polynomial}) * np.exp(-r)"]
-        case "spline":
-            lines = [
-                f"spans = {[(float(low), float(high)) for low, high in kernel.spans]}",
-                "product = 1.0",
-                "for a, b, (low, high) in zip(z.T, CENTRES.T, spans):",
-                *("    " + line for line in _spline_factor(kernel)),
-                "return product",
-            ]
-    return "\n".join("    " + line for line in lines)
+def _limit(value: float) -> str:
+    return literal(value) if math.isfinite(value) else "np.inf" if value > 0 else "-np.inf"
 
 
-def _spline_factor(kernel: Kernel) -> list[str]:
-    if kernel.knots == 0:
-        return [
-            "a, b = (a[:, None] - low) / (high - low), (b - low) / (high - low)",
-            "m = np.clip(np.minimum(a, b), 0, 1)",
-            "product = product * (1 + a * b * (1 + m) - (a + b) * m**2 / 2 + m**3 / 3)",
-        ]
-    return [
-        f"degree, knots = {kernel.degree}, np.linspace(low, high, {kernel.knots})",
-        "a, b = (",
-        "    np.hstack([v ** np.arange(degree + 1), (v > knots) * (v - knots) ** degree])",
-        "    for v in (a[:, None], b[:, None])",
-        ")",
-        "product = product * (a @ b.T)",
-    ]
+def _inner(count: str, left: Factor, right: Factor, symbols: Mapping[str, str]) -> str:
+    columns = {**symbols, "z": f"{symbols['z']}[:, None]", "index": f"np.arange({count})"}
+    return f"({left(columns)} @ {right(columns)}.T)"
+
+
+_WORDS = language(
+    {
+        **{name: f"np.{name}({{}})" for name in ("abs", "square", "sqrt", "exp", "expm1", "log1p")},
+        **{name: f"np.{name}({{}}, {{}})" for name in ("minimum", "maximum", "power")},
+        "sinpi": "np.sin(np.pi * {})",
+        "greater": "(1.0 * ({} > {}))",
+    },
+    number=operand,
+    inner=_inner,
+)
+
+
+def _kernel(function: Expansion) -> str:
+    products, parts = printed_terms(function, _WORDS), []
+    for place, term in enumerate((term for product in products for term in product), 1):
+        parts.append(f'''def _term_{place}(rows):
+    """{term.term.label}"""
+    s = np.zeros((len(rows), len(CENTRES)))
+    for feature, weight in zip({term.columns}, {term.weights}):
+        x, z = rows[:, feature, None], CENTRES[:, feature]
+        s += weight * {term.pair(x="x", z="z")}
+    return {term.profile(s="s")} + np.zeros_like(s)
+''')
+    names = [f"k[{place}]" for place in range(len(parts))]
+    terms = "".join(f"_term_{place + 1}, " for place in range(len(parts)))
+    parts.append(f'''def _kernel(rows):
+    """Between each scaled row and each centre{", less a constant that OFFSET holds" * function.cancels}."""
+    k = [term(rows) for term in ({terms.rstrip()})]
+    return {whole_kernel(products, names)}
+''')
+    return "\n\n".join(parts)

@@ -1,6 +1,7 @@
 """A model as an Excel workbook whose formulas predict from typed inputs. It holds no macros."""
 
 import io
+import math
 from collections.abc import Iterable
 from datetime import datetime
 
@@ -16,7 +17,7 @@ from svr_lab.engine.data.table import Heading
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.storage.exports import workbook_formulas as formulas
-from svr_lab.engine.storage.exports.portable import expansion_of
+from svr_lab.engine.storage.exports.portable import expansion_of, offset_of, scaling_of
 from svr_lab.engine.svr.encoding import features
 from svr_lab.engine.svr.model import Model
 
@@ -24,14 +25,17 @@ MAX_COLUMNS = 16_384
 MAX_FORMULA_LENGTH = 8_192
 MAX_NUMBERS = 2_000_000
 READY_ROWS = 50
+RANGE_NAMES = ("lowest_prediction", "highest_prediction")
 
 ABOUT = (
     f"A support vector regression exported by SVR Lab {__version__}.",
     "Type inputs into the shaded cells of the Predict sheet, in the data's own units. The first rows are examples.",
     "For more rows, copy a whole row down. The grey columns are working: each input as the model scales it.",
     "Scaling: a feature is (value − centre) × gain. With a knee, the value is first asinh((value − origin) / knee).",
+    "With a width, it is then 1 / (1 + exp((middle − value) / width)).",
     "A category has a 0 or 1 feature for each of its levels, and a date counts in seconds since 1970.",
     "The scaled prediction is the offset plus the sum of each coefficient times the kernel at its centre.",
+    "Each term of the kernel is a name, k_1 and so on, which uses the weights and constants of the Kernel sheet.",
 )
 
 
@@ -52,9 +56,7 @@ def workbook_bytes(model: Model, examples: Floats, progress: Progress) -> bytes:
 class _Book:
     def __init__(self, model: Model, content: io.BytesIO) -> None:
         self.model, self.function, self.features = model, expansion_of(model), features(model.inputs)
-        kernel = self.function.kernel
-        self.is_spline = kernel.name == "spline"
-        self.on_unit_span = self.is_spline and kernel.knots == 0
+        self.kernel = formulas.KernelFormulas(self.function)
         # The inputs, the prediction and an empty column come before the working columns.
         self.first_working = len(model.inputs) + 2
         self.book = xlsxwriter.Workbook(content, {"in_memory": True})
@@ -69,8 +71,7 @@ class _Book:
         self._write_scaling(scaling)
         self._write_centres(centres, progress)
         self._write_about(about)
-        if self.is_spline and not self.on_unit_span:
-            self._write_knots(self.book.add_worksheet("Knots"))
+        self._write_kernel(self.book.add_worksheet("Kernel"))
         progress.report(0.5, "Writing the workbook")
         self.book.close()
 
@@ -103,7 +104,7 @@ class _Book:
 
         rows = max(READY_ROWS, len(examples))
         # Each formula carries its result, for viewers that don't calculate.
-        predicted, scaled = model.predict(examples), self._mapped(model.scaled(examples))
+        predicted, scaled = model.predict(examples), model.scaled(examples)
         for row in range(1, rows + 1):
             filled = row <= len(examples)
             for column, heading in enumerate(model.inputs):
@@ -119,8 +120,10 @@ class _Book:
 
     def _prediction(self, row: int) -> str:
         cells = [_cell(row, self.first_working + feature) for feature in range(len(self.features))]
-        total = formulas.kernel_sum(self.function.kernel, cells) + "+model_offset"
+        total = self.kernel.total() + "+model_offset"
         value = formulas.unscaled(total, self.model.plan.target, len(cells) + 1)
+        for function, name, end in zip(("MAX", "MIN"), RANGE_NAMES, self.model.plan.range, strict=True):
+            value = f"{function}({value},{name})" if math.isfinite(end) else value
         untouched = f"COUNTA({_cell(row, 0)}:{_cell(row, len(self.model.inputs) - 1)})=0"
         return f'=IF(COUNT({cells[0]}:{cells[-1]})={len(cells)},{value},IF({untouched},"","check the inputs"))'
 
@@ -135,29 +138,21 @@ class _Book:
         elif self.model.inputs[column].kind == "date":
             value = formulas.seconds_of(cell)
         value = formulas.scaled(value, self.model.plan.inputs[feature], feature + 1)
-        if self.on_unit_span:
-            low, high = f"Scaling!$H${feature + 2}", f"Scaling!$I${feature + 2}"
-            value = f"({value}-{low})/({high}-{low})"
         return f'=IF({valid},{value},"")'
 
     def _write_scaling(self, sheet: Worksheet) -> None:
-        plan, spans, count = self.model.plan, self.function.kernel.spans, len(self.features)
-        titles = ["column", "level", "centre", "gain", "origin", "knee", "one"]
-        _write_row(sheet, 0, titles + ["span from", "span to"] * self.is_spline, self.bold)
-        sheet.set_column(0, 8, 18)
-        for feature, ((column, level), each) in enumerate(zip(self.features, plan.inputs, strict=True)):
-            heading, row = self.model.inputs[column], feature + 1
-            names = [heading.name, None if level is None else heading.levels[level]]
-            span = spans[feature] if self.is_spline else ()
-            _write_row(sheet, row, [*names, each.centre, each.gain, each.origin, each.knee, 1, *span])
+        plan = self.model.plan
+        _write_row(sheet, 0, ["column", "level", "centre", "gain", "origin", "knee", "middle", "width"], self.bold)
+        sheet.set_column(0, 7, 18)
+        for row, ((column, level), each) in enumerate(zip(self.features, plan.inputs, strict=True), 1):
+            heading = self.model.inputs[column]
+            _write_row(sheet, row, [heading.name, None if level is None else heading.levels[level], *scaling_of(each)])
             if level == 0:
                 self._name(f"levels_{column + 1}", sheet, row, 1, row + len(heading.levels) - 1, 1)
-        each = plan.target
-        _write_row(sheet, count + 1, [self.model.target.name, None, each.centre, each.gain, each.origin, each.knee])
-        self._name("ones", sheet, 1, 6, count, 6)
+        _write_row(sheet, len(self.features) + 1, [self.model.target.name, None, *scaling_of(plan.target)])
 
     def _write_centres(self, sheet: Worksheet, progress: Progress) -> None:
-        table = np.column_stack([self.function.coefficients, self._mapped(self.function.centres)])
+        table = np.column_stack([self.function.coefficients, self.function.centres])
         rows, count = len(table), len(self.features)
         _write_row(sheet, 0, ["coefficient", *self._feature_names()], self.bold)
         sheet.set_column(0, count, 16)
@@ -166,38 +161,46 @@ class _Book:
                 progress.report(0.5 * row / rows, "Writing the workbook")
             _write_row(sheet, row, numbers.tolist())
         self._name("coefficients", sheet, 1, 0, rows, 0)
-        self._name("centres", sheet, 1, 1, rows, count)
-        for column in range(1, count + 1) if self.is_spline else ():
-            self._name(f"z_{column}", sheet, 1, column, rows, column)
-            # In a name, row 1 without a $ means the row of the cell that uses the name.
-            own_row = f"Predict!${_cell(0, self.first_working + column - 1)}"
-            self.book.define_name(f"k_{column}", "=" + formulas.spline_factor(self.function.kernel, own_row, column))
 
-    def _write_knots(self, sheet: Worksheet) -> None:
-        kernel = self.function.kernel
-        _write_row(sheet, 0, ["one", "feature", "knots"], self.bold)
-        for row, (name, span) in enumerate(zip(self._feature_names(), kernel.spans, strict=True), 1):
-            _write_row(sheet, row, [name, *np.linspace(*span, kernel.knots).tolist()], None, 1)
-            self._name(f"t_{row}", sheet, row, 2, row, kernel.knots + 1)
-        sheet.write_column(1, 0, [1] * kernel.knots)
-        self._name("knot_ones", sheet, 1, 0, kernel.knots, 0)
+    def _write_kernel(self, sheet: Worksheet) -> None:
+        """Blocks one below another: each term's weights, the constants, and what a sum over a basis counts with."""
+        sheet.set_column(0, 1, 24)
+        row, names = 0, self._feature_names()
+        for place, term in enumerate(self.kernel.terms, 1):
+            first, last = min(term.columns), max(term.columns)
+            weights = np.bincount(np.array(term.columns) - first, term.weights).tolist()
+            _write_row(sheet, row, [f"k_{place}: {term.term.label}", "weight"], self.bold)
+            for line, cells in enumerate(zip(names[first : last + 1], weights, strict=True), row + 1):
+                _write_row(sheet, line, cells)
+            self._name(f"weights_{place}", sheet, row + 1, 1, row + len(weights), 1)
+            centres = f"Centres!{xl_range_abs(1, first + 1, len(self.function.centres), last + 1)}"
+            # In a name, row 1 without a $ means the row of the cell that uses the name.
+            own_row = f"Predict!${_cell(0, self.first_working + first)}:${_cell(0, self.first_working + last)}"
+            self.book.define_name(f"k_{place}", "=" + self.kernel.term(term, centres, own_row, f"weights_{place}"))
+            row += len(weights) + 2
+        for value, name in self.kernel.constants.items():
+            _write_row(sheet, row, [name, value])
+            self._name(name, sheet, row, 1, row, 1)
+            row += 1
+        longest = max(self.kernel.counts, default=0)
+        if longest:
+            _write_row(sheet, row + 1, ["indices", *range(longest)])
+            sheet.write_column(row + 2, 1, [1] * longest)
+        for count in sorted(self.kernel.counts):
+            self._name(f"indices_{count}", sheet, row + 1, 1, row + 1, count)
+            self._name(f"ones_{count}", sheet, row + 2, 1, row + 1 + count, 1)
 
     def _write_about(self, sheet: Worksheet) -> None:
-        kernel = self.function.kernel
         sheet.set_column(0, 1, 18)
         sheet.write_column(0, 0, ABOUT)
-        numbers = {"model_offset": self.function.offset, "kernel_gamma": kernel.gamma, "kernel_coef0": kernel.coef0}
-        _write_row(sheet, len(ABOUT) + 1, ["kernel", kernel.name])
-        for row, (name, value) in enumerate(numbers.items(), len(ABOUT) + 2):
-            if name in self._prediction(1):
-                _write_row(sheet, row, [name, value])
-                self._name(name, sheet, row, 1, row, 1)
-
-    def _mapped(self, scaled: Floats) -> Floats:
-        if not self.on_unit_span:
-            return scaled
-        low, high = np.array(self.function.kernel.spans).T
-        return (scaled - low) / (high - low)
+        numbers = {
+            "model_offset": offset_of(self.function),
+            **dict(zip(RANGE_NAMES, self.model.plan.range, strict=True)),
+        }
+        _write_row(sheet, len(ABOUT) + 1, ["kernel", self.function.kernel.label])
+        for row, name in enumerate((name for name, value in numbers.items() if math.isfinite(value)), len(ABOUT) + 2):
+            _write_row(sheet, row, [name, numbers[name]])
+            self._name(name, sheet, row, 1, row, 1)
 
     def _feature_names(self, prefix: str = "") -> list[str]:
         headings = [(self.model.inputs[column], level) for column, level in self.features]

@@ -1,19 +1,23 @@
-"""The report's table of settings, and a methods paragraph that can go into a paper."""
+"""The report's table of settings, and a methods paragraph that can go into a paper. Both go by the search's record."""
+
+from collections.abc import Iterator
+
+import numpy as np
 
 from svr_lab.engine import __version__
-from svr_lab.engine.insight.summary import KERNEL_LABELS
-from svr_lab.engine.solvers.kernels import Kernel
+from svr_lab.engine.kernels import SETTING_LABELS
+from svr_lab.engine.kernels.kernel import Kernel, Term
 from svr_lab.engine.storage.report.blocks import Block, Bullets, Grid, Paragraph
-from svr_lab.engine.svr.encoding import features
+from svr_lab.engine.svr.encoding import encode, features
 from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.theory.noise import noise_model
-from svr_lab.engine.tuning.given import KERNEL_SETTINGS
 from svr_lab.engine.validation.result import Result
-from svr_lab.engine.wording import count, number
+from svr_lab.engine.wording import count, listed, number
 
 PAPER = (
     "Smola, Murata, Schölkopf and Müller (1998), “Asymptotically Optimal Choice of ε-Loss for Support Vector Machines”"
 )
+MOST_NAMED, MOST_SCALES = 6, 12
 
 
 def settings_blocks(result: Result) -> list[Block]:
@@ -24,17 +28,23 @@ def settings_blocks(result: Result) -> list[Block]:
         return "automatic" if getattr(settings, field) is None else "given"
 
     rows = [
-        ("Kernel", KERNEL_LABELS[plan.kernel.name], origin("kernel")),
-        *((name, value, origin(field)) for field, name, value in _kernel_settings(plan.kernel)),
+        ("Kernel", plan.kernel.label, origin("kernel")),
+        *(
+            (SETTING_LABELS[field], _value(field, value), origin(field))
+            for field, value in plan.kernel.setting_values.items()
+        ),
         ("C", number(plan.C, digits=4), origin("C")),
         ("ε", number(plan.epsilon, unit, 4), origin("epsilon") if plan.nu is None else "found by ν-SVR"),
         *([] if plan.nu is None else [("ν", number(plan.nu, digits=4), origin("nu"))]),
         ("Slack", f"{plan.slack}-norm", origin("slack")),
-        ("Noise model", noise_model(plan.noise.spec).label, origin("noise")),
+        ("Noise model", "Lopsided" if plan.noise.lopsided else noise_model(plan.noise.spec).label, origin("noise")),
         ("Noise σ", number(plan.noise.sigma, unit, 4), "estimated"),
         ("Support vectors", f"{int(fit.support.sum()):,} of {len(fit.samples):,}", "result"),
     ]
-    return [Grid(("Setting", "Value", "Origin"), tuple(rows)), Bullets((*plan.reasons, *fit.notes))]
+    blocks: list[Block] = [Grid(("Setting", "Value", "Origin"), tuple(rows)), Bullets((*plan.reasons, *fit.notes))]
+    if len(scales := _input_scales(fit)) > MOST_SCALES:
+        blocks.append(Grid(("Input", "Factor after standardising"), tuple(scales)))
+    return blocks
 
 
 def methods_blocks(result: Result) -> list[Block]:
@@ -42,15 +52,15 @@ def methods_blocks(result: Result) -> list[Block]:
     samples = fit.samples
     inputs = samples.inputs[0].name if len(samples.inputs) == 1 else count(len(samples.inputs), "input")
     form = "ε-insensitive" if plan.nu is None else "ν"
-    parameters = ", ".join(f"{name} = {value}" for _, name, value in _kernel_settings(plan.kernel))
     sentences = (
         f"We modelled {samples.target.name} as a function of {inputs} by {form} support vector regression "
         f"with {plan.slack}-norm slack, on {count(len(samples), 'observation')} (SVR Lab {__version__}).",
         *_preparation(result),
-        f"The kernel was {KERNEL_LABELS[plan.kernel.name]}{f' ({parameters})' if parameters else ''}, "
-        f"and the cost of slack was C = {number(plan.C)}.",
+        f"The kernel was {_kernel(plan.kernel)}, and the cost of slack was C = {number(plan.C)}.",
+        *_tuning(fit),
         _tube(result),
         *_row_by_row(fit),
+        *_constraints(fit),
         f"The solution has {count(int(fit.support.sum()), 'support vector')}, and violates the optimality "
         f"conditions by at most {fit.violation:.1g}.",
         _validation(result),
@@ -58,59 +68,119 @@ def methods_blocks(result: Result) -> list[Block]:
     return [Paragraph(" ".join(sentences))]
 
 
-def _kernel_settings(kernel: Kernel) -> list[tuple[str, str, str]]:
-    """The field, name and value of each setting that this kernel has."""
-    return [
-        (field, name, "∞" if field == "knots" and not kernel.knots else number(getattr(kernel, field), digits=4))
-        for field, (name, owners) in KERNEL_SETTINGS.items()
-        if kernel.name in owners
-    ]
+def _value(field: str, value: float) -> str:
+    return "∞" if field == "knots" and not value else number(value, digits=4)
 
 
-def _preparation(result: Result) -> list[str]:
+def _kernel(kernel: Kernel) -> str:
+    def described(term: Term) -> str:
+        values = {"γ": term.rate} if hasattr(term, "gamma") else {}
+        values |= {name: getattr(term, name) for name in (*term.settings, *term.parameters()) if name != "gamma"}
+        values |= {"amplitude": term.amplitude} if term.amplitude != 1 else {}
+        parameters = ", ".join(f"{name} = {_value(name, value)}" for name, value in values.items())
+        return f"{term.label} ({parameters})" if parameters else term.label
+
+    return " + ".join(" × ".join(map(described, product)) for product in kernel.products)
+
+
+def _input_scales(fit: Fit) -> list[tuple[str, str]]:
+    """The standard deviation that each feature has as the kernel sees it, where they differ."""
+    model, decision = fit.model, fit.model.plan.record.about("length scales")
+    scaled = encode(model.inputs, fit.samples.x[:: len(fit.samples) // 20_000 + 1], model.plan.inputs).std(axis=0)
+    unrecorded = not model.plan.record.decisions and scaled.any() and np.ptp(scaled[scaled > 0]) > 0.05
+    if not (unrecorded or (decision and decision.chosen != decision.trials[0].name)):
+        return []
+    sources = [(model.inputs[index], level) for index, level in features(model.inputs)]
+    names = [each.name + ("" if level is None else f" = {each.levels[level]}") for each, level in sources]
+    return [(name, number(scale)) for name, scale in zip(names, scaled.tolist(), strict=True) if scale]
+
+
+def _preparation(result: Result) -> Iterator[str]:
     model = result.fit.model
-    sources = [(index, each) for (index, _), each in zip(features(model.inputs), model.plan.inputs, strict=True)]
-    used = {index for index, each in sources if each.gain}
-    warped = [model.inputs[index].name for index, each in sources if each.gain and each.knee is not None]
-    warped += [] if model.plan.target.knee is None else [model.target.name]
-    unused = [heading.name for index, heading in enumerate(model.inputs) if index not in used]
-
-    def named(names: list[str]) -> str:
-        return ", ".join(names) if len(names) <= 6 else count(len(names), "variable")
-
-    said = []
+    sources = [
+        (model.inputs[i].name, each) for (i, _), each in zip(features(model.inputs), model.plan.inputs, strict=True)
+    ]
+    used = [(name, each) for name, each in (*sources, (model.target.name, model.plan.target)) if each.gain]
     if any(heading.kind == "category" for heading in model.inputs):
-        said.append("Each category was encoded as one indicator for each of its levels.")
-    if warped:
-        said.append(f"An inverse hyperbolic sine transform was applied to {named(warped)}.")
-    scaled = "Each variable was centred and scaled, and C and the kernel apply on that scale."
-    said.append(scaled if result.settings.scale else "The variables were not scaled.")
-    return [*said, f"The model makes no use of {named(unused)}."] if unused else said
+        yield "Each category was encoded as one indicator for each of its levels."
+    if warped := [name for name, each in used if each.knee is not None]:
+        yield f"An inverse hyperbolic sine transform was applied to {listed(warped, MOST_NAMED)}."
+    if curved := [name for name, each in used if each.width is not None]:
+        yield f"A logistic function, with a fitted middle and width, was then applied to {listed(curved, MOST_NAMED)}."
+    if not result.settings.scale:
+        yield "The variables were not scaled."
+        return
+    yield "Each variable was centred and scaled, and C and the kernel apply on that scale."
+    if scales := _input_scales(result.fit):
+        factors = (
+            ", ".join(f"{name} {scale}" for name, scale in scales) if len(scales) <= MOST_SCALES else "see the table"
+        )
+        yield f"Each standardised input was multiplied by a factor of its own, its inverse length scale ({factors})."
+    if unused := [heading.name for heading in model.inputs if heading.name not in dict(used)]:
+        yield f"The model makes no use of {listed(unused, MOST_NAMED)}."
+
+
+def _tuning(fit: Fit) -> Iterator[str]:
+    record = fit.model.plan.record
+    if record.about("noise"):
+        yield "Settings that were left open were tuned by the restricted likelihood of the matching Gaussian process."
+    if (kernel := record.about("kernel")) and kernel.rivals:
+        yield f"This form was chosen over {count(len(kernel.rivals), 'other')} by likelihood and left-out error."
 
 
 def _tube(result: Result) -> str:
     plan, unit = result.fit.model.plan, result.fit.samples.target.unit
-    epsilon, sigma = f"ε = {number(plan.epsilon, unit)}", plan.noise.sigma
+    epsilon, tube, noise = f"ε = {number(plan.epsilon, unit)}", plan.record.about("tube"), plan.record.about("noise")
     if plan.nu is not None:
         return f"With ν = {number(plan.nu)}, the fit found a tube of half-width {epsilon}."
     if result.settings.epsilon is not None:
         return f"The tube's half-width was fixed at {epsilon}."
-    if sigma == 0:
-        return f"No noise was detected, and the tube's half-width was {epsilon}."
-    return (
-        f"The tube's half-width, {epsilon}, was set to {number(plan.epsilon / sigma, digits=2)} times the estimated "
-        f"noise σ = {number(sigma, unit)} under a {noise_model(plan.noise.spec).label} noise model, following {PAPER}."
-    )
+    if not (tube and noise):
+        return f"The tube's half-width was {epsilon}."
+    sigma = f"the estimated noise σ = {number(noise['sigma'], unit)}"
+    if tube.chosen != "most efficient":
+        return {
+            "none": f"No noise was detected, and the tube's half-width was {epsilon}.",
+            "mean": f"The noise was skewed, so no tube was used ({epsilon}) and the fit estimates the mean.",
+        }.get(
+            tube.chosen,
+            f"The noise was too small to set the tube, so {epsilon} was used for speed.",
+        )
+    ruled = f"The tube's half-width, {epsilon}, was set to {number(tube['tau'], digits=2)} times {sigma}"
+    if plan.slack == 2:  # the paper treats only 1-norm slack
+        return f"{ruled}, the most efficient width for this slack under {noise.chosen} noise."
+    return f"{ruled} under a {noise.chosen} noise model, following {PAPER}."
 
 
-def _row_by_row(fit: Fit) -> list[str]:
-    said = [] if fit.samples.weights is None else ["Each observation's cost was multiplied by its weight."]
-    adapted = "cost" if fit.model.plan.nu is not None else "tube width and cost"
-    if fit.samples.errors is not None:
-        said.append(f"Each observation's {adapted} followed its error bar; the values above are for the median one.")
-    elif fit.model.plan.noise.log_ratio:
-        said.append(f"Each observation's {adapted} followed the local noise level; the values above are typical.")
-    return said
+def _row_by_row(fit: Fit) -> Iterator[str]:
+    plan, samples = fit.model.plan, fit.samples
+    adapted = "cost" if plan.nu is not None or not plan.epsilon else "tube width and cost"
+    if samples.weights is not None:
+        yield "Each observation's cost was multiplied by its weight."
+    if samples.errors is not None:
+        yield f"Each observation's {adapted} followed its error bar; the values above are for the median one."
+    elif plan.noise.varies:
+        source = "the local noise level" if plan.noise.profile is None else "noise that grows with the signal"
+        yield f"Each observation's {adapted} followed {source}; the values above are typical."
+    if (found := plan.record.about("specimens")) and found["between"]:
+        between, within = (number(found[part], samples.target.unit) for part in ("between", "within"))
+        yield (
+            f"The observations come from {int(found['specimens']):,} independent units, with a standard deviation "
+            f"of {between} between units and {within} within them."
+        )
+    if limits := plan.record.about("censoring"):
+        yield f"{count(int(limits['below'] + limits['above']), 'censored observation')} bounded it on one side only."
+    if plan.set_aside:
+        yield f"{count(len(plan.set_aside), 'outlier')} had no weight."
+
+
+def _constraints(fit: Fit) -> Iterator[str]:
+    for word, verb in (("rise", "decrease"), ("fall", "increase")):
+        if held := fit.model.plan.record.about(word):
+            yield f"The function was constrained not to {verb} along {listed(held.subjects, MOST_NAMED)}."
+    if bounds := fit.model.plan.record.about("range"):
+        ends = (f"{'at least' if end == 'low' else 'at most'} {number(value)}" for end, value in bounds.figures)
+        yield f"Predictions were limited to {' and '.join(ends)}."
 
 
 def _validation(result: Result) -> str:

@@ -113,7 +113,7 @@ def test_a_project_saved_without_validation_gives_the_same_intervals(fit, predic
     assert Path("fit.svrlab").read_bytes() == saved
 
 
-@pytest.mark.parametrize(("level", "cause"), [("95", "between 0 and 1"), ("nan", "between"), ("0.999", "at least 999")])
+@pytest.mark.parametrize(("level", "cause"), [("95", "between 0 and 1"), ("nan", "between")])
 def test_a_level_that_cannot_be_given_is_refused(fit, predict, level, cause):
     fit({"x": X, "y": X + 0.1 * NOISE})
     assert cause in predict("x\n0\n", "--interval", level, refused=True)

@@ -8,8 +8,8 @@ from svr_lab.engine.experiments import error_grid
 from svr_lab.engine.experiments.error_grid import USUAL_COSTS, ErrorGrid
 from svr_lab.engine.experiments.setup import Setup
 from svr_lab.engine.experiments.sweep import sweep
+from svr_lab.engine.kernels import KERNEL_NAMES
 from svr_lab.engine.progress import Progress
-from svr_lab.engine.solvers.kernels import KERNEL_NAMES
 
 
 @pytest.mark.parametrize("rows", [2, 5, 100])

@@ -3,13 +3,13 @@ import pytest
 from sklearn.model_selection import cross_val_predict
 from sklearn.svm import SVR
 
+from svr_lab.engine.data.folds import split
 from svr_lab.engine.errors import Stopped
 from svr_lab.engine.insight import sweeps
 from svr_lab.engine.insight.sweep_figures import map_figure
 from svr_lab.engine.insight.sweeps import map_settings, sweep_epsilon, width_of
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.theory.noise_spec import NoiseSpec
-from svr_lab.engine.tuning.folds import split
 
 X = np.linspace(0, 6, 60)
 Y = np.sin(X) + np.random.default_rng(0).normal(0, 0.1, 60)

@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from svr_lab.engine.solvers.kernels import Kernel
+from svr_lab.engine.kernels import named
+from svr_lab.engine.kernels.spline import Spline
 from svr_lab.engine.solvers.problem import DualProblem
 
 KERNELS = {
-    **{name: Kernel(name, 0.4) for name in ("rbf", "matern32", "matern52", "laplacian", "linear")},
-    "poly": Kernel("poly", 0.3, 3, 1.0),
-    "spline": Kernel("spline", degree=1, knots=12),
-    "infinite spline": Kernel("spline", degree=1, knots=0),
+    **{name: named(name, gamma=0.4) for name in ("rbf", "matern32", "matern52", "laplacian", "linear")},
+    "poly": named("poly", gamma=0.3, degree=3, coef0=1.0),
+    "spline": Spline(degree=1, knots=12),
+    "infinite spline": Spline(degree=1, knots=0),
 }
 FORMULATIONS = {"1-norm": {}, "2-norm": {"slack": 2}, "nu": {"nu": 0.4}, "no tube": {"epsilon": 0.0}}
 

@@ -3,11 +3,12 @@ import pytest
 from sklearn.gaussian_process.kernels import Matern
 from sklearn.metrics import pairwise
 
+from svr_lab.engine.kernels import named
+from svr_lab.engine.kernels.spline import Spline
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.solvers import threads
 from svr_lab.engine.solvers.evaluation import own_sums, padded_matrix
 from svr_lab.engine.solvers.expansion import Expansion
-from svr_lab.engine.solvers.kernels import Kernel
 from tests.engine.solvers.reference import KERNELS, wavy
 
 GAMMA = 0.3
@@ -16,12 +17,12 @@ GAMMA = 0.3
 @pytest.mark.parametrize(
     ("kernel", "independent"),
     [
-        (Kernel("rbf", GAMMA), lambda a, b: pairwise.rbf_kernel(a, b, GAMMA)),
-        (Kernel("laplacian", GAMMA), lambda a, b: pairwise.laplacian_kernel(a, b, GAMMA)),
-        (Kernel("linear"), pairwise.linear_kernel),
-        (Kernel("poly", GAMMA, 4, 0.7), lambda a, b: pairwise.polynomial_kernel(a, b, 4, GAMMA, 0.7)),
-        (Kernel("matern32", GAMMA), Matern((2 * GAMMA) ** -0.5, nu=1.5)),
-        (Kernel("matern52", GAMMA), Matern((2 * GAMMA) ** -0.5, nu=2.5)),
+        (named("rbf", gamma=GAMMA), lambda a, b: pairwise.rbf_kernel(a, b, GAMMA)),
+        (named("laplacian", gamma=GAMMA), lambda a, b: pairwise.laplacian_kernel(a, b, GAMMA)),
+        (named("linear"), pairwise.linear_kernel),
+        (named("poly", gamma=GAMMA, degree=4, coef0=0.7), lambda a, b: pairwise.polynomial_kernel(a, b, 4, GAMMA, 0.7)),
+        (named("matern32", gamma=GAMMA), Matern((2 * GAMMA) ** -0.5, nu=1.5)),
+        (named("matern52", gamma=GAMMA), Matern((2 * GAMMA) ** -0.5, nu=2.5)),
     ],
 )
 def test_kernels_are_scikit_learns(kernel, independent):
@@ -30,7 +31,7 @@ def test_kernels_are_scikit_learns(kernel, independent):
 
 
 def test_the_spline_is_a_product_of_sums_over_powers_and_knots():
-    kernel = Kernel("spline", degree=2, knots=3, spans=((0, 1), (0, 2)))
+    kernel = Spline(degree=2, knots=3, spans=((0, 1), (0, 2)))
     first = 1 + 0.48 + 0.48**2 + 0.48**2 + (0.1 * 0.3) ** 2
     second = 1 + 0.75 + 0.75**2 + 0.75**2
     assert kernel.matrix(np.array([[0.6, 0.5]]), np.array([[0.8, 1.5]])) == pytest.approx(first * second)
@@ -38,7 +39,7 @@ def test_the_spline_is_a_product_of_sums_over_powers_and_knots():
 
 def test_infinitely_many_knots_are_the_limit_of_many():
     x, knots = np.linspace(0, 1, 9)[:, None], 2000
-    finite, infinite = (Kernel("spline", degree=1, knots=count).spanning(x).matrix(x, x) for count in (knots, 0))
+    finite, infinite = (Spline(degree=1, knots=count).spanning(x).matrix(x, x) for count in (knots, 0))
     line = 1 + x * x.T
     assert line + (finite - line) / knots == pytest.approx(infinite, abs=1e-3)
 
@@ -54,7 +55,7 @@ def test_the_fast_sums_and_matrices_are_the_plain_kernel(kernel, inputs):
     np.testing.assert_allclose(padded_matrix(kernel, centres, x, Progress())[:, : len(x)], plain, **close)
     np.testing.assert_allclose(Expansion(kernel, centres, weights[:555], 2.0)(x), weights[:555] @ plain + 2, **close)
     np.testing.assert_allclose(kernel.diagonal(centres), plain.diagonal(), **close)
-    if not kernel.has_knots:
+    if not kernel.has_basis:
         sums = own_sums(kernel, centres, weights[:555], Progress())
         np.testing.assert_allclose(sums, weights[:555] @ plain[:, :555], **close)
 
@@ -62,13 +63,13 @@ def test_the_fast_sums_and_matrices_are_the_plain_kernel(kernel, inputs):
 @pytest.mark.parametrize("name", ["rbf", "matern52"])
 def test_rows_far_from_the_origin_keep_their_digits(name):
     x, weights = wavy(100, 4)
-    kernel, x = Kernel(name, GAMMA), x + 1.7e9
+    kernel, x = named(name, gamma=GAMMA), x + 1.7e9
     assert Expansion(kernel, x, weights, 0.0)(x) == pytest.approx(kernel.matrix(x, x) @ weights, abs=1e-11)
 
 
 def test_sums_do_not_depend_on_the_threads(monkeypatch):
     x, weights = wavy(2000, 5)
-    shared = Expansion(Kernel(), x, weights, 0.0)(x), own_sums(Kernel(), x, weights, Progress())
+    shared = Expansion(named("rbf"), x, weights, 0.0)(x), own_sums(named("rbf"), x, weights, Progress())
     monkeypatch.setattr(threads, "HELPERS", 0)
-    alone = Expansion(Kernel(), x, weights, 0.0)(x), own_sums(Kernel(), x, weights, Progress())
+    alone = Expansion(named("rbf"), x, weights, 0.0)(x), own_sums(named("rbf"), x, weights, Progress())
     assert np.array_equal(shared, alone)

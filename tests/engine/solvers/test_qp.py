@@ -7,7 +7,7 @@ from sklearn.linear_model import Ridge
 from sklearn.svm import SVR, NuSVR
 
 from svr_lab.engine.errors import Refusal
-from svr_lab.engine.solvers.kernels import Kernel
+from svr_lab.engine.kernels import named
 from svr_lab.engine.solvers.limits import MAX_QP_ROWS
 from svr_lab.engine.solvers.solve import solve
 from tests.engine.solvers.reference import KERNELS, make_problem, wavy
@@ -19,7 +19,7 @@ LIBSVM_KERNELS = [KERNELS[name] for name in ("rbf", "linear", "poly")]
 
 
 def libsvm(kind, kernel, weights=None, **settings):
-    model = kind(kernel=kernel.name, gamma=kernel.gamma, degree=kernel.degree, coef0=kernel.coef0, tol=1e-7, **settings)
+    model = kind(kernel=kernel.name, **{name: getattr(kernel, name) for name in kernel.settings}, tol=1e-7, **settings)
     return model.fit(X, Y, weights)
 
 
@@ -60,17 +60,17 @@ def test_two_norm_slack_minimises_its_primal(kernel):
 
 
 def test_two_norm_slack_without_a_tube_is_ridge_regression():
-    solution = solve(make_problem(Kernel("linear"), X, Y, 0.02, 0, slack=2, weights=WEIGHTS), solver="qp")
+    solution = solve(make_problem(named("linear"), X, Y, 0.02, 0, slack=2, weights=WEIGHTS), solver="qp")
     assert solution.function(ALL_X) == pytest.approx(Ridge(25).fit(X, Y, WEIGHTS).predict(ALL_X), abs=1e-6)
 
 
 def test_a_table_too_large_for_it_is_refused():
     with pytest.raises(Refusal, match="5,001 rows, and the dense QP takes at most 5,000"):
-        solve(make_problem(Kernel(), *wavy(MAX_QP_ROWS + 1, 3)), solver="qp")
+        solve(make_problem(named("rbf"), *wavy(MAX_QP_ROWS + 1, 3)), solver="qp")
 
 
 @pytest.mark.parametrize("solver", ["auto", "qp"])
 @pytest.mark.parametrize("coef0", [1e9, 1e40, 1e200])
 def test_a_kernel_beyond_double_precision_is_refused(solver, coef0):
     with pytest.raises(Refusal, match="No solution passed"):
-        solve(make_problem(Kernel("poly", 1.0, 3, coef0), *wavy(100, 1)), solver=solver)
+        solve(make_problem(named("poly", gamma=1.0, degree=3, coef0=coef0), *wavy(100, 1)), solver=solver)

@@ -10,19 +10,20 @@ import pytest
 from sklearn.svm import SVR
 
 from svr_lab.engine.errors import Refusal, Stopped
+from svr_lab.engine.kernels import named
+from svr_lab.engine.kernels.spline import Spline
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.solvers import blocks, factor
-from svr_lab.engine.solvers.kernels import Kernel
 from svr_lab.engine.solvers.limits import MAX_FULL_RANK_ROWS
 from svr_lab.engine.solvers.solve import Workspace, solve
 from tests.engine.solvers.reference import FORMULATIONS, KERNELS, make_problem, violation, wavy
 
 # Each first solver, with the inputs and the C that lead to it.
 ROUTES = {
-    "smo": (Kernel("rbf", 0.2), 5, 3.0),
-    "factor": (Kernel("rbf", 1.0), 1, 10.0),
-    "sketch": (Kernel("matern52", 0.003), 3, 1e4),
-    "line": (Kernel("laplacian", 2.0), 1, 1.0),
+    "smo": (named("rbf", gamma=0.2), 5, 3.0),
+    "factor": (named("rbf", gamma=1.0), 1, 10.0),
+    "sketch": (named("matern52", gamma=0.003), 3, 1e4),
+    "line": (named("laplacian", gamma=2.0), 1, 1.0),
 }
 
 
@@ -52,7 +53,7 @@ def test_blocks_agree_with_libsvm():
 
 @pytest.mark.parametrize(("noise", "epsilon", "cost"), [(0.04, 0.025, 3e6), (0.04, 0.0, 1e8), (0.0, 1e-3, 1e5)])
 def test_a_wide_kernel_with_a_huge_cost_converges_beyond_the_reach_of_the_qp(noise, epsilon, cost):
-    problem = make_problem(Kernel("rbf", 0.02), *wavy(5200, 3, noise), cost, epsilon)
+    problem = make_problem(named("rbf", gamma=0.02), *wavy(5200, 3, noise), cost, epsilon)
     solution = solve(problem)
     assert solution.solver.startswith("newton")
     assert violation(problem, solution.beta) <= 1e-3
@@ -71,7 +72,7 @@ def test_newton_is_exact_enough_by_itself_where_most_rows_are_free(name, noise, 
 
 
 def test_small_noise_tightens_the_default_tolerance_but_not_a_given_one():
-    problem = make_problem(Kernel("matern32", 0.5), *wavy(900, 3, 0.0), 10, 1e-3)
+    problem = make_problem(named("matern32", gamma=0.5), *wavy(900, 3, 0.0), 10, 1e-3)
     assert solve(problem).violation < 1e-4 < solve(problem, tol=1e-2).violation <= 1e-2
 
 
@@ -99,7 +100,7 @@ def test_a_kernel_of_low_rank_predicts_through_few_centres(name):
 def test_a_polynomial_of_high_degree_keeps_its_digits():
     x = np.linspace(-1.7, 1.7, 220)[:, None]
     y = np.tanh(3 * x[:, 0]) + np.random.default_rng(0).normal(0, 0.2, 220)
-    function = solve(make_problem(Kernel("poly", 1.0, 9, 1.0), x, y, 1000)).function
+    function = solve(make_problem(named("poly", gamma=1.0, degree=9, coef0=1.0), x, y, 1000)).function
     assert len(function.centres) <= 10
     terms = (x.astype(np.longdouble) @ function.centres.T + 1) ** 9 * function.coefficients
     assert function(x) == pytest.approx((terms.sum(axis=1) + function.offset).astype(float), abs=1e-9)
@@ -149,7 +150,7 @@ def test_stop_reaches_a_prediction():
 
 
 def test_no_square_matrix_is_held_of_a_tall_table():
-    problem = make_problem(Kernel("rbf", 0.2), *wavy(15_000, 4))
+    problem = make_problem(named("rbf", gamma=0.2), *wavy(15_000, 4))
     tracemalloc.start()
     solve(problem).function(problem.x)
     peak = tracemalloc.get_traced_memory()[1]
@@ -166,7 +167,7 @@ def test_too_many_rows_for_the_kernel_are_refused_before_any_solving():
 
 def test_infinitely_many_knots_need_degree_one():
     with pytest.raises(Refusal, match="must have degree 1"):
-        solve(make_problem(Kernel("spline", degree=2, knots=0), *wavy(10, 1)))
+        solve(make_problem(Spline(degree=2, knots=0), *wavy(10, 1)))
 
 
 def test_a_small_fit_loads_only_what_it_needs():

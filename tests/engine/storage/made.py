@@ -7,7 +7,12 @@ import numpy as np
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.roles import Roles
 from svr_lab.engine.data.table import Column, Heading, Table
-from svr_lab.engine.solvers.kernels import Kernel
+from svr_lab.engine.kernels import named
+from svr_lab.engine.kernels.category import Category
+from svr_lab.engine.kernels.linear import Linear
+from svr_lab.engine.kernels.local import Local
+from svr_lab.engine.kernels.periodic import Periodic
+from svr_lab.engine.kernels.spline import Spline
 from svr_lab.engine.storage.project import Project
 from svr_lab.engine.svr.encoding import encode
 from svr_lab.engine.svr.fitting import fit_plan
@@ -24,17 +29,21 @@ MARKUP_NAME = "<script>alert(1)</script> $a_{ --> &amp;"
 LEVELS = ("=2+2", "<r><t>x</t></r>", "a\nb */", "A*", "a*", "7")
 
 KERNELS = {
-    "rbf": Kernel("rbf", 0.2),
-    "matern32": Kernel("matern32", 0.2),
-    "matern52": Kernel("matern52", 0.2),
-    "laplacian": Kernel("laplacian", 0.2),
-    "linear": Kernel("linear"),
-    "poly": Kernel("poly", 0.2, 3, 0.9),
-    "poly-0": Kernel("poly", 0.2, 0),
-    "spline": Kernel("spline", degree=1, knots=12),
-    "spline-0": Kernel("spline", degree=0, knots=2),
-    "spline-3": Kernel("spline", degree=3, knots=1),
-    "spline-infinite": Kernel("spline", degree=1, knots=0),
+    "rbf": named("rbf", gamma=0.2),
+    "matern32": named("matern32", gamma=0.2),
+    "matern52": named("matern52", gamma=0.2),
+    "laplacian": named("laplacian", gamma=0.2),
+    "linear": named("linear"),
+    "poly": named("poly", gamma=0.2, degree=3, coef0=0.9),
+    "poly-0": named("poly", gamma=0.2, degree=0),
+    "spline": Spline(degree=1, knots=12),
+    "spline-0": Spline(degree=0, knots=2),
+    "spline-3": Spline(degree=3, knots=1),
+    "spline-infinite": Spline(degree=1, knots=0),
+    "sum": Linear(columns=(0,))
+    + 0.5 * Periodic(2.0, 1.9, columns=(1,)) * named("matern52", gamma=0.1)
+    + Category(0.7, columns=(2, 3), scales=(1.0, 0.5))
+    + Local(2.0, 0.1, 0.3, columns=(0,)),
 }
 
 

@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 
 from svr_lab.engine.data.table import Table
 from svr_lab.engine.errors import Refusal
+from svr_lab.engine.kernels import KINDS
+from svr_lab.engine.kernels.kernel import Combination, Kernel
 from svr_lab.engine.storage import project_file
 from svr_lab.engine.storage.packing import field_types
 from svr_lab.engine.storage.project import Project
@@ -33,6 +35,8 @@ def leaves(value):
 
 
 def stored_classes(kind):
+    if kind is Kernel:
+        return {Combination, *KINDS.values()}
     if is_dataclass(kind):
         return {kind}.union(*map(stored_classes, field_types(kind).values()))
     return set().union(*map(stored_classes, get_args(kind)))

@@ -8,7 +8,8 @@ from svr_lab.engine.data.roles import Roles
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.data.table import Table
 from svr_lab.engine.svr import fitting
-from svr_lab.engine.svr.fitting import dual_problem, fit_plan
+from svr_lab.engine.svr.fitting import fit_plan
+from svr_lab.engine.svr.formulation import dual_problem
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.tuning.automatic import auto_fit
 from tests.engine.solvers.reference import violation, wavy

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
-from svr_lab.engine.solvers.kernels import KERNEL_NAMES
+from svr_lab.engine.kernels import KERNEL_NAMES
 from svr_lab.engine.svr.fitting import fit_plan
 from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.svr.transform import Transform
 from svr_lab.engine.theory.noise_spec import NoiseSpec
 from svr_lab.engine.tuning.automatic import adjusted_plan, auto_fit
 from tests.engine.tuning.made import miss, noisy
@@ -38,7 +39,9 @@ def test_unchanged_settings_keep_the_fit(fit):
 )
 def test_any_change_gives_a_usable_plan(fit, given):
     plan = adjusted_plan(fit, Settings(**given))
-    found = {"gamma": plan.kernel.gamma, "kernel": plan.kernel.name, "noise": plan.noise.spec, "scale": False}
+    scaled = {*plan.inputs, plan.target} != {Transform()}
+    found = {**plan.kernel.setting_values, "kernel": plan.kernel.name, "noise": plan.noise.spec, "scale": scaled}
+    assert scaled == given.get("scale", True)
     assert {name: found[name] if name in found else getattr(plan, name) for name in given} == given
     assert miss(fit_plan(fit.samples, plan), curve) < fit.samples.y.std() / 3
 

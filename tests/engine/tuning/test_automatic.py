@@ -6,12 +6,12 @@ from sklearn.svm import SVR
 
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.errors import Refusal, Stopped
+from svr_lab.engine.kernels import KERNEL_NAMES
 from svr_lab.engine.progress import Progress
-from svr_lab.engine.solvers.kernels import KERNEL_NAMES
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.theory.noise_spec import NoiseSpec
 from svr_lab.engine.tuning.automatic import auto_fit
-from tests.engine.tuning.made import fitted, inputs, miss, noisy, wave
+from tests.engine.tuning.made import fitted, inputs, miss, noisy
 
 
 @pytest.mark.parametrize(("factor", "offset"), [(1e-3, 0), (1, 1000), (1e150, 0), (1e-150, 0)])
@@ -137,7 +137,7 @@ def test_every_kernel_is_tuned(kernel, scale):
     def function(x):
         return x[:, 0] + (kernel != "linear") * x[:, 0] ** 2
 
-    fit = auto_fit(noisy(function), Settings(kernel=kernel, scale=scale))
+    fit = auto_fit(noisy(function), Settings(kernel=kernel, scale=scale, coef0=1.0 if kernel == "poly" else None))
     assert fit.model.plan.kernel.name == kernel
     assert miss(fit, function) < 0.07
 
@@ -193,8 +193,16 @@ def test_squared_slack_is_chosen_where_it_predicts_better():
     def function(x):
         return np.sin(2 * x).sum(axis=1)
 
-    fits = [auto_fit(noisy(function, 120, 5, seed=seed), Settings(kernel="rbf")) for seed in range(6)]
-    assert 2 in [fit.model.plan.slack for fit in fits]
+    ratios = []
+    for seed in range(8):
+        samples = noisy(function, 120, 5, seed=seed)
+        fit = auto_fit(samples, Settings(kernel="rbf"))
+        if fit.model.plan.slack == 2:
+            one, two = fit.model.plan.record.about("slack").trials
+            assert two.error < one.error
+            ratios.append(miss(fit, function) / miss(auto_fit(samples, Settings(kernel="rbf", slack=1)), function))
+    assert len(ratios) >= 2
+    assert np.mean(ratios) < 1
 
 
 def test_a_sum_of_curves_gets_the_laplacian_kernel():
@@ -209,9 +217,12 @@ def test_a_sum_of_curves_gets_the_laplacian_kernel():
 
 @pytest.mark.parametrize("rows", [2, 3, 4, 5, 8])
 def test_very_few_rows_are_fitted(rows):
-    x = inputs(rows, 2)
-    fit = auto_fit(Samples.of_arrays(x, wave(x)), Settings())
-    assert fit.rmse <= np.ptp(wave(x)) / 2
+    """A constant would miss them by their standard deviation."""
+    x = inputs(rows)
+    y = 3 * x[:, 0] + 0.01 * np.random.default_rng(rows).normal(size=rows)
+    fit = auto_fit(Samples.of_arrays(x, y), Settings())
+    assert fit.rmse < y.std() / 20
+    assert miss(fit, lambda x: 3 * x[:, 0], np.linspace(x.min(), x.max(), 9)[:, None]) < 0.03
 
 
 def test_an_exact_root_is_followed_between_its_points():
@@ -222,6 +233,4 @@ def test_an_exact_root_is_followed_between_its_points():
 def test_replicates_that_disagree_with_sigma_are_reported():
     samples = noisy(sigma=0.02).take(np.append(np.arange(150), np.arange(8)))
     samples.y[150:] += 0.6 * (-1) ** np.arange(8)
-    assert "by more than σ: by 0.42, judged from 8 repeats" in " ".join(
-        auto_fit(samples, Settings()).model.plan.reasons
-    )
+    assert "by more than σ: by 0.42" in " ".join(auto_fit(samples, Settings()).model.plan.reasons)

@@ -3,7 +3,7 @@ import pytest
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.svr.fitting import fit_plan
 from svr_lab.engine.svr.settings import Settings
-from svr_lab.engine.tuning import finishing
+from svr_lab.engine.tuning import finishing, thresholds
 from svr_lab.engine.tuning.automatic import auto_fit
 from tests.engine.tuning.made import miss, noisy
 
@@ -29,7 +29,7 @@ def test_a_chosen_cost_gives_way_and_a_given_one_does_not():
 
 
 def test_a_very_tall_table_is_sampled_unless_its_kernel_is_cheap_or_given(monkeypatch):
-    monkeypatch.setattr(finishing, "MOST_ROWS_AT_FULL_RANK", 200)
+    monkeypatch.setattr(thresholds, "MOST_ROWS_AT_FULL_RANK", 200)
     samples = noisy(rows=300, columns=3)
     fit = auto_fit(samples, Settings())
     assert len(fit.samples) == 200

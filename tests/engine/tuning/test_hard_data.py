@@ -17,7 +17,8 @@ pytestmark = pytest.mark.parametrize("seed", range(3))
 def test_irrelevant_inputs(seed):
     fit = auto_fit(noisy(rows=200, columns=15, seed=seed), Settings())
     assert miss(fit) < 0.07
-    assert "most along “x1”" in " ".join(fit.model.plan.reasons)
+    gains = [transform.gain for transform in fit.model.plan.inputs]
+    assert gains[0] > 5 * max(gains[1:])
 
 
 def test_collinear_inputs(seed):

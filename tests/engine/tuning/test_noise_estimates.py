@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from svr_lab.engine.noise.heteroscedastic import fit_spread
+from svr_lab.engine.noise.heteroscedastic import fit_log_size
 from svr_lab.engine.noise.shape import SHAPES, noise_shape
 from svr_lab.engine.noise.wild_values import beyond_gap
 from svr_lab.engine.theory.noise import noise_model
@@ -27,12 +27,12 @@ def test_outliers_change_neither_shape_nor_size():
 
 def test_even_noise_is_seldom_called_varying():
     rng = np.random.default_rng(0)
-    assert sum(fit_spread(inputs(200, 2, seed), rng.normal(size=200), 5) is not None for seed in range(50)) <= 1
+    assert sum(fit_log_size(inputs(200, 2, seed), rng.normal(size=200), 5) is not None for seed in range(50)) <= 1
 
 
 def test_the_size_of_varying_noise_is_recovered():
     x = inputs(1500)
-    spread = fit_spread(x, np.exp(x[:, 0]) * np.random.default_rng(0).normal(size=1500), 5)
+    spread = fit_log_size(x, np.exp(x[:, 0]) * np.random.default_rng(0).normal(size=1500), 5)
     assert np.abs(spread.log_ratio(x) - x[:, 0] + x.mean()).mean() < 0.08
 
 

@@ -3,12 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from svr_lab.engine.data.folds import split
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.noise import serial
+from svr_lab.engine.svr.refits import cross_validated_error
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.tuning.automatic import auto_fit
-from svr_lab.engine.tuning.folds import cross_validated_error, split
 from svr_lab.engine.validation.cross_validation import validate
 from svr_lab.engine.validation.intervals import interval
 from svr_lab.engine.validation.remoteness import Remoteness
@@ -76,7 +77,7 @@ def test_folds_by_group_show_what_a_new_group_costs():
     rng = np.random.default_rng(0)
     samples = Samples.of_arrays(inputs(15, 3)[groups.astype(int)], np.repeat(rng.normal(size=15), 8))
     samples = replace(samples, y=samples.y + 0.05 * rng.normal(size=120))
-    assert validated(samples).validation.rmse < 0.1
+    assert validated(samples, Settings(specimens="rows")).validation.rmse < 0.1
     by_group = validated(replace(samples, groups=groups))
     assert by_group.validation.rmse > 0.5
     assert by_group.validation.notes == ()
@@ -134,11 +135,17 @@ def test_sentinels_do_not_widen_the_intervals():
     assert "9 wild values" in result.validation.notes[0]
 
 
-def test_too_few_rows_for_the_level_is_said():
-    result = validated(noisy(rows=18))
-    with pytest.raises(Refusal, match="95% interval needs at least 19 validated rows"):
+def test_too_few_rows_for_an_interval_is_said():
+    result = validated(noisy(rows=2))
+    with pytest.raises(Refusal, match="at least 3 validated rows"):
         interval(result, result.fit.samples.x, 0.95)
-    assert inside(result, result.fit.samples, 0.9).mean() > 0.8
+
+
+def test_a_level_beyond_the_scores_is_at_least_as_wide_as_the_largest():
+    result = validated(noisy(rows=60))
+    widths = [np.subtract(*interval(result, np.zeros((1, 1)), level)[::-1])[0] for level in (0.9, 0.95, 0.99, 0.999)]
+    assert widths == sorted(set(widths))
+    assert widths[-1] >= 2 * np.abs(result.fit.samples.y - result.validation.held_out).max()
 
 
 @pytest.mark.parametrize("y", [[0, 1], [2, 2, 2]], ids=str)

@@ -186,11 +186,11 @@ def test_a_file_is_predicted_and_saved(tmp_path, shown, settle):
     assert [row["prediction"] and round(float(row["prediction"])) for row in rows] == [2, "", 6]
 
 
-def test_too_high_a_level_is_explained_and_the_predictions_stay(shown, settle):
+def test_too_few_rows_for_an_interval_is_explained_and_the_predictions_stay(document, shown, settle):
     view = shown(PredictView)
-    choose(view.level, 0.99)
+    document.leave_out(document.dataset.table.row_numbers[2:])
     settle()
-    assert "at least 99" in view.caveat.text()
+    assert "at least 3" in view.caveat.text()
     assert view.answer.table.names == ("x", "prediction", "note")
 
 

@@ -9,10 +9,14 @@ from pathlib import Path
 
 import numpy as np
 
+from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.recipe import Recipe
+from svr_lab.engine.data.roles import Roles
 from svr_lab.engine.data.synthetic import generate
+from svr_lab.engine.data.table import Column, Heading, Table
+from svr_lab.engine.kernels import named
 from svr_lab.engine.solvers.expansion import Expansion
-from svr_lab.engine.solvers.kernels import Kernel
+from svr_lab.engine.storage.project import Batch
 from svr_lab.engine.storage.project_file import VERSION, save_project
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.theory.noise_spec import NoiseSpec
@@ -27,20 +31,34 @@ def example_project():
     dataset = replace(generate(Recipe(rows=40)), left_out=frozenset({3, 17}))
     project = fitted_project(dataset, Settings(noise=NoiseSpec("student-t", 5.0), seed=4), validated=True)
     fit, validation = project.result.fit, project.result.validation
-    trend = Expansion(Kernel("linear"), np.ones((1, 1)), np.array([0.2]), 0.1)
+    trend = Expansion(named("linear"), np.ones((1, 1)), np.array([0.2]), 0.1)
     plan = replace(fit.model.plan, noise=replace(fit.model.plan.noise, log_ratio=trend))
     result = replace(
         project.result,
         fit=replace(fit, model=replace(fit.model, plan=plan)),
-        validation=replace(validation, log_spread=trend),
+        validation=replace(validation, log_sizes=(trend,)),
     )
     pinned = tuple(replace(planned_project(kernel).result, name=name) for name, kernel in KERNELS.items())
-    return replace(project, result=result, pinned=pinned)
+    batch = Batch(("y",), "x", (replace(standard_curve(), name="assay"),))
+    columns = (replace(dataset.table.columns[0], formula="2 * t"), *dataset.table.columns[1:])
+    dataset = replace(dataset, table=replace(dataset.table, columns=columns), test_rows=frozenset({3}))
+    return replace(project, dataset=dataset, result=result, pinned=pinned, batch=batch)
+
+
+def standard_curve():
+    """Replicates, noise that grows with the signal, a monotone S, and readings below a limit."""
+    x = np.repeat(np.geomspace(0.01, 100, 9), 3)
+    y = x / (1 + x) * (1 + 0.05 * np.random.default_rng(0).normal(size=len(x)))
+    target = Column(Heading("y"), np.maximum(y, 0.02), -(y < 0.02).astype(np.int64))
+    table = Table((Column(Heading("x"), x), target), np.arange(1, len(x) + 1))
+    return fitted_project(Dataset(table, Roles("y", ("x",))), validated=True).result
 
 
 def answers(project):
     found = {"interval": np.ravel(interval(project.result, project.result.fit.samples.x[:4] + 0.01, 0.8)).tolist()}
-    for result in (project.result, *project.pinned):
+    batch = project.batch.results if project.batch else ()
+    found |= {f"{each.name} interval": np.ravel(interval(each, np.array([[0.5]]), 0.95)).tolist() for each in batch}
+    for result in (project.result, *project.pinned, *batch):
         x = result.fit.samples.x[:4].copy()
         x[:, 0] += 0.01
         found[result.name or "current"] = np.ravel(result.fit.model.tube(x)).tolist()

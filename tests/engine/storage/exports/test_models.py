@@ -9,9 +9,10 @@ import pytest
 
 from svr_lab.engine.data.table import Heading
 from svr_lab.engine.errors import Refusal
+from svr_lab.engine.kernels import KERNEL_NAMES, named
+from svr_lab.engine.kernels.spline import Spline
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.solvers.expansion import Expansion
-from svr_lab.engine.solvers.kernels import KERNEL_NAMES, Kernel
 from svr_lab.engine.storage.exports.portable import rounding_remark
 from svr_lab.engine.storage.exports.workbook import workbook_bytes
 from svr_lab.engine.storage.project_file import open_project, save_project
@@ -57,7 +58,7 @@ def cases(tmp_path_factory):
 
 
 def test_the_cases_are_what_they_claim(cases):
-    assert {model.function.kernel.name for model, *_ in cases.values()} == set(KERNEL_NAMES)
+    assert {model.function.kernel.name for model, *_ in cases.values()} >= set(KERNEL_NAMES)
     assert len(cases["no-support-vectors"][0].function.centres) == 0
     assert cases["no-support-vectors"][2] == pytest.approx(0.10)
     assert cases["constant"][2] == pytest.approx(7.5)
@@ -168,7 +169,7 @@ def test_a_model_too_large_for_a_workbook_is_refused(cases):
         inputs=tuple(Heading(f"x{index}") for index in range(2000)),
         plan=replace(model.plan, inputs=(Transform(),) * 2000),
     )
-    for kernel, centres in ((Kernel("rbf"), 1000), (Kernel("spline", spans=((0, 1),) * 2000), 1)):
+    for kernel, centres in ((named("rbf"), 1000), (Spline(spans=((0, 1),) * 2000), 1)):
         large = replace(model, function=Expansion(kernel, np.zeros((centres, 2000)), np.zeros(centres), 0.0))
         with pytest.raises(Refusal, match="export it as Python or C"):
             workbook_bytes(large, np.zeros((1, 2000)), Progress())

@@ -1,0 +1,172 @@
+"""A candidate for the kernel, its scaling and the noise.
+
+It is judged as a ridge fit, which is the SVR with 2-norm slack and no tube, because the likelihood and the
+leave-one-out errors of that fit have closed forms.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from svr_lab.engine.arrays import Floats
+from svr_lab.engine.gp.evidence import Evidence
+from svr_lab.engine.gp.hyperparameters import NOISE_FLOOR, RIDGE, SPECIMEN, Hyperparameters, power_of
+from svr_lab.engine.gp.optimiser import LEAST_RIDGE, climb
+from svr_lab.engine.gp.rows import Rows
+from svr_lab.engine.kernels.kernel import Kernel, Term
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.svr.transform import Transform
+from svr_lab.engine.tuning import given, thresholds
+from svr_lab.engine.tuning.study import Study
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """`inputs` and `target` give the likelihood its rows, and its own warps come after them.
+
+    `name` says what kind of function it is, and `odds` is the log of the prior odds on that.
+    """
+
+    study: Study
+    name: str
+    inputs: tuple[Transform, ...]
+    target: Transform
+    evidence: Evidence
+    odds: float = 0.0
+
+    @property
+    def hyperparameters(self) -> Hyperparameters:
+        return self.evidence.hyperparameters
+
+    @property
+    def rows(self) -> Rows:
+        return self.evidence.rows
+
+    def climbed(
+        self, start: Hyperparameters, progress: Progress, steps: int, rows: Rows | None = None, **changes: Any
+    ) -> Candidate:
+        return replace(self, evidence=climb(start, rows or self.rows, progress, steps), **changes)
+
+    def refitted(self, progress: Progress, **changes: Any) -> Candidate:
+        """Tuned again, with these changes to its rows."""
+        return self.climbed(self.hyperparameters, progress, 6, replace(self.rows, **changes))
+
+    def regrouped(self, size: int, progress: Progress, steps: int) -> Candidate:
+        """In blocks of this size, cut by the distances that have been learned."""
+        if len(self.rows.blocks) == 1:
+            return self
+        found = self.climbed(self.hyperparameters, progress, steps, in_blocks(self.hyperparameters, self.rows, size))
+        return found if math.isfinite(found.evidence.cost) else self
+
+    def at_ridge(self, ridge: float, progress: Progress) -> Candidate:
+        """With the width that suits a ridge which the user's C imposes."""
+        others = {role for role, _ in self.hyperparameters.groups} - {"sharpness"}
+        start = self.hyperparameters.holding(*others).moved(RIDGE, math.log(ridge * self._amplitude), free=False)
+        found = self.climbed(start, progress, 8)
+        return found if math.isfinite(found.evidence.cost) else self
+
+    @property
+    def _amplitude(self) -> float:
+        kernel = self.hyperparameters.kernel
+        return kernel.amplitude if isinstance(kernel, Term) else 1.0
+
+    @property
+    def ridge(self) -> float:
+        """For a reading, under the kernel of `kernel_and_inputs`."""
+        return self.hyperparameters.size(RIDGE) / self._amplitude
+
+    @property
+    def specimen_ratio(self) -> float:
+        """The variance between specimens over that between readings."""
+        return self.hyperparameters.size(SPECIMEN)
+
+    def kernel_and_inputs(self) -> tuple[Kernel, tuple[Transform, ...]]:
+        """A lone term leaves its scales to the inputs' transforms, so that it is the textbook kernel."""
+        used, inputs = self.study.used, list(self.inputs)
+        kernel = self.hyperparameters.tuned_kernel(len(used))
+        shaped = self.hyperparameters.transforms(self.rows.columns, [inputs[feature] for feature in used])
+        if isinstance(kernel, Term):
+            gains = [scale ** (1 / power_of(kernel)) for scale in kernel.scales] or [1.0] * len(used)
+            shaped = [replace(each, gain=each.gain * gain) for each, gain in zip(shaped, gains, strict=True)]
+            kernel = given.with_settings(replace(kernel, scales=(), amplitude=1.0), self.study.settings)
+        for feature, transform in zip(used, shaped, strict=True):
+            inputs[feature] = transform
+        return kernel, tuple(inputs)
+
+    @cached_property
+    def errors(self) -> Floats:
+        """With each specimen left out in turn, in the target's own units."""
+        y, residuals = self.study.samples.y, self.evidence.leave_specimen_out
+        if self.target.knee is None:
+            return residuals / self.target.gain
+        return y - self.target.backward(np.clip(self.target.forward(y) - residuals, -20, 20))
+
+    @cached_property
+    def log_evidence(self) -> float:
+        """For the target in its own units. A row that is set aside could have lain anywhere in twice its range."""
+        target, y, aside = self.target, self.study.samples.y, self.rows.aside
+        slopes = target.gain / (np.ones(len(y)) if target.knee is None else np.hypot(target.knee, y - target.origin))
+        count = int(aside.sum())
+        jacobian = float(np.log(slopes[~aside]).mean()) * (len(y) - count - len(self.rows.blocks))
+        outliers = count and thresholds.OUTLIER_ODDS + count * (math.log(2 * np.ptp(y)) + math.log(len(y) / count))
+        return self.evidence.log_evidence + jacobian - outliers + self.odds
+
+    def standard_residuals(self, variances: Floats | None = None) -> Floats:
+        """Each row's leave-one-out residual, in units of what would be expected of it with these noise variances."""
+        evidence = self.evidence
+        (residuals, expected), noise = evidence.leave_one_out, evidence.sigma**2
+        # Beside the vast variance of a row that is set aside, what the others leave unknown is lost in rounding.
+        from_others = np.maximum(expected - noise * evidence.variances, 0)
+        from_others[self.rows.aside] = np.median(from_others[~self.rows.aside])
+        return residuals / np.sqrt(noise * (evidence.variances if variances is None else variances) + from_others)
+
+    @cached_property
+    def is_exact(self) -> bool:
+        """Whether the noise is too small for the arithmetic to measure."""
+        spread, at_floor = float(self.rows.y.std()), self.hyperparameters.size(RIDGE) < 3 * LEAST_RIDGE
+        # With more inputs than rows, even noise can be fitted exactly, but it can't be predicted.
+        predicted = np.median(np.abs(self.evidence.leave_specimen_out)) < 0.02 * spread
+        largest = self.evidence.sigma * math.sqrt(1 + self.specimen_ratio)
+        return bool(
+            predicted and largest <= spread * (thresholds.EXACT_AT_LEAST_RIDGE if at_floor else thresholds.EXACT)
+        )
+
+    @property
+    def noise_share(self) -> float:
+        """The share of a typical left-out error's variance that is noise, and not doubt about the function."""
+        evidence, kept = self.evidence, ~self.rows.aside
+        return float(np.mean((evidence.sigma**2 * evidence.variances / evidence.leave_one_out[1])[kept]))
+
+    @property
+    def has_outliers(self) -> bool:
+        return bool(len(self.study.wild_targets) or self.rows.aside.any())
+
+
+def with_noise(kernel: Kernel, study: Study, ridge: float = thresholds.FIRST_RIDGE) -> Hyperparameters:
+    """The hyperparameters that every candidate has."""
+    mean, spread = thresholds.RIDGE_PRIOR
+    if len(study) == 2:  # any ridge is as likely, and the fit should pass through both
+        mean, ridge = math.log(LEAST_RIDGE), LEAST_RIDGE
+    start = Hyperparameters(kernel).opened(RIDGE, math.log(ridge), spread, mean)
+    shares = study.has_repeats and not given.is_textbook(study.settings)
+    return start.opened(SPECIMEN, *thresholds.SPECIMEN_PRIOR) if shares else start
+
+
+def growing(start: Hyperparameters, rows: Rows) -> Hyperparameters:
+    """With noise that grows with the signal of these rows, if they have one."""
+    if rows.signal is None:
+        return start
+    lowest = max(float(np.quantile(rows.signal, 0.1)), 1e-6 * float(rows.signal.max()))
+    return start.opened(NOISE_FLOOR, math.log(lowest), thresholds.NOISE_FLOOR_SPREAD)
+
+
+def in_blocks(hyperparameters: Hyperparameters, rows: Rows, size: int) -> Rows:
+    """By the distances that the kernel's first term sees."""
+    term, z = hyperparameters.kernel.terms[0], hyperparameters.warped(rows.columns)[0]
+    weights = hyperparameters.weights(0, term, len(z)) ** (1 / power_of(term))
+    return rows.in_blocks(z[term.indices(len(z))] * weights[:, None], size)

@@ -1,0 +1,102 @@
+"""Setting aside the rows that would mislead the tuning."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from svr_lab.engine.arrays import Bools, Floats
+from svr_lab.engine.noise.shape import FEWEST_ROWS, OUTLIER_DISTANCE, is_lopsided, reading_step, robust_size
+from svr_lab.engine.noise.wild_values import has_stragglers, neighbours_agree
+from svr_lab.engine.tuning import given, thresholds
+from svr_lab.engine.tuning.candidate import Candidate
+from svr_lab.engine.tuning.comparing import lead
+from svr_lab.engine.tuning.search import Search
+from svr_lab.engine.tuning.stages import structure
+from svr_lab.engine.tuning.stages.start import begin
+
+KEPT, SET_ASIDE = "kept", "set aside"
+ROUNDS = 4
+FEWEST_WITH_AN_OUTLIER = 6
+
+
+def set_outliers_aside(search: Search) -> None:
+    """Where a few rows hold much of the error. If the noise is lopsided, they are just its tail."""
+    best = search.best
+    if search.study.settings.slack == 2:  # that fit feels every row in full, so its tuning must too
+        return
+    robust = _without_far_rows(search)
+    if "lopsided noise" not in search.skipped and _follows_the_mean(robust):
+        search.lopsided = True
+    elif robust is not best:
+        _offer(search, robust, robust.evidence.sigma < thresholds.MISLED * best.evidence.sigma)
+
+
+def set_a_lone_outlier_aside(search: Search) -> None:
+    """Among few rows, an outlier bends the fit and hides in its residuals. So each suspect is tried without."""
+    best, study = search.best, search.study
+    few = FEWEST_WITH_AN_OUTLIER <= len(study) <= thresholds.FEW_ROWS
+    if not few or best.has_outliers or best.is_exact or search.lopsided or study.settings.slack == 2:
+        return
+    stiff = sorted(search.stiff, key=lambda each: -each.log_evidence)[:3]
+    trials = []
+    for base in dict.fromkeys([best, *stiff]):
+        sizes = np.abs(base.standard_residuals()) * (np.abs(base.errors) > _coarseness(study.samples.y))
+        for row in np.argsort(-sizes)[: min(2, np.count_nonzero(sizes))]:
+            aside = np.arange(len(study)) == row
+            trials.append(base.climbed(base.hyperparameters, search.progress, 12, replace(base.rows, aside=aside)))
+    if trials:
+        robust = max(trials, key=lambda each: each.log_evidence)
+        # The shape that suits the other rows may not have been among those tried.
+        _offer(search, robust, lead(robust, best) > -thresholds.OUTLIER_ODDS)
+
+
+def _offer(search: Search, robust: Candidate, again: bool) -> None:
+    """With `again`, the outliers may have misled every stage, so those are run without them."""
+    second = None
+    if again:
+        second = begin(search.study, search.progress.silent(), search.skipped, robust.rows.aside)
+        second.run(structure.STAGES)
+        if robust.name == search.best.name and lead(robust, second.best) > 0:
+            second = None
+    if search.offer("outliers", KEPT, SET_ASIDE, second.best if second else robust) and second:
+        search.supersede(*{each.question for each in search.decisions} - {"outliers"})
+        search.decisions += second.decisions
+    elif search.best is robust:
+        search.amend("kernel", chosen=robust.name)
+
+
+def _without_far_rows(search: Search) -> Candidate:
+    """Each round judges every row afresh."""
+    current, coarseness = search.best, _coarseness(search.study.samples.y)
+    for _ in range(ROUNDS if len(search.study) >= FEWEST_ROWS / 2 else 0):
+        residuals = current.standard_residuals()
+        far = far_rows(current, residuals) & (np.abs(current.errors) > coarseness)
+        excess = np.sum(residuals[far] ** 2) / (np.sum(residuals**2) or 1.0)
+        if np.array_equal(far, current.rows.aside) or excess < thresholds.OUTLIERS_SHARE_OF_ERROR:
+            break
+        current = current.refitted(search.progress, aside=far)
+    return current
+
+
+def far_rows(candidate: Candidate, residuals: Floats) -> Bools:
+    """Those that miss by far more than the rest, unless their neighbours miss in the same way."""
+    size = robust_size(residuals)
+    far = (np.abs(residuals) > OUTLIER_DISTANCE * size) & (size > 0)
+    if candidate.study.is_curve and far.any():
+        far &= ~neighbours_agree(candidate.study.samples.x[:, 0], residuals / size)
+    return far
+
+
+def _follows_the_mean(robust: Candidate) -> bool:
+    """1-norm slack finds the middle of lopsided noise, which lies to one side of its mean."""
+    study = robust.study
+    if not given.may_choose_slack(study.settings) or study.settings.noise or len(study.wild_targets):
+        return False
+    if has_stragglers(study.samples.y) or (robust.is_exact and not robust.has_outliers):
+        return False
+    return is_lopsided(study.samples.y, robust.standard_residuals())
+
+
+def _coarseness(y: Floats) -> float:
+    """Where coarse readings mostly tie, one that is a single step off is no outlier."""
+    return 1.5 * reading_step(y)

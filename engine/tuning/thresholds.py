@@ -1,0 +1,61 @@
+"""Every number on which a choice of the search turns. A lead is in log-likelihood, as `comparing.lead` gives it."""
+
+# The rule. Errors beyond this quantile count in proportion rather than squared, so that a few rows can't decide.
+SQUARED_SHARE = 0.98
+# However strong the evidence, it can't outvote more left-out error than this.
+LOUDEST_EVIDENCE = 10.0
+# Left-out errors get half of their vote at so many specimens, since on few they are a noisy judge.
+HALF_TRUSTED = 10.0
+
+# The lead that a challenger needs. A warp makes the model less plain, and a rougher kernel has a rippled slope.
+WARP_MARGIN = 1.0
+TARGET_WARP_MARGIN = 6.0
+ROUGHNESS_MARGIN = 0.5
+# A line extrapolates better than a curve, and on a tall table only a kernel of low rank is quick to solve.
+LINE_MARGIN = -1.0
+LOW_RANK_MARGIN = -5.0
+# The log-likelihood on left-out rows that a varying size of the noise must win before the tube may follow it.
+VARYING_NOISE_GAIN = 5.0
+HETERO_MARGIN = 3.0
+# The log of the odds against a table's having any outlier.
+OUTLIER_ODDS = 2.0
+
+# The rows that the search works on: a sample of so many, or of so many cells, or more for a finely detailed curve.
+MOST_ROWS, MOST_CELLS, MOST_ROWS_OF_A_CURVE = 2000, 400_000, 32_000
+# The rows in a block of the likelihood, at first and at last.
+BLOCK_ROWS, LARGE_BLOCK_ROWS = 200, 500
+# Above this many rows, a chosen kernel without low rank is fitted to a sample.
+MOST_ROWS_AT_FULL_RANK = 100_000
+# Up to this many rows it is affordable to have every one a support vector.
+MOST_DENSE_ROWS = 2000
+MOST_SCALED_INPUTS, MOST_WARPED_INPUTS = 150, 40
+# Up to so many levels of one input make a standard curve. Up to so many rows, one outlier can hide itself.
+FEW_LEVELS, FEW_ROWS = 24, 40
+# Fewer rows can't tell a curve from a line, and fewer repeated readings can't show their own scatter.
+FEWEST_FOR_A_CURVE, FEWEST_REPEATS = 4, 3
+
+# Priors, as the mean and spread of a logarithm, or just the spread about the starting value.
+RIDGE_PRIOR, FIRST_RIDGE = (-4.0, 8.0), 0.03
+SPECIMEN_PRIOR = (0.0, 3.0)
+SHARPNESS_SPREAD, RELEVANCE_SPREAD, KNEE_SPREAD, ORIGIN_SPREAD = 2.5, 1.0, 1.5, 1.0
+# For a standard curve: the middle and the width of its S, what departs from an S, and where growing noise levels off.
+MIDDLE_SPREAD, WIDTH_PRIOR, DEPARTURE_PRIOR, NOISE_FLOOR_SPREAD = 2.5, (-0.7, 1.2), (-4.0, 2.5), 2.0
+# The most that even spacing on one scale counts against the other.
+SPACING_ODDS = 3.0
+
+# Shares of the target's spread below which σ counts as nothing: always, and where the ridge can go no lower.
+EXACT, EXACT_AT_LEAST_RIDGE = 1e-6, 1e-3
+# The search is run again if σ falls below this share once outliers are set aside.
+MISLED = 0.6
+# Outliers are set aside if they hold this share of the squared error.
+OUTLIERS_SHARE_OF_ERROR = 0.3
+# Residuals far smaller than the likelihood expects mean that the function is hard in places, and there it needs its C.
+LEAST_SIZE = 0.7
+# Error bars are taken at their word unless the scatter differs from them by more than this factor.
+ERROR_BAR_TOLERANCE = 1.5
+# 1-norm slack resists outliers and needs fewer support vectors, so 2-norm slack must win by this share of the error.
+SLACK_MARGIN, SLACK_TRIAL_ROWS = 0.03, 400
+# On many rows, a kernel of full rank needs a tube of at least this share of the target's spread.
+THINNEST_TUBE = 1e-3
+# In standard errors: a fall that shows that a curve is not monotone, and a stretch that the fit has missed.
+REAL_TURN, REAL_FEATURE = 4.0, 12.0

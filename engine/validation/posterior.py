@@ -1,0 +1,111 @@
+"""The predictive variance of the Gaussian process that matches a curve, for when it has too few levels to hold out.
+
+The noise is measured afresh from the fit's own residuals, so a poor fit gets a wide interval.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from svr_lab.engine.arrays import Floats, Ints, ranks, thin
+from svr_lab.engine.svr.fit import Fit
+from svr_lab.engine.svr.loss import matching_ridge
+from svr_lab.engine.svr.model import Model
+
+MOST_ROWS = 600
+# The prior variance of the intercept, in units of the kernel's; and of an S's middle, in widths, and its log width.
+FREE_INTERCEPT, FREE_WARP = 30.0, 2.0
+STEP = 1e-5
+# The search's estimate of the noise counts for this many degrees of freedom, which matters where there are no others.
+PRIOR_FREEDOM = 0.2
+
+_known: WeakKeyDictionary[Fit, Posterior] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True, eq=False)
+class Posterior:
+    """On the scaled target. A typical new reading has `variance`, of which `within` is its own and not its specimen's.
+
+    `whitening` is the inverse Cholesky factor of the covariance at `x`, in units of the search's typical variance.
+    """
+
+    model: Model
+    x: Floats
+    whitening: Floats
+    variance: float = 0.0
+    within: float = 0.0
+    freedom: float = 1.0
+
+    @staticmethod
+    def of(fit: Fit) -> Posterior:
+        if fit not in _known:
+            _known[fit] = _measure(fit)
+        return _known[fit]
+
+    def deviation(self, x: Floats, readings: Ints | int = 1) -> Floats:
+        """Of the mean of so many readings of a new specimen, about the prediction."""
+        explained = self.whitening @ _prior(self.model, self.x, x)
+        unknown = np.maximum(_prior(self.model, x, None) - np.einsum("ij,ij->j", explained, explained), 0)
+        noise = self.model.plan.noise.ratio(self.model.scaled(x)) ** 2 * (
+            self.variance - self.within * (1 - 1 / readings)
+        )
+        return np.sqrt(noise + self.variance * unknown)
+
+
+def _prior(model: Model, a: Floats, b: Floats | None) -> Floats:
+    """The function's prior covariance between raw rows, or without `b` its variance, over the noise's typical one."""
+    plan, moves = model.plan, _warp_moves(model, a)
+    scaled, noise = model.scaled(a), (plan.noise.sigma / plan.target.step) ** 2
+    level = FREE_INTERCEPT * float(plan.kernel.diagonal(np.ones((1, 1)))[0])
+    if b is None:
+        return (plan.kernel.diagonal(scaled) + level) / matching_ridge(plan) + np.square(moves).sum(axis=1) / noise
+    kernel = (plan.kernel.matrix(scaled, model.scaled(b)) + level) / matching_ridge(plan)
+    return kernel + moves @ _warp_moves(model, b).T / noise
+
+
+def _warp_moves(model: Model, x: Floats) -> Floats:
+    """How the curve would move with the middle and the width of its S, which were fitted to the same rows."""
+    (transform,) = model.plan.inputs
+    if transform.width is None:
+        return np.zeros((len(x), 0))
+    width = transform.width
+
+    def moved(middle: float, stretch: float) -> Floats:
+        other = replace(transform, middle=transform.middle + middle * width, width=width * (1 + stretch))
+        return model.function(other.forward(x))
+
+    slopes = [moved(STEP, 0) - moved(-STEP, 0), moved(0, STEP) - moved(0, -STEP)]
+    return np.column_stack(slopes) * (FREE_WARP**0.5 / (2 * STEP))
+
+
+def _measure(fit: Fit) -> Posterior:
+    model, plan = fit.model, fit.model.plan
+    kept = np.flatnonzero(fit.samples.measured & ~np.isin(fit.samples.rows, plan.set_aside))
+    samples = fit.samples.take(kept[thin(len(kept), MOST_ROWS)])
+    scaled, count = model.scaled(samples.x), len(samples)
+    sizes = plan.noise.ratio(scaled) if samples.errors is None else samples.errors / np.median(samples.errors)
+    if samples.weights is not None:
+        sizes = sizes / np.sqrt(samples.weights / np.median(samples.weights))
+    shares = plan.noise.between and samples.specimens is not None
+    labels = ranks(samples.specimens.labels) if shares and samples.specimens else np.arange(count)
+    together, shared = labels[:, None] == labels, (plan.noise.between / plan.noise.sigma) ** 2 * bool(shares)
+    noise = (np.eye(count) * (1 - shared) + together * shared) * sizes * sizes[:, None]
+    prior = _prior(model, samples.x, samples.x)
+    whitening = np.linalg.inv(np.linalg.cholesky(prior + noise + np.diag(1e-14 * prior.diagonal())))
+
+    # What the fit leaves of each row, and the freedom that is left to that, between specimens and within them.
+    residuals = (plan.target.forward(samples.y) - model.function(scaled)) / sizes
+    leaving = (noise @ whitening.T @ whitening) * sizes / sizes[:, None]
+    averaging, specimens = together / together.sum(axis=1), int(labels.max()) + 1
+    means, typical = averaging @ residuals, (plan.noise.sigma / plan.target.step) ** 2
+    readings, freedom = count / specimens, max(float(np.vdot(averaging, leaving)), 0) + PRIOR_FREEDOM
+    of_a_mean = (means @ means / readings + PRIOR_FREEDOM * typical * (shared + (1 - shared) / readings)) / freedom
+    if specimens == count:
+        return Posterior(model, samples.x, whitening, of_a_mean, of_a_mean * (1 - shared), max(freedom, 1))
+    within = float(np.square(residuals - means).sum()) / (count - specimens)
+    variance = of_a_mean + (rest := within * (1 - 1 / readings))
+    freedom = variance**2 / (of_a_mean**2 / freedom + rest**2 / (count - specimens))
+    return Posterior(model, samples.x, whitening, variance, min(within, variance), max(freedom, 1))
