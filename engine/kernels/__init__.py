@@ -2,7 +2,17 @@
 
 from typing import Any
 
-from svr_lab.engine.kernels import category, linear, local, matern, periodic, polynomial, rbf, spline
+from svr_lab.engine.kernels import (
+    category,
+    linear,
+    local,
+    matern,
+    periodic,
+    polynomial,
+    rational_quadratic,
+    rbf,
+    spline,
+)
 from svr_lab.engine.kernels.kernel import Term
 
 # Those that a user can choose by name, in the order of the menu.
@@ -11,6 +21,7 @@ _OFFERED: tuple[type[Term], ...] = (
     matern.Matern32,
     matern.Matern52,
     matern.Laplacian,
+    rational_quadratic.RationalQuadratic,
     linear.Linear,
     polynomial.Polynomial,
     spline.Spline,

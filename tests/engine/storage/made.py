@@ -33,6 +33,7 @@ KERNELS = {
     "matern32": named("matern32", gamma=0.2),
     "matern52": named("matern52", gamma=0.2),
     "laplacian": named("laplacian", gamma=0.2),
+    "rq": named("rq", gamma=0.2),
     "linear": named("linear"),
     "poly": named("poly", gamma=0.2, degree=3, coef0=0.9),
     "poly-0": named("poly", gamma=0.2, degree=0),
