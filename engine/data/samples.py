@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from svr_lab.engine.arrays import Bools, Floats, Ints
+from svr_lab.engine.arrays import Bools, Floats, Ints, root_mean_square
 from svr_lab.engine.data.specimens import Specimens
 from svr_lab.engine.data.table import Heading
 
@@ -68,6 +68,9 @@ class Samples:
         return np.ones(len(self), bool) if self.censoring is None else self.censoring == 0
 
     def tells_against(self, predicted: Floats) -> Bools:
-        """The rows whose error is known. A limit gives one only where the prediction is on its wrong side."""
+        """The rows to score. A limit gives only the least that its error can be, so it counts where that is large."""
         known = np.isfinite(predicted)
-        return known if self.censoring is None else known & (self.censoring * (self.y - predicted) >= 0)
+        if self.censoring is None:
+            return known
+        errors, measured = self.y - predicted, known & self.measured
+        return measured | (self.censoring * errors > (root_mean_square(errors[measured]) if measured.any() else 0))

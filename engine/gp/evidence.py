@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from svr_lab.engine.arrays import Floats
-from svr_lab.engine.gp.hyperparameters import NOISE_FLOOR, RIDGE, Hyperparameters
+from svr_lab.engine.gp.hyperparameters import NOISE_FLOOR, RIDGE, SPECIMEN, Hyperparameters
 from svr_lab.engine.gp.rows import Rows
 
 
@@ -66,6 +66,19 @@ class Evidence:
     def log_evidence(self) -> float:
         """With the hyperparameters integrated out by Laplace's method."""
         return -self.cost - float(np.log1p(self._gains).sum()) / 2
+
+    @property
+    def residuals(self) -> Floats:
+        """What the fit to all the rows leaves to the noise, its specimen's part included."""
+        rows, ridge = self.rows, self.hyperparameters.size(RIDGE)
+        residuals = np.where(rows.aside, self.leave_one_out[0], ridge * self.variances * self.alpha)
+        if rows.specimens is not None and (ratio := self.hyperparameters.size(SPECIMEN)):
+            sizes = np.sqrt(self.variances / rows.variances)
+            for block in rows.blocks:
+                labels = rows.specimens[block]
+                shared = ridge * ratio * sizes[block] * np.bincount(labels, (sizes * self.alpha)[block])[labels]
+                residuals[block] += shared * ~rows.aside[block]
+        return residuals
 
     @cached_property
     def leave_one_out(self) -> tuple[Floats, Floats]:

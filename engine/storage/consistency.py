@@ -124,7 +124,7 @@ def _check_model(model: Model) -> None:
 
 def _check_noise(noise: NoiseLevel, width: int) -> None:
     noise_model(noise.spec)
-    sizes = np.array([noise.sigma, noise.between, noise.within])
+    sizes = np.array([noise.sigma, noise.between, noise.within, noise.doubt - 1])
     _require(
         _finite(sizes) and sizes.min() >= 0 and (noise.sigma > 0 or not noise.between), "the noise is out of range"
     )

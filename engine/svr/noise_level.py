@@ -16,6 +16,7 @@ class NoiseLevel:
     `log_ratio` is log(σ(z)/sigma). For noise that grows with the signal of a curve, `profile` has a row of places
     along the first scaled input, and a row of σ/sigma at them.
     Specimens scatter by `between`, and their readings by `within`. `lopsided` noise follows no `spec`.
+    `doubt` is the factor by which the noise is larger under the other shapes that a few levels can't rule out.
     """
 
     sigma: float
@@ -25,6 +26,7 @@ class NoiseLevel:
     between: float = 0.0
     within: float = 0.0
     lopsided: bool = False
+    doubt: float = 1.0
 
     @property
     def varies(self) -> bool:

@@ -37,6 +37,12 @@ from svr_lab.engine.wording import count
 
 __all__ = ["adjusted_plan", "auto_fit"]
 
+# All that can be skipped: what is read from the rows, the stages, and what is decided on the way to the final fit.
+STAGE_NAMES = (
+    *("specimens", "wild values"),
+    *(stage.name for stage in STAGES),
+    *("lopsided noise", "monotone", "slack", "narrow features"),
+)
 PREVIEW_ROWS = 2000
 SECONDS_BETWEEN_PREVIEWS = 0.15
 NOISE_ROWS = 1000

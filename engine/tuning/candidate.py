@@ -15,7 +15,7 @@ import numpy as np
 
 from svr_lab.engine.arrays import Floats
 from svr_lab.engine.gp.evidence import Evidence
-from svr_lab.engine.gp.hyperparameters import NOISE_FLOOR, RIDGE, SPECIMEN, Hyperparameters, power_of
+from svr_lab.engine.gp.hyperparameters import NOISE_FLOOR, RIDGE, SHARPNESS, SPECIMEN, Hyperparameters, power_of
 from svr_lab.engine.gp.optimiser import LEAST_RIDGE, climb
 from svr_lab.engine.gp.rows import Rows
 from svr_lab.engine.kernels.kernel import Kernel, Term
@@ -56,6 +56,12 @@ class Candidate:
         """Tuned again, with these changes to its rows."""
         return self.climbed(self.hyperparameters, progress, 6, replace(self.rows, **changes))
 
+    def self_weighted(self, progress: Progress) -> Candidate:
+        """With noise that grows with its own curve. By the readings themselves, any high one would pass for noisy."""
+        signal = np.abs(self.study.samples.y * self.target.gain - self.evidence.residuals)
+        rows, start = replace(self.rows, signal=signal), self.hyperparameters
+        return self.climbed(start if NOISE_FLOOR in start.groups else growing(start, rows), progress, 8, rows)
+
     def regrouped(self, size: int, progress: Progress, steps: int) -> Candidate:
         """In blocks of this size, cut by the distances that have been learned."""
         if len(self.rows.blocks) == 1:
@@ -65,7 +71,7 @@ class Candidate:
 
     def at_ridge(self, ridge: float, progress: Progress) -> Candidate:
         """With the width that suits a ridge which the user's C imposes."""
-        others = {role for role, _ in self.hyperparameters.groups} - {"sharpness"}
+        others = {role for role, _ in self.hyperparameters.groups} - {SHARPNESS}
         start = self.hyperparameters.holding(*others).moved(RIDGE, math.log(ridge * self._amplitude), free=False)
         found = self.climbed(start, progress, 8)
         return found if math.isfinite(found.evidence.cost) else self
@@ -109,12 +115,31 @@ class Candidate:
     @cached_property
     def log_evidence(self) -> float:
         """For the target in its own units. A row that is set aside could have lain anywhere in twice its range."""
-        target, y, aside = self.target, self.study.samples.y, self.rows.aside
-        slopes = target.gain / (np.ones(len(y)) if target.knee is None else np.hypot(target.knee, y - target.origin))
-        count = int(aside.sum())
-        jacobian = float(np.log(slopes[~aside]).mean()) * (len(y) - count - len(self.rows.blocks))
+        y, count = self.study.samples.y, int(self.rows.aside.sum())
+        jacobian = self._log_slope * (len(y) - count - len(self.rows.blocks))
         outliers = count and thresholds.OUTLIER_ODDS + count * (math.log(2 * np.ptp(y)) + math.log(len(y) / count))
-        return self.evidence.log_evidence + jacobian - outliers + self.odds
+        return self.evidence.log_evidence + jacobian - outliers + self.odds + self.plausibility
+
+    @property
+    def plausibility(self) -> float:
+        """A few levels can't tell a bend from noise, but standards are made to show far more signal than noise."""
+        if not self.study.is_standard_curve:
+            return 0.0
+        kept, evidence = ~self.rows.aside, self.evidence
+        noise = evidence.sigma * math.sqrt((1 + self.specimen_ratio) * float(evidence.variances[kept].mean()))
+        excess = math.log(noise / (float(self.rows.y[kept].std()) or 1.0) / thresholds.USUAL_NOISE)
+        return -min(max(thresholds.NOISE_ODDS * excess, 0.0), thresholds.MOST_NOISE_ODDS)
+
+    @property
+    def typical_noise(self) -> float:
+        """The geometric mean of a new specimen's standard deviation over the rows, in the target's units."""
+        return self.evidence.sigma * math.sqrt(1 + self.specimen_ratio) / math.exp(self._log_slope)
+
+    @cached_property
+    def _log_slope(self) -> float:
+        target, y = self.target, self.study.samples.y[~self.rows.aside]
+        stretches = 0.0 if target.knee is None else float(np.log(np.hypot(target.knee, y - target.origin)).mean())
+        return math.log(target.gain) - stretches
 
     def standard_residuals(self, variances: Floats | None = None) -> Floats:
         """Each row's leave-one-out residual, in units of what would be expected of it with these noise variances."""

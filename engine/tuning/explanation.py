@@ -90,8 +90,10 @@ def _specimens(record: Record, unit: str) -> Iterator[str]:
     }[found.chosen] + " Each is held out whole."
     within = number(found["within"], unit, 2)
     plain = not record.about("rows set aside") and (noise := record.about("noise")) and not noise.subjects
-    if plain and found["scatter"] > CLEARLY_MORE * found["within"]:
+    if plain and found["scatter"] > CLEARLY_MORE * found["within"] > 0:
         yield f"Rows with the same inputs scatter by more than σ: by {number(found['scatter'], unit, 2)}."
+    elif found["between"] and not found["within"]:
+        yield "They repeat one value of the target, so each specimen counts once."
     elif found["between"]:
         between = number(found["between"], unit, 2)
         yield f"{noun.capitalize()}s scatter by {between}, and the readings of one by {within}."

@@ -31,7 +31,11 @@ def steepest_turns(search: Search) -> tuple[float, float]:
     levels, weights = ranks(study.samples.x[kept, 0]), 1 / evidence.variances[kept]
     means, counts = group_means(levels, best.rows.y[kept], weights), np.bincount(levels)
     shared = best.specimen_ratio * counts * study.specimens.share_inputs
-    variances = (1 + shared) / np.bincount(levels, weights) * max(evidence.sigma, 1e-7) ** 2
+    variances = (
+        (1 + shared)
+        / np.bincount(levels, weights)
+        * (max(evidence.sigma, 1e-7) * min(search.doubt, thresholds.DOUBT_CAP)) ** 2
+    )
     # The more stretches there are, the further the worst of them strays by chance.
     allowed = thresholds.REAL_TURN + max(math.sqrt(4 * math.log(len(means))) - 3, 0)
     return _clearest_fall(means, variances) / allowed, _clearest_fall(-means, variances) / allowed

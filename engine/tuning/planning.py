@@ -127,7 +127,9 @@ def _noise_level(search: Search, size: float, widening: float) -> NoiseLevel:
     if stated and not best.specimen_ratio and 1 / tolerance < sigma / stated < tolerance:
         sigma = within = stated
     between = within * math.sqrt(best.specimen_ratio)
-    return NoiseLevel(sigma, spec, search.log_ratio, None, between, within, search.lopsided)
+    if study.repeats_are_copies:
+        between, within = sigma, 0.0
+    return NoiseLevel(sigma, spec, search.log_ratio, None, between, within, search.lopsided, search.doubt)
 
 
 def _profile(search: Search, transform: Transform) -> Floats | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 
@@ -10,6 +11,7 @@ from svr_lab.engine.noise.shape import NoiseShape
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.solvers.expansion import Expansion
 from svr_lab.engine.svr.record import Decision, Trial
+from svr_lab.engine.tuning import thresholds
 from svr_lab.engine.tuning.candidate import Candidate
 from svr_lab.engine.tuning.comparing import lead
 from svr_lab.engine.tuning.study import Study
@@ -30,8 +32,8 @@ class Search:
     def __init__(self, first: Candidate, progress: Progress, skipped: Collection[str] = ()) -> None:
         self.best, self.progress, self.skipped = first, progress, skipped
         self.decisions: list[Decision] = []
-        # The stiffest candidates that were tried, against which an outlier shows most clearly.
-        self.stiff: list[Candidate] = []
+        # The lines and the shapes of a standard curve that were tried.
+        self.shapes: list[Candidate] = []
         self.shape: NoiseShape | None = None
         self.log_ratio: Expansion | None = None
         self.lopsided = False
@@ -39,6 +41,16 @@ class Search:
     @property
     def study(self) -> Study:
         return self.best.study
+
+    @property
+    def doubt(self) -> float:
+        """On a standard curve: how many times noisier the data is under a shape that the evidence doesn't rule out."""
+        best, doubt = self.best, 1.0
+        for shape in self.shapes if self.study.is_standard_curve and not best.is_exact else ():
+            behind = (best.log_evidence - best.plausibility) - (shape.log_evidence - shape.plausibility)
+            weight = math.exp(min(thresholds.NOT_RULED_OUT - behind, 0.0))
+            doubt = max(doubt, math.sqrt(1 + weight * max((shape.typical_noise / best.typical_noise) ** 2 - 1, 0.0)))
+        return doubt
 
     def run(self, stages: Iterable[Stage], after_each: Callable[[Search], None] | None = None) -> None:
         stages = [stage for stage in stages if stage.name not in self.skipped]

@@ -54,7 +54,7 @@ class Study:
         usable = usable & table.measured if (usable & table.measured).sum() > 1 else usable
         samples = table if usable.all() else table.take(np.flatnonzero(usable))
         samples = samples.take(_enough_rows(samples, len(inputs), settings.seed))
-        samples = samples.take(_without_copies(samples.x, samples.y))
+        samples = samples.take(_without_copies(samples))
         # A constant feature counts for nothing in a distance, but does in a product.
         varying = np.ptp(encode(samples.inputs, samples.x, inputs), axis=0) > 0
         used = np.flatnonzero(varying | (varying.any() and not KINDS[name].stationary and name != Linear.name))
@@ -96,6 +96,14 @@ class Study:
         enough = repeats >= max(thresholds.FEWEST_REPEATS, len(self) / 10)
         return enough and self.specimens.kind != "times" and len(self.specimens) > 2
 
+    @property
+    def repeats_are_copies(self) -> bool:
+        """Whether each specimen has just one target value, however many rows hold it."""
+        specimens = self.table.specimens
+        if specimens is None or specimens.are_rows or not specimens.share_inputs or not self.specimens.are_rows:
+            return False
+        return bool(copy_labels(specimens.labels, self.table.y).max() == specimens.labels.max())
+
     @cached_property
     def inner(self) -> Bools:
         """The rows that a fit can fairly be asked to predict from the others."""
@@ -123,8 +131,10 @@ class Study:
         return Rows.of(columns, y - y.mean(), self.variances, labels)
 
 
-def _without_copies(x: Floats, y: Floats) -> Ints:
+def _without_copies(samples: Samples) -> Ints:
     """A copied row would pass for a replicate with no noise. But where replicates abound, coarse readings just tie."""
+    scans, y = samples.specimens and samples.specimens.kind == "scans", samples.y
+    x = samples.specimens.labels if scans and samples.specimens else samples.x
     _, distinct, copies = np.unique(copy_labels(x, y), return_index=True, return_counts=True)
     if np.ptp(copies) == 0:
         return distinct

@@ -18,7 +18,7 @@ LOW_RANK_MARGIN = -5.0
 VARYING_NOISE_GAIN = 5.0
 HETERO_MARGIN = 3.0
 # The log of the odds against a table's having any outlier.
-OUTLIER_ODDS = 2.0
+OUTLIER_ODDS = 3.0
 
 # The rows that the search works on: a sample of so many, or of so many cells, or more for a finely detailed curve.
 MOST_ROWS, MOST_CELLS, MOST_ROWS_OF_A_CURVE = 2000, 400_000, 32_000
@@ -36,12 +36,20 @@ FEWEST_FOR_A_CURVE, FEWEST_REPEATS = 4, 3
 
 # Priors, as the mean and spread of a logarithm, or just the spread about the starting value.
 RIDGE_PRIOR, FIRST_RIDGE = (-4.0, 8.0), 0.03
-SPECIMEN_PRIOR = (0.0, 3.0)
+SPECIMEN_PRIOR = (0.0, 4.0)
 SHARPNESS_SPREAD, RELEVANCE_SPREAD, KNEE_SPREAD, ORIGIN_SPREAD = 2.5, 1.0, 1.5, 1.0
 # For a standard curve: the middle and the width of its S, what departs from an S, and where growing noise levels off.
 MIDDLE_SPREAD, WIDTH_PRIOR, DEPARTURE_PRIOR, NOISE_FLOOR_SPREAD = 2.5, (-0.7, 1.2), (-4.0, 2.5), 2.0
 # The most that even spacing on one scale counts against the other.
 SPACING_ODDS = 3.0
+# Against a logarithmic target, under which a reading near 0 by chance would seem very precise.
+LOG_TARGET_ODDS = 2.0
+# Against an S in x where one in log x, the usual dose response, is possible.
+PLAIN_S_ODDS = 0.7
+# A shape that is this far behind in evidence still counts in full towards the doubt about the noise.
+NOT_RULED_OUT = 1.0
+# Noise beyond this share of the standards' spread counts against a shape: so much for each factor of e, up to a limit.
+USUAL_NOISE, NOISE_ODDS, MOST_NOISE_ODDS = 0.06, 1.5, 2.3
 
 # Shares of the target's spread below which σ counts as nothing: always, and where the ridge can go no lower.
 EXACT, EXACT_AT_LEAST_RIDGE = 1e-6, 1e-3
@@ -59,3 +67,4 @@ SLACK_MARGIN, SLACK_TRIAL_ROWS = 0.03, 400
 THINNEST_TUBE = 1e-3
 # In standard errors: a fall that shows that a curve is not monotone, and a stretch that the fit has missed.
 REAL_TURN, REAL_FEATURE = 4.0, 12.0
+DOUBT_CAP = 3.0

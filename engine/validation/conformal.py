@@ -14,6 +14,8 @@ from svr_lab.engine.svr.model import Model
 # The log-likelihood that a varying size must win. With less, the width would follow chance.
 LEAST_GAIN = 4.0
 MOST_SIZES, MOST_LEVELS = 3, 60
+# Scores are bunched if they are worth less than this share of as many independent ones.
+BUNCHED = 0.7
 
 
 def described(model: Model, x: Floats, scaled: Floats, middle: Floats) -> Floats:
@@ -34,10 +36,14 @@ def calibrate(model: Model, samples: Samples, held_out: Floats) -> tuple[Floats,
     rows = described(model, samples.x, model.scaled(samples.x), middle)
     scores, found = (target.forward(samples.y) - middle) / local_size(model, (), rows), list[Expansion]()
     labels = np.arange(len(scores)) if samples.specimens is None else samples.specimens.labels
-    bases, freedom = list(_bases(rows, features)), _freedom(scores, labels)
-    # Errors that come in bunches would each vouch for the others.
-    while len(found) < MOST_SIZES and (size := best_log_size(bases, rows, scores, LEAST_GAIN * len(scores) / freedom)):
-        scores = scores * np.exp(-size.held_out)
+    # Errors that come in bunches would each vouch for the others, so then one row speaks for each specimen.
+    bunched = _freedom(scores, labels) < BUNCHED * len(scores)
+    voices = np.unique(labels, return_index=True)[1] if bunched else np.arange(len(scores))
+    bases = list(_bases(rows[voices], features))
+    while len(found) < MOST_SIZES and (size := best_log_size(bases, rows[voices], scores[voices], LEAST_GAIN)):
+        logs = size.log_ratio(rows)
+        logs[voices] = size.held_out
+        scores = scores * np.exp(-logs)
         found.append(size.log_ratio)
         bases = [basis for basis in bases if basis.kernel.terms[0].columns != size.log_ratio.kernel.terms[0].columns]
     return np.sort(np.abs(scores)), tuple(found), _freedom(scores, labels)
@@ -59,6 +65,6 @@ def _freedom(scores: Floats, labels: Ints) -> float:
     scores, specimens = scores / (np.abs(scores).max() or 1.0), int(labels.max()) + 1
     means = group_means(labels, scores)[labels]
     between, within = float(np.mean(means**2)), float(np.mean((scores - means) ** 2))
-    if not within:
-        return specimens
-    return (between + within) ** 2 / (between**2 / specimens + within**2 / (len(scores) - specimens))
+    # Each was judged by a fit to the others, which ties them together.
+    apart = max(specimens - 1, 1)
+    return (between + within) ** 2 / (between**2 / apart + within**2 / (len(scores) - specimens)) if within else apart

@@ -48,7 +48,7 @@ def interval(
     middle, half_width = model.function(scaled), np.ones(len(x))
     if share > 0:
         posterior = Posterior.of(result.fit)
-        half_width *= (_student(posterior.freedom, level) * posterior.deviation(x, readings)) ** share
+        half_width *= (_student(posterior.doubtful_freedom, level) * posterior.deviation(x, readings)) ** share
     if share < 1:
         half_width *= _from_scores(result, validation, described(model, x, scaled, middle), level, readings) ** (
             1 - share

@@ -45,14 +45,19 @@ class Posterior:
             _known[fit] = _measure(fit)
         return _known[fit]
 
+    @property
+    def doubtful_freedom(self) -> float:
+        """The part of the variance that is doubt about the shape is known only from the levels."""
+        own, levels = self.model.plan.noise.doubt**-2, max(len(np.unique(self.x)) - 2, 1)
+        return 1 / (own**2 / self.freedom + (1 - own**2) / min(levels, self.freedom))
+
     def deviation(self, x: Floats, readings: Ints | int = 1) -> Floats:
         """Of the mean of so many readings of a new specimen, about the prediction."""
         explained = self.whitening @ _prior(self.model, self.x, x)
         unknown = np.maximum(_prior(self.model, x, None) - np.einsum("ij,ij->j", explained, explained), 0)
-        noise = self.model.plan.noise.ratio(self.model.scaled(x)) ** 2 * (
-            self.variance - self.within * (1 - 1 / readings)
-        )
-        return np.sqrt(noise + self.variance * unknown)
+        noise = self.model.plan.noise
+        own = self.variance * noise.doubt**2 - self.within * (1 - 1 / readings)
+        return np.sqrt(own * noise.ratio(self.model.scaled(x)) ** 2 + self.variance * unknown)
 
 
 def _prior(model: Model, a: Floats, b: Floats | None) -> Floats:
@@ -85,6 +90,8 @@ def _measure(fit: Fit) -> Posterior:
     model, plan = fit.model, fit.model.plan
     kept = np.flatnonzero(fit.samples.measured & ~np.isin(fit.samples.rows, plan.set_aside))
     samples = fit.samples.take(kept[thin(len(kept), MOST_ROWS)])
+    if not plan.noise.within and samples.specimens:  # copies add nothing
+        samples = samples.take(np.unique(samples.specimens.labels, return_index=True)[1])
     scaled, count = model.scaled(samples.x), len(samples)
     sizes = plan.noise.ratio(scaled) if samples.errors is None else samples.errors / np.median(samples.errors)
     if samples.weights is not None:

@@ -17,7 +17,7 @@ from svr_lab.engine.gp.rows import Rows
 from svr_lab.engine.kernels import named
 from svr_lab.engine.kernels.distance import DistanceTerm
 from svr_lab.engine.kernels.linear import Linear
-from svr_lab.engine.kernels.matern import Matern52
+from svr_lab.engine.kernels.matern import Matern32, Matern52
 from svr_lab.engine.kernels.rbf import RBF
 from svr_lab.engine.svr.transform import Transform, bent, logistic
 from svr_lab.engine.tuning import given, thresholds
@@ -28,7 +28,8 @@ from svr_lab.engine.tuning.stages.kernels import POWER_LAW
 from svr_lab.engine.tuning.study import Study
 
 S_CURVE, DEPARTING = "part of an S-shaped curve", "an S-shaped curve with a smooth departure"
-ON_LOGARITHM = " on a logarithmic scale"
+ON_LOGARITHM, ON_LOGARITHMS = " on a logarithmic scale", " on a logarithmic scale for both"
+ON_LOG_TARGET = " on a logarithmic scale for the target"
 # The positive levels must span this factor for a logarithm to be another scale, and the signal for its noise to grow.
 LEAST_SPAN = 3.0
 # Under an S, a blank lies this far below the lowest standard.
@@ -58,9 +59,8 @@ def try_shapes(search: Search) -> None:
     few = len(study) < thresholds.FEWEST_FOR_A_CURVE
     for rows in (first.rows, *_with_signal(search)):
         for candidate in _shapes(search, axes, rows):
-            is_line = candidate.hyperparameters.kernel.terms[0].name == Linear.name
-            if is_line and len(candidate.hyperparameters.kernel.terms) == 1:
-                search.stiff.append(candidate)
+            candidate = candidate if candidate.rows.signal is None else candidate.self_weighted(search.progress)
+            search.shapes.append(candidate)
             search.offer_kernel(candidate, -math.inf if few and rows is first.rows else 0.0)
 
 
@@ -110,29 +110,36 @@ def _shapes(search: Search, axes: list[_Axis], base: Rows) -> Iterator[Candidate
     if len(study) < thresholds.FEWEST_FOR_A_CURVE:
         return
     for axis in axes:
-        for term in (named(kernel),) if kernel else (RBF(), Matern52()):
+        for term in (named(kernel),) if kernel else (RBF(), Matern52(), Matern32()):
             assert isinstance(term, DistanceTerm)
             yield plain(term, axis.smooth, axis.suffix, axis.odds)
         if kernel:
             continue
         if axis.suffix:
             yield plain(Linear(), axis.smooth, axis.suffix, axis.odds)
-        rows = on(axis.steep)
+        rows, odds = on(axis.steep), -thresholds.PLAIN_S_ODDS * (axis is not axes[-1])
         evidence = climb(growing(_first_s(study, rows), rows), rows, progress, STEPS, 0.05)
-        curve = Candidate(study, S_CURVE + axis.suffix, (axis.steep,), study.target, evidence)
+        curve = Candidate(study, S_CURVE + axis.suffix, (axis.steep,), study.target, evidence, odds)
         yield curve
         start = replace(curve.hyperparameters, kernel=Linear() + Matern52())
         start = start.opened((AMPLITUDE, 1), *thresholds.DEPARTURE_PRIOR).opened((SHARPNESS, 1), 0.0, 1.0)
         yield curve.climbed(start, progress, STEPS, name=DEPARTING + axis.suffix)
-    if (
-        not kernel
-        and base.signal is None
-        and min(x.min(), y.min()) > 0
-        and given.may_warp_target(study.samples, study.settings)
-    ):
-        inputs, target = (given.logarithm(x, ""),), given.logarithm(y, "")
-        rows = replace(on(inputs[0]), y=study.rows(inputs, target).y)
-        yield replace(fresh(study, Linear(), inputs, target, rows, progress), name=POWER_LAW)
+    if not kernel and base.signal is None and y.min() > 0 and given.may_warp_target(study.samples, study.settings):
+        yield from _on_log_target(search, axes, base)
+
+
+def _on_log_target(search: Search, axes: list[_Axis], base: Rows) -> Iterator[Candidate]:
+    """Over many decades a power law is a line there, and a peak is far smoother."""
+    study, target = search.study, given.logarithm(search.study.samples.y, "")
+    for axis in axes:
+        own = study.rows((axis.smooth,), target)
+        rows = replace(base, columns=own.columns, y=own.y)
+        for term in (Matern52(), *([Linear()] if axis.smooth.is_warped and study.samples.x.min() > 0 else [])):
+            found = fresh(study, term, (axis.smooth,), target, rows, search.progress)
+            name = POWER_LAW if term.is_dot_product else found.name + (ON_LOGARITHMS if axis.suffix else ON_LOG_TARGET)
+            yield replace(
+                found, name=name, odds=(0.0 if term.is_dot_product else axis.odds) - thresholds.LOG_TARGET_ODDS
+            )
 
 
 def _first_s(study: Study, rows: Rows) -> Hyperparameters:

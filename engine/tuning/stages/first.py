@@ -22,7 +22,7 @@ WIDTH = (SHARPNESS, 0)
 LINE = "a straight line"
 # The likelihood can have a peak for a trend and another for fine detail, so a few ridges or widths are scanned first.
 FIRST_RIDGES = (1e-7, 1e-4, 0.03, 3.0)
-WIDEST, WIDTH_STEP = 0.4, 3.5
+WIDEST, WIDTH_STEP, CLOSE_RIDGE = 0.4, 3.5, 1e-3
 
 
 def name_of(kernel: Term) -> str:
@@ -45,6 +45,11 @@ def fresh(
     starts = [growing(start, rows) for start in starts]
     scanned = [climb(start, rows, progress, 0) for start in starts] if len(starts) > 1 else []
     best = climb(min(scanned, key=lambda each: each.cost).hyperparameters if scanned else starts[0], rows, progress, 12)
+    if study.is_standard_curve and isinstance(kernel, DistanceTerm):
+        # The peak at which the curve passes near every level is easily missed.
+        close = climb(starts[-1].moved(RIDGE, math.log(CLOSE_RIDGE)), rows, progress, 12)
+        found = (Candidate(study, name_of(kernel), inputs, target, each) for each in (best, close))
+        return max(found, key=lambda each: each.log_evidence)
     if len(starts) > 2 and 0 < best.hyperparameters.size(WIDTH) < starts[-1].size(WIDTH) / 8:
         fine = climb(starts[-1], rows, progress, 3)
         best = climb(fine.hyperparameters, rows, progress, 12) if fine.cost < best.cost else best

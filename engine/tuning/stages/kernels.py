@@ -108,6 +108,6 @@ def line_on(search: Search, inputs: tuple[Transform, ...], target: Transform) ->
 
 
 def _offer_line(search: Search, line: Candidate, margin: float) -> None:
-    search.stiff.append(line)
+    search.shapes.append(line)
     if search.offer_kernel(line, margin):
         search.supersede("length scales", "input warps", "target warp")

@@ -11,9 +11,7 @@ from svr_lab.engine.noise.shape import noise_shape, reading_step
 from svr_lab.engine.svr.encoding import encode
 from svr_lab.engine.svr.record import decided
 from svr_lab.engine.tuning import given, thresholds
-from svr_lab.engine.tuning.candidate import growing
 from svr_lab.engine.tuning.search import Search
-from svr_lab.engine.tuning.stages.curves import signal_of
 from svr_lab.engine.tuning.stages.outliers import far_rows
 
 CONSTANT, PROPORTIONAL, VARYING = "constant", "proportional", "varying"
@@ -29,9 +27,7 @@ def settle_growth(search: Search) -> None:
     possible = study.is_curve and study.typical_error is None and not best.target.is_warped
     if not possible or not (asked or (study.is_standard_curve and given.may_vary_tube(study.settings))):
         return
-    rows = replace(best.rows, signal=signal_of(study))
-    start = best.hyperparameters if NOISE_FLOOR in best.hyperparameters.groups else growing(best.hyperparameters, rows)
-    proportional = best.climbed(start, search.progress, 8, rows)
+    proportional = best.self_weighted(search.progress)
     if asked:
         search.best = proportional if math.isfinite(proportional.evidence.cost) else best
         search.note(decided("noise size", PROPORTIONAL, "given"))

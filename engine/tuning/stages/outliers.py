@@ -37,7 +37,9 @@ def set_a_lone_outlier_aside(search: Search) -> None:
     few = FEWEST_WITH_AN_OUTLIER <= len(study) <= thresholds.FEW_ROWS
     if not few or best.has_outliers or best.is_exact or search.lopsided or study.settings.slack == 2:
         return
-    stiff = sorted(search.stiff, key=lambda each: -each.log_evidence)[:3]
+    # An outlier shows most clearly against a shape that can't bend to it.
+    stiff = [each for each in search.shapes if each.hyperparameters.kernel.dimension(1) < np.inf]
+    stiff = sorted(stiff, key=lambda each: -each.log_evidence)[:3]
     trials = []
     for base in dict.fromkeys([best, *stiff]):
         sizes = np.abs(base.standard_residuals()) * (np.abs(base.errors) > _coarseness(study.samples.y))
@@ -60,7 +62,7 @@ def _offer(search: Search, robust: Candidate, again: bool) -> None:
             second = None
     if search.offer("outliers", KEPT, SET_ASIDE, second.best if second else robust) and second:
         search.supersede(*{each.question for each in search.decisions} - {"outliers"})
-        search.decisions += second.decisions
+        search.decisions, search.shapes = search.decisions + second.decisions, search.shapes + second.shapes
     elif search.best is robust:
         search.amend("kernel", chosen=robust.name)
 

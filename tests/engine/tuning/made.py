@@ -5,6 +5,8 @@ import numpy as np
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.tuning.automatic import auto_fit
+from svr_lab.engine.validation.cross_validation import validate
+from svr_lab.engine.validation.result import Result
 
 
 def wave(x):
@@ -24,6 +26,11 @@ def noisy(function=wave, rows=150, columns=1, sigma=0.1, seed=0):
 
 def fitted(x, y, **settings):
     return auto_fit(Samples.of_arrays(np.array(x, float), np.array(y, float)), Settings(**settings))
+
+
+def validated(samples, settings=Settings()):
+    fit = auto_fit(samples, settings)
+    return Result(fit, settings, validate(fit, settings))
 
 
 def miss(fit, function=wave, x=None):

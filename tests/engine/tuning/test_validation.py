@@ -10,16 +10,9 @@ from svr_lab.engine.noise import serial
 from svr_lab.engine.svr.refits import cross_validated_error
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.tuning.automatic import auto_fit
-from svr_lab.engine.validation.cross_validation import validate
 from svr_lab.engine.validation.intervals import interval
 from svr_lab.engine.validation.remoteness import Remoteness
-from svr_lab.engine.validation.result import Result
-from tests.engine.tuning.made import inputs, noisy, wave
-
-
-def validated(samples, settings=Settings()):
-    fit = auto_fit(samples, settings)
-    return Result(fit, settings, validate(fit, settings))
+from tests.engine.tuning.made import inputs, noisy, validated, wave
 
 
 def wandering(rows, memory, seed):
