@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from svr_lab.engine.insight import summary
+from svr_lab.engine.insight import findings, summary
 from svr_lab.engine.validation.result import Result
 from svr_lab.engine.wording import number
 
@@ -15,6 +15,7 @@ def facts(result: Result) -> dict[str, Any]:
         "target": fit.samples.target.name,
         "inputs": [heading.name for heading in fit.samples.inputs],
         "kernel": plan.kernel.name,
+        "shape": findings.shape_name(plan),
         **plan.kernel.setting_values,
         "C": plan.C,
         "epsilon": plan.epsilon,
@@ -22,6 +23,7 @@ def facts(result: Result) -> dict[str, Any]:
         "slack": plan.slack,
         "noise": "lopsided" if plan.noise.lopsided else plan.noise.spec.name,
         "noise_sigma": plan.noise.sigma,
+        **_experiment(result),
         "support_vectors": int(fit.support.sum()),
         "on_tube": int(fit.on_tube.sum()),
         "outside_tube": int(fit.outside.sum()),
@@ -37,13 +39,33 @@ def facts(result: Result) -> dict[str, Any]:
     }
 
 
+def _experiment(result: Result) -> dict[str, Any]:
+    fit, plan, specimens = result.fit, result.fit.model.plan, findings.specimens_of(result)
+    censoring, told_apart = fit.samples.censoring, plan.record.about("specimen error") or plan.noise.between
+    return {
+        "noise_growth": findings.noise_growth(fit),
+        "specimens": len(specimens),
+        "specimen_kind": "rows" if specimens.kind == "cells" else specimens.kind,
+        "scatter_between": plan.noise.between if told_apart else None,
+        "scatter_within": plan.noise.within if told_apart else None,
+        "monotone": findings.directions(fit),
+        "log": findings.log_scales(fit),
+        "range": plan.range,
+        "censored_below": 0 if censoring is None else int((censoring < 0).sum()),
+        "censored_above": 0 if censoring is None else int((censoring > 0).sum()),
+        "set_aside": sorted(plan.set_aside),
+    }
+
+
 def lines(result: Result) -> list[str]:
     plan, unit = result.fit.model.plan, result.fit.samples.target.unit
     values = {**plan.kernel.setting_values, "C": plan.C, **({} if plan.nu is None else {"ν": plan.nu})}
     listed = ", ".join(f"{name} = {number(value)}" for name, value in values.items())
+    shape, kernel = findings.shape_name(plan), f"{plan.kernel.label} kernel"
+    named = kernel if shape == plan.kernel.label else f"{shape} ({kernel})"
     return [
-        f"{plan.kernel.label} kernel, {listed}, ε = {number(plan.epsilon, unit)}, {plan.slack}-norm slack",
+        f"{named}, {listed}, ε = {number(plan.epsilon, unit)}, {plan.slack}-norm slack",
         summary.headline(result),
-        *([summary.accuracy(result.validation, unit)] if result.validation else []),
+        *([summary.accuracy(result)] if result.validation else []),
         *plan.reasons,
     ]

@@ -1,9 +1,13 @@
 """The flags that correct how a table is read, shared by every command that reads one."""
 
 import argparse
-import csv
+from contextlib import suppress
+from dataclasses import replace
 
+from svr_lab.engine.cli.column_lists import column_names, expanded, may_be_expanded
+from svr_lab.engine.data.reading import read_table
 from svr_lab.engine.data.reading.options import DATE_ORDERS, DECIMAL_MARKS, SEPARATORS, ReadOptions
+from svr_lab.engine.errors import Refusal
 
 
 def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,7 +34,7 @@ def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def read_options(args: argparse.Namespace) -> ReadOptions:
-    return ReadOptions(
+    options = ReadOptions(
         encoding=args.encoding,
         sheet=args.sheet,
         table=args.table,
@@ -45,8 +49,8 @@ def read_options(args: argparse.Namespace) -> ReadOptions:
         categories=args.categories,
         missing=tuple(args.missing),
     )
-
-
-def column_names(text: str) -> tuple[str, ...]:
-    """Names separated by commas. A name that holds a comma is put in double quotes."""
-    return tuple(name.strip() for row in csv.reader(text.splitlines(), skipinitialspace=True) for name in row)
+    names: tuple[str, ...] = ()
+    if any(map(may_be_expanded, options.categories)) and args.data.is_file():  # a pipe can be read only once
+        with suppress(Refusal):  # the reading proper says what is wrong
+            names = read_table(args.data, replace(options, categories=(), stack=False)).names
+    return replace(options, categories=expanded(options.categories, names)) if names else options

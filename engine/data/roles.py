@@ -56,6 +56,17 @@ def guess_roles(
     return Roles(target, tuple(dict.fromkeys(inputs)), weights, errors, group, time)
 
 
+def with_constants(table: Table, roles: Roles) -> Roles:
+    """The constant numeric columns, which a guess passes over, as inputs too, unless the inputs were picked."""
+    others = {field: getattr(roles, field) for field in OPTIONAL_ROLES}
+    if roles != guess_roles(table, roles.target, **others):
+        return roles
+    flaws, used = flaw.flaws_of(table), role_names(roles)
+    complete = (column.name for column in table.columns if column.heading.kind == "number" and not column.missing)
+    constants = {name for name in complete if flaws[name] == flaw.CONSTANT and name not in used}
+    return replace(roles, inputs=tuple(name for name in table.names if name in constants or name in roles.inputs))
+
+
 def role_names(roles: Roles) -> dict[str, str]:
     """The role of each used column, in words."""
     names = dict.fromkeys(roles.inputs, "Input") | {roles.target: "Target"}

@@ -1,7 +1,10 @@
 """A result in plain words, as the window and the command line give it."""
 
+from dataclasses import replace
+
+from svr_lab.engine.data.folds import outermost
+from svr_lab.engine.insight.findings import specimens_of, units_held_out
 from svr_lab.engine.validation.result import Result
-from svr_lab.engine.validation.scores import Validation
 from svr_lab.engine.wording import count, number
 
 LEAST_USEFUL_R2 = 0.02
@@ -39,14 +42,19 @@ def headline(result: Result) -> str:
     return " · ".join(parts)
 
 
-def accuracy(validation: Validation, unit: str) -> str:
+def accuracy(result: Result) -> str:
+    """Empty until the fit is validated."""
+    if (validation := result.validation) is None:
+        return ""
+    unit, specimens = result.fit.samples.target.unit, specimens_of(result)
+    ends = ", never the lowest or highest" if outermost(replace(result.fit.samples, specimens=specimens)).any() else ""
     blocks = (
         ""
         if validation.block_rmse is None
         else f" On held-out blocks the SVR gives RMSE {number(validation.block_rmse, unit)}."
     )
     return (
-        f"On unseen rows ({validation.folds}): RMSE {number(validation.rmse, unit)}, "
+        f"On unseen {units_held_out(specimens)} ({validation.folds}{ends}): RMSE {number(validation.rmse, unit)}, "
         f"MAE {number(validation.mae, unit)}, R² {validation.r2:.3f}. "
         f"A linear fit gives RMSE {number(validation.linear_rmse, unit)}.{blocks}"
     )

@@ -1,12 +1,13 @@
 """Changing some settings, and dropping those that the change makes meaningless."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.kernels import KINDS, SETTING_LABELS
-from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.svr.settings import Direction, Settings
 from svr_lab.engine.tuning.given import SEARCHED, open_kernels
 
 
@@ -25,9 +26,45 @@ def changed_settings(settings: Settings, **changes: Any) -> Settings:
     return changed
 
 
+def with_direction(
+    monotone: tuple[tuple[str, Direction], ...], inputs: Sequence[str], name: str, direction: Direction | None
+) -> tuple[tuple[str, Direction], ...]:
+    """The directions with that of one of the inputs changed. None puts that one alone on auto."""
+    asked = dict(monotone)
+    if direction is None and "" in asked and name in inputs:
+        asked = dict.fromkeys(inputs, asked.pop("")) | asked
+    asked.pop(name, None)
+    return tuple(sorted((asked | {name: direction} if direction else asked).items()))
+
+
+def ordered_inputs(dataset: Dataset) -> list[str]:
+    """Those along which a fit can rise or fall."""
+    kinds = {column.name: column.heading.kind for column in dataset.table.columns}
+    return [name for name in dataset.roles.inputs if kinds.get(name) in ("number", "date")]
+
+
+def numeric_columns(dataset: Dataset) -> list[str]:
+    """The inputs and the target, as far as they are of a kind that has a logarithm."""
+    numeric = {column.name for column in dataset.table.columns if column.heading.kind == "number"}
+    return [name for name in (*dataset.roles.inputs, dataset.roles.target) if name in numeric]
+
+
 def settings_for_target(settings: Settings, before: Dataset | Samples, after: Dataset) -> Settings:
-    """Settings that were made for other data. A new target puts those in its units back on auto."""
-    return settings if _target(before) == _target(after) else replace(settings, epsilon=None, range=None)
+    """Settings that were made for other data.
+
+    A new target puts back on auto what was said of the old one. So does a column that is no longer used, or a role
+    that now decides the matter.
+    """
+    if _target(before) != _target(after):
+        settings = replace(settings, epsilon=None, range=None, monotone=(), proportional=None)
+    roles, ordered, numeric = after.roles, ordered_inputs(after), numeric_columns(after)
+    return replace(
+        settings,
+        monotone=tuple(pair for pair in settings.monotone if (pair[0] in ordered if pair[0] else ordered)),
+        log=tuple(name for name in settings.log if name in numeric),
+        specimens=None if roles.group or roles.time else settings.specimens,
+        proportional=None if roles.errors else settings.proportional,
+    )
 
 
 def _target(data: Dataset | Samples) -> tuple[str, str]:

@@ -26,6 +26,8 @@ COMMANDS: list[list[str]] = [
     ["fit", ONE_INPUT, "--nu", "0.5", "--no-validate"],
     ["fit", ONE_INPUT, "--slack", "2", "--no-validate"],
     *(["fit", ONE_INPUT, "--kernel", kernel, "--no-validate"] for kernel in KERNELS),
+    ["fit", "standard-curve.csv", "--log", "1", "--monotone", "up", "--range", "-1:", "--save", "curve.svrlab"],
+    ["export", "curve.svrlab", "--format", "report", "--output", "curve.pdf"],
     ["predict", "model.svrlab", MANY_INPUTS, "--interval", "0.9"],
     *(["export", "model.svrlab", "--format", kind, "--output", name] for kind, name in EXPORTS),
     ["inspect", "m.xlsx"],

@@ -1,0 +1,65 @@
+"""What a fit took the experiment to be, in a few words each, read from the plan that was fitted."""
+
+import math
+
+from svr_lab.engine.data.design import with_specimens
+from svr_lab.engine.data.specimens import NOUNS, Specimens
+from svr_lab.engine.kernels.linear import Linear
+from svr_lab.engine.svr.encoding import features
+from svr_lab.engine.svr.fit import Fit
+from svr_lab.engine.svr.plan import Plan
+from svr_lab.engine.svr.settings import Direction
+from svr_lab.engine.validation.result import Result
+from svr_lab.engine.wording import number
+
+
+def specimens_of(result: Result) -> Specimens:
+    """Those that validation holds out whole. A fit with nothing left to choose has not looked for them."""
+    specimens = with_specimens(result.fit.samples, result.settings.specimens).specimens
+    assert specimens is not None
+    return specimens
+
+
+def units_held_out(specimens: Specimens) -> str:
+    if specimens.kind == "times":
+        return "stretches of time"
+    return "rows" if specimens.are_rows else f"{NOUNS[specimens.kind]}s"
+
+
+def shape_name(plan: Plan) -> str:
+    """The kernel's label, unless a warp under it makes that misleading."""
+    first, *others = plan.kernel.terms
+    labels = [" × ".join(term.label for term in product) for product in plan.kernel.products]
+    if any(each.width for each in plan.inputs):
+        labels[0] = "S-curve" if isinstance(first, Linear) else f"{labels[0]} on an S-curve"
+    elif isinstance(first, Linear) and not others and any(each.knee for each in (*plan.inputs, plan.target)):
+        return "Line on a log scale"
+    return " + ".join(dict.fromkeys(labels))
+
+
+def directions(fit: Fit) -> dict[str, Direction]:
+    return {fit.samples.inputs[index].name: "up" if sign > 0 else "down" for index, sign in fit.model.plan.monotone}
+
+
+def log_scales(fit: Fit) -> list[str]:
+    """The columns whose scale is logarithmic, or becomes so away from some origin."""
+    samples, plan = fit.samples, fit.model.plan
+    owners = (samples.inputs[index] for index, _ in features(samples.inputs))
+    pairs = (*zip(owners, plan.inputs, strict=True), (samples.target, plan.target))
+    return [heading.name for heading, transform in pairs if transform.knee and transform.gain]
+
+
+def noise_growth(fit: Fit) -> str:
+    """A logarithm-like target makes the noise grow with the signal too, though not always in proportion."""
+    plan = fit.model.plan
+    if fit.samples.errors is not None:
+        return "error bars"
+    if plan.noise.profile is not None or (plan.target.knee and plan.target.origin == 0 and not plan.noise.varies):
+        return "proportional"
+    return "varying" if plan.noise.varies or plan.target.knee else "constant"
+
+
+def range_words(low: float, high: float) -> str:
+    if math.isinf(low):
+        return "any value" if math.isinf(high) else f"{number(high, digits=6)} or less"
+    return f"{number(low, digits=6)} " + ("or more" if math.isinf(high) else f"to {number(high, digits=6)}")
