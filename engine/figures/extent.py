@@ -1,5 +1,7 @@
 """Where values lie on an axis, and how much of each axis a figure needs."""
 
+import math
+
 import numpy as np
 
 from svr_lab.engine.arrays import Floats
@@ -7,16 +9,36 @@ from svr_lab.engine.figures.figure import Axis, Band, Bars, Figure, Heatmap, Lay
 
 Span = tuple[float, float]
 MARGIN = 0.04
+LARGEST_EXPONENT = 300
 
 
 def on_axis(values: Floats, axis: Axis) -> Floats:
     """Positions along the axis: the values, or their logarithms with NaN for those that have none."""
     values = np.asarray(values, float)
+    if axis.log and axis.knee:  # far from 0 this is the logarithm
+        return np.arcsinh(values / axis.knee) / math.log(10) + math.log10(axis.knee / 2)
     return np.log10(np.where(values > 0, values, np.nan)) if axis.log else values
 
 
 def off_axis(position: float, axis: Axis) -> float:
-    return 10.0 ** min(position, 300) if axis.log else position
+    return float(values_at(np.array(position), axis))
+
+
+def values_at(positions: Floats, axis: Axis) -> Floats:
+    if not axis.log:
+        return positions
+    values = 10.0 ** np.minimum(positions, LARGEST_EXPONENT)
+    if axis.knee:
+        values -= 10.0 ** np.minimum(2 * math.log10(axis.knee / 2) - positions, LARGEST_EXPONENT)
+    return values
+
+
+def even_values(start: float, end: float, how_many: int, axis: Axis) -> Floats:
+    """From `start` to exactly `end`, evenly spaced as the axis shows them."""
+    first, last = on_axis(np.array([start, end]), axis)
+    values = values_at(np.linspace(first, last, how_many), axis)
+    values[[0, -1]] = start, end
+    return values
 
 
 def cell_edges(centres: Floats, axis: Axis) -> Span:

@@ -6,19 +6,23 @@ from typing import Literal
 from svr_lab.engine.arrays import Floats, Ints
 from svr_lab.engine.figures.palette import Tone
 
-Marker = Literal["circle", "square", "triangle", "diamond", "cross", "star"]
+Marker = Literal["circle", "square", "triangle", "diamond", "cross", "star", "up", "down", "left", "right"]
 Dash = Literal["solid", "dashed", "dotted"]
 
 
 @dataclass(frozen=True)
 class Axis:
-    """A `date` axis holds seconds since 1970. `categories` name the positions 0, 1, 2 and so on."""
+    """A `date` axis holds seconds since 1970. `categories` name the positions 0, 1, 2 and so on.
+
+    A `log` axis with a `knee` turns linear within that distance of 0, so that a blank has a place on it.
+    """
 
     label: str = ""
     log: bool = False
     date: bool = False
     limits: tuple[float, float] | None = None
     categories: tuple[str, ...] = ()
+    knee: float = 0.0
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -1,6 +1,6 @@
 """Ticks for the screen and for exports. Every label is the whole value, never an offset from a hidden one.
 
-Positions on a logarithmic axis are exponents of ten.
+Positions on a logarithmic axis are exponents of ten, except near its knee.
 """
 
 import math
@@ -8,6 +8,9 @@ from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 
+import numpy as np
+
+from svr_lab.engine.figures.extent import LARGEST_EXPONENT, off_axis, on_axis
 from svr_lab.engine.figures.figure import Axis
 
 DAY = 86_400
@@ -16,7 +19,6 @@ TIME_STEPS = (1, 2, 5, 15, 30, 60, 120, 300, 900, 1800, 3600, 7200, 21_600, 43_2
 MONTH_STEPS = (1, 2, 3, 6, 12, 24, 60, 120, 240, 600, 1200, 6000, 24_000)
 CALENDAR_SECONDS = (-6e10, 2.5e11)  # about the years 70 to 9900
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-LARGEST_EXPONENT = 300
 FEWEST_STEPS, MOST_STEPS_FOR_A_SCALE, STEPS_FACTOR = 2.5, 20, 1.25
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -75,7 +77,7 @@ def _ticks(axis: Axis, low: float, high: float, least_step: float) -> Ticks:
         positions = _multiples(max(low, 0), min(high, len(axis.categories) - 1), math.ceil(least_step))
         return positions, [axis.categories[round(position)] for position in positions]
     if axis.log:
-        return _log_ticks(low, high, least_step)
+        return _ticks_with_zero(axis, low, high, least_step) if axis.knee else _log_ticks(low, high, least_step)
     if _is_date(axis, low, high):
         return (seconds := _moments(low, high, least_step)), _date_labels(seconds)
     return (values := _multiples(low, high, _round_step(least_step))), number_labels(values)
@@ -98,6 +100,10 @@ def _log_ticks(low: float, high: float, least_step: float) -> Ticks:
         step = _round_step(1.5 * least_step * (10**high - 10**low) / (high - low))
         values = [value for value in _multiples(10**low, 10**high, step) if value > 0]
         return [math.log10(value) for value in values], number_labels(values)
+    return _decade_ticks(low, high, least_step)
+
+
+def _decade_ticks(low: float, high: float, least_step: float) -> Ticks:
     if least_step < math.log10(2):
         marks = [(lead, power) for power in range(math.floor(low), math.floor(high) + 1) for lead in (1, 2, 5)]
         marks = [(lead, power) for lead, power in marks if low <= power + math.log10(lead) <= high]
@@ -107,6 +113,23 @@ def _log_ticks(low: float, high: float, least_step: float) -> Ticks:
     if all(-3 <= position <= 4 for position in positions):
         return positions, [f"{lead * 10.0**power:g}" for lead, power in marks]
     return positions, [("" if lead == 1 else f"{lead}×") + _power(power) for lead, power in marks]
+
+
+def _ticks_with_zero(axis: Axis, low: float, high: float, least_step: float) -> Ticks:
+    start, end, zero = off_axis(low, axis), off_axis(high, axis), math.log10(axis.knee / 2)
+    if high - low < 1 and end > start:
+        values = _multiples(start, end, _round_step(1.5 * least_step * (end - start) / (high - low)))
+        return on_axis(np.array(values), axis).tolist(), number_labels(values)
+    # Each side has the ticks of a plain logarithmic axis, from where they are clear of 0.
+    nearest = max(zero + least_step, math.log10(2 * axis.knee))
+    marks = [(0.0, "0")]
+    for sign, prefix, inner, outer in ((1, "", start, end), (-1, "−", -end, -start)):
+        first = max(nearest, math.log10(inner)) if inner > 0 else nearest
+        if outer > 10.0**first:
+            powers, labels = _decade_ticks(first, math.log10(outer), least_step)
+            marks += [(sign * 10.0**power, prefix + label) for power, label in zip(powers, labels, strict=True)]
+    marks = sorted(mark for mark in marks if mark[0] or low <= zero <= high)
+    return on_axis(np.array([value for value, _ in marks]), axis).tolist(), [label for _, label in marks]
 
 
 def _is_date(axis: Axis, low: float, high: float) -> bool:

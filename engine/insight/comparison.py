@@ -1,6 +1,7 @@
 """Several fits in one table and one plot. They may come from different rows, and even different tables."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,7 +10,9 @@ from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.data.table import Heading
 from svr_lab.engine.figures.figure import Dash, Figure, Layer, Line, Marker, Points
 from svr_lab.engine.figures.palette import SERIES, Tone
-from svr_lab.engine.insight.fit_figures import axis
+from svr_lab.engine.insight.findings import shape_name
+from svr_lab.engine.insight.fit_figures import input_axis, target_axis
+from svr_lab.engine.insight.row_marks import Kind, limit_kinds, row_points
 from svr_lab.engine.insight.slices import slice_along, typical_row
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.validation.result import Result
@@ -23,7 +26,7 @@ COLUMNS = {
     "CV MAE": "The mean absolute error on those rows",
     "CV R²": "The share of the variance explained on those rows",
     "Fit RMSE": "The RMSE on the fitted rows, which overfitting flatters",
-    "Kernel": "The kernel",
+    "Kernel": "The kernel, or the shape that it has on a warped input",
     "ε": "The tube's half-width, and ν if that set it",
     "C": "The cost of slack",
     "γ": "The kernel's γ",
@@ -39,13 +42,13 @@ _MARKERS: tuple[Marker, ...] = ("square", "triangle", "diamond")
 def comparison_row(result: Result) -> tuple[str, ...]:
     """One cell for each of `COLUMNS`."""
     fit, plan, validation = result.fit, result.fit.model.plan, result.validation
-    kernel, own, inputs = plan.kernel, plan.kernel.setting_values, fit.samples.inputs
+    own, inputs = plan.kernel.setting_values, fit.samples.inputs
     scores = (validation.rmse, validation.mae, validation.r2) if validation else (None,) * 3
     return (
         result.name or CURRENT,
         *("–" if score is None else number(score, digits=4) for score in scores),
         number(fit.rmse, digits=4),
-        kernel.label + (f" {own['degree']}" if "degree" in own else ""),
+        shape_name(plan) + (f" {own['degree']}" if "degree" in own else ""),
         number(plan.epsilon) + ("" if plan.nu is None else f" (ν = {number(plan.nu)})"),
         number(plan.C),
         number(own["gamma"]) if "gamma" in own else "–",
@@ -65,13 +68,15 @@ def comparison_figure(
     current: Result | None, pinned: Sequence[Result], along: int = 0, progress: Progress | None = None
 ) -> Figure:
     """Each fit's curve along one input of the current fit (else of the first), all at the same other inputs."""
-    reference, progress = (current or pinned[0]).fit, progress or Progress()
-    samples, cut = reference.samples, slice_along(reference, along)
-    heading, values = samples.inputs[along], samples.x[:, along]
+    reference, progress = current or pinned[0], progress or Progress()
+    samples, x_axis = reference.fit.samples, input_axis(reference, along)
+    cut = slice_along(reference.fit, along, axis=x_axis)
 
     # Rows could be moved onto a slice only by one of the fits, which would then look the best.
-    rows = Points(values, samples.y, size=4, rows=samples.rows if current else None, tone="muted")
-    layers: list[Layer] = [rows] if len(samples.inputs) == 1 else []
+    layers: list[Layer] = []
+    if len(samples.inputs) == 1:
+        rows = row_points(samples.x[:, 0], samples.y, samples.rows, 4, [Kind(), *limit_kinds(samples.censoring)])
+        layers += rows if current else [replace(each, rows=None) for each in rows]
     for place, result in enumerate([*pinned, *filter(None, [current])]):
         progress.check()
         if not _is_comparable(result, samples, along):
@@ -84,7 +89,7 @@ def comparison_figure(
         else:
             layers.append(Line(cut.x, curve, _DASHES[style], 1.5 if tone == "ink" else 2.5, label=label, tone=tone))
     title = "Slice, with other inputs at typical values" if len(samples.inputs) > 1 else ""
-    return Figure(axis(heading), axis(samples.target), tuple(layers), title)
+    return Figure(x_axis, target_axis(reference), tuple(layers), title)
 
 
 def comparison_caption(current: Result | None, pinned: Sequence[Result], along: int = 0) -> str:

@@ -4,8 +4,9 @@ import numpy as np
 
 from svr_lab.engine.arrays import Floats
 from svr_lab.engine.errors import Refusal
-from svr_lab.engine.figures.figure import Figure, Heatmap, Layer, Line, Points
-from svr_lab.engine.insight.fit_figures import axis
+from svr_lab.engine.figures.extent import even_values
+from svr_lab.engine.figures.figure import Axis, Figure, Heatmap, Layer, Line, Points
+from svr_lab.engine.insight.fit_figures import scaled_axis
 from svr_lab.engine.insight.slices import typical_row
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.svr.fit import Fit
@@ -20,7 +21,8 @@ def contour_figure(fit: Fit, across: int, up: int, progress: Progress | None = N
     samples, progress = fit.samples, progress or Progress()
     if across == up:
         raise Refusal("A contour map needs two different inputs.")
-    xs, ys = _grid(fit, across), _grid(fit, up)
+    x_axis, y_axis = (scaled_axis(samples.inputs[index], samples.x[:, index]) for index in (across, up))
+    xs, ys = _grid(fit, across, x_axis), _grid(fit, up, y_axis)
     line = np.tile(typical_row(samples), (len(xs), 1))
     line[:, across] = xs
     values = np.empty((len(ys), len(xs)))
@@ -35,14 +37,14 @@ def contour_figure(fit: Fit, across: int, up: int, progress: Progress | None = N
     if "category" not in {heading.kind for heading in headings} and np.ptp(values) > 1e-9 * np.abs(values).max():
         layers.append(_contours(xs, ys, values, samples.target.unit))
     layers.append(Points(samples.x[:, across], samples.x[:, up], size=4, rows=samples.rows, label="Rows", tone="red"))
-    return Figure(axis(headings[0]), axis(headings[1]), tuple(layers), "Contour map")
+    return Figure(x_axis, y_axis, tuple(layers), "Contour map")
 
 
-def _grid(fit: Fit, index: int) -> Floats:
+def _grid(fit: Fit, index: int, axis: Axis) -> Floats:
     heading, values = fit.samples.inputs[index], fit.samples.x[:, index]
     if heading.kind == "category":
         return np.arange(len(heading.levels), dtype=float)
-    return np.linspace(values.min(), values.max(), _CELLS if np.ptp(values) else 1)
+    return even_values(values.min(), values.max(), _CELLS if np.ptp(values) else 1, axis)
 
 
 def _contours(xs: Floats, ys: Floats, values: Floats, unit: str) -> Line:

@@ -1,6 +1,6 @@
 """The plots of a fit: the curve or a slice of it, the residuals, and predicted against measured."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,8 +10,9 @@ from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.data.synthetic import true_function
 from svr_lab.engine.data.table import Heading
 from svr_lab.engine.errors import Refusal
-from svr_lab.engine.figures.figure import Axis, Band, Figure, Layer, Line, Marker, Points, Stems
-from svr_lab.engine.figures.palette import Tone
+from svr_lab.engine.figures.figure import Axis, Band, Figure, Layer, Line, Points, Stems
+from svr_lab.engine.figures.spacing import is_dilution_series, knee_for_blank
+from svr_lab.engine.insight.row_marks import Kind, limit_kinds, row_points, special_kinds
 from svr_lab.engine.insight.slices import Slice, slice_along
 from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.validation.intervals import interval
@@ -24,11 +25,14 @@ FEW_ROWS = 300
 
 @dataclass(frozen=True)
 class Shown:
-    """What the plots hold. `along` is the input on the x axis, and `span` the part of it that is in view."""
+    """What the plots hold. `along` is the input on the x axis, and `span` the part of it that is in view.
+
+    With `log_x` None, that axis has the scale that suits the input.
+    """
 
     along: int = 0
     span: tuple[float, float] | None = None
-    log_x: bool = False
+    log_x: bool | None = None
     tube: bool = True
     support: bool = True
     slacks: bool = True
@@ -54,32 +58,63 @@ def axis(heading: Heading, prefix: str = "") -> Axis:
     return Axis(prefix + heading.label, date=heading.kind == "date", categories=heading.levels)
 
 
+def scaled_axis(heading: Heading, values: Floats, log: bool | None = None) -> Axis:
+    """Unless `log` says otherwise, a dilution series gets a logarithmic axis. A blank has a place on that."""
+    if heading.kind != "number":
+        return axis(heading)
+    knee = knee_for_blank(values) if np.fmin.reduce(values, initial=np.inf) == 0 else 0.0
+    return Axis(heading.label, is_dilution_series(values) if log is None else log, knee=knee)
+
+
+def input_axis(result: Result, along: int, span: tuple[float, float] | None = None) -> Axis:
+    """For any plot along an input: logarithmic if the user gave it such a scale, or if it is a dilution series."""
+    heading, values = result.fit.samples.inputs[along], result.fit.samples.x[:, along]
+    made = scaled_axis(heading, values, True if heading.name in result.settings.log else None)
+    return replace(made, knee=knee_for_blank(values)) if made.log and span and span[0] <= 0 else made
+
+
+def target_axis(result: Result) -> Axis:
+    samples = result.fit.samples
+    return (
+        scaled_axis(samples.target, samples.y, True)
+        if samples.target.name in result.settings.log
+        else axis(samples.target)
+    )
+
+
 def fit_figures(result: Result, dataset: Dataset | None = None, shown: Shown | None = None) -> FitFigures:
     """The dataset adds its true function and the rows that are left out."""
     fit, shown = result.fit, shown or Shown()
     samples, several = fit.samples, len(fit.samples.inputs) > 1
-    cut = slice_along(fit, shown.along, shown.span, shown.log_x)
-    x, x_axis = samples.x[:, shown.along], axis(samples.inputs[shown.along])
+    x, x_axis = samples.x[:, shown.along], input_axis(result, shown.along, shown.span)
+    x_axis = x_axis if shown.log_x is None else replace(x_axis, log=shown.log_x)
+    cut = slice_along(fit, shown.along, shown.span, x_axis)
     bounds, notes = _interval(result, cut) if shown.interval else ([], ())
 
     layers = _tube(cut, 0.0, "ε-tube", TUBE_HANDLE) if shown.tube else []
     if several:
         moved = np.interp(x, cut.x, cut.middle) + fit.residuals
-        size = _point_size(samples) - 1
-        layers.append(Points(x, moved, size=size, rows=samples.rows, label="Rows, moved to the slice", tone="muted"))
+        kinds = [Kind(label="Rows, moved to the slice"), *special_kinds(fit)]
+        layers += row_points(x, moved, samples.rows, _point_size(samples) - 1, kinds)
     else:
         layers += _strokes(fit, x, shown)
-        layers += _classes(fit, x, samples.y, shown.support, POINT_HANDLE if shown.movable_points else "")
-        layers += _left_out(dataset)
+        handle = POINT_HANDLE if shown.movable_points else ""
+        layers += row_points(x, samples.y, samples.rows, _point_size(samples), _kinds(fit, shown.support), None, handle)
+        layers += (left_out := _left_out(dataset))
+        if any((each.x == 0).any() for each in left_out):
+            x_axis = replace(x_axis, knee=knee_for_blank(x))
     layers += _truth(dataset, cut) if shown.truth else []
     title = "Slice, with other inputs at typical values" if several else ""
     # A curve is lost under a crowd of points, and a few close points are lost under the curve.
     over = [layer for layer in layers if isinstance(layer, Points) and len(samples) <= FEW_ROWS]
     under = [layer for layer in layers if layer not in over]
-    curve = Figure(x_axis, axis(samples.target), (*under, *bounds, *_curve(cut), *over), title)
+    y_axis = axis(samples.target) if several else target_axis(result)  # a moved row can be negative
+    curve = Figure(x_axis, y_axis, (*under, *bounds, *_curve(cut), *over), title)
 
     around = _tube(cut, cut.middle, "", "") if shown.tube and not several else []
-    scatter = _classes(fit, x, fit.residuals, shown.support, labelled=False)
+    unlabelled = [replace(kind, label="") for kind in _kinds(fit, shown.support)]
+    known = None if samples.censoring is None else samples.tells_against(fit.fitted)
+    scatter = row_points(x, fit.residuals, samples.rows, _point_size(samples), unlabelled, known)
     unit = samples.target.unit
     residuals = Figure(
         x_axis,
@@ -93,10 +128,11 @@ def fit_figures(result: Result, dataset: Dataset | None = None, shown: Shown | N
 
 
 def predicted_against_measured(fit: Fit, predicted: Floats | None = None, title: str = "") -> Figure:
-    """Of the fitted values, or of other predictions for the same rows."""
+    """Of the fitted values, or of other predictions for the same rows, with NaN where there is none."""
     samples = fit.samples
     ends = np.array([samples.y.min(), samples.y.max()])
-    points = _classes(fit, samples.y, fit.fitted if predicted is None else predicted, by_kind=predicted is None)
+    kinds, values = _kinds(fit, predicted is None, sideways=True), fit.fitted if predicted is None else predicted
+    points = row_points(samples.y, values, samples.rows, _point_size(samples), kinds, np.isfinite(values))
     diagonal = Line(ends, ends, width=1.5, label="Perfect fit", tone="blue")
     return Figure(axis(samples.target, "Measured "), axis(samples.target, "Predicted "), (*points, diagonal), title)
 
@@ -104,31 +140,30 @@ def predicted_against_measured(fit: Fit, predicted: Floats | None = None, title:
 def data_figure(dataset: Dataset, along: int = 0) -> Figure:
     """The rows alone, for as long as there is no fit."""
     x, y = dataset.table.column(dataset.roles.inputs[along]), dataset.table.column(dataset.roles.target)
-    points = Points(x.values, y.values, size=4, rows=dataset.table.row_numbers, label="Measured", tone="muted")
-    return Figure(axis(x.heading), axis(y.heading), (points,))
+    kinds = [Kind(label="Measured"), *limit_kinds(y.censoring)]
+    points = row_points(x.values, y.values, dataset.table.row_numbers, 4, kinds)
+    return Figure(scaled_axis(x.heading, x.values), axis(y.heading), tuple(points))
 
 
 def _point_size(samples: Samples) -> float:
     return 7 if len(samples) <= FEW_ROWS else 5 if len(samples) <= 3000 else 4
 
 
-def _classes(fit: Fit, x: Floats, y: Floats, by_kind: bool, handle: str = "", labelled: bool = True) -> list[Layer]:
-    rows, size = fit.samples.rows, _point_size(fit.samples)
-    if not by_kind:
-        return [Points(x, y, size=size, rows=rows, label="Rows" * labelled, tone="muted", handle=handle)]
-    kinds: tuple[tuple[Bools, str, Marker, Tone, float], ...] = (
-        (~fit.support, "Inside the tube", "circle", "muted", size - 1),
-        (fit.outside, "Support vector outside", "triangle", "orange", size),
-        (fit.on_tube, "Support vector on the edge", "diamond", "red", size + 1),
-    )
+def _kinds(fit: Fit, by_support: bool, sideways: bool = False) -> list[Kind]:
+    if not by_support:
+        return [Kind(label="Rows"), *special_kinds(fit, sideways)]
     return [
-        Points(x[among], y[among], marker, size, rows=rows[among], label=label * labelled, tone=tone, handle=handle)
-        for among, label, marker, tone, size in kinds
+        Kind(None, "Inside the tube", growth=-1),
+        Kind(fit.outside, "Support vector outside", "triangle", "orange"),
+        Kind(fit.on_tube, "Support vector on the edge", "diamond", "red", 1),
+        *special_kinds(fit, sideways),
     ]
 
 
 def _strokes(fit: Fit, x: Floats, shown: Shown) -> list[Layer]:
     y, errors, outside = fit.samples.y, fit.samples.errors, fit.outside
+    if aside := fit.model.plan.set_aside:
+        outside = outside & ~np.isin(fit.samples.rows, aside)
     layers: list[Layer] = []
     if errors is not None:
         layers.append(Stems(x, y - errors, y + errors, label="Error bar", tone="muted"))
@@ -183,7 +218,7 @@ def _interval(result: Result, cut: Slice) -> tuple[list[Layer], tuple[str, ...]]
     return [Line(cut.x, bound, "dashed", 1.5, label=label, tone="purple") for bound in bounds], ()
 
 
-def _left_out(dataset: Dataset | None) -> list[Layer]:
+def _left_out(dataset: Dataset | None) -> list[Points]:
     if dataset is None or not dataset.left_out:
         return []
     table, out = dataset.table, dataset.left_out_mask()

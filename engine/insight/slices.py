@@ -6,10 +6,14 @@ import numpy as np
 
 from svr_lab.engine.arrays import Bools, Floats
 from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.figures.extent import even_values
+from svr_lab.engine.figures.figure import Axis
+from svr_lab.engine.svr.encoding import features
 from svr_lab.engine.svr.fit import Fit
 
 GRID_SIZES = (301, 901, 2701)
 SMOOTH_ENOUGH = 0.01  # the second differences of the curve, over the target's range
+OWN_GRID_SIZE = 101
 ROWS_FOR_TYPICAL = 20_000
 
 
@@ -41,21 +45,25 @@ def typical_row(samples: Samples) -> Floats:
     return row
 
 
-def slice_along(fit: Fit, along: int = 0, span: tuple[float, float] | None = None, log: bool = False) -> Slice:
-    """Over `span`, or else the data's range, on a grid that is fine enough to show every wiggle."""
+def slice_along(fit: Fit, along: int = 0, span: tuple[float, float] | None = None, axis: Axis | None = None) -> Slice:
+    """Over `span`, or else the data's range, on a grid that is even on the axis and shows every wiggle."""
     samples, model = fit.samples, fit.model
     values = samples.x[:, along]
     low, high = values.min(), values.max()
     typical, discrete = typical_row(samples), samples.inputs[along].kind == "category"
     start, end = span or (low, high)
-    if log := log and end > 0 and high > 0:
-        start = start if start > 0 else values[values > 0].min()
+    axis = axis or Axis()
+    if axis.log and not axis.knee and start <= 0:
+        start, axis = (values[values > 0].min(), axis) if min(end, high) > 0 else (start, Axis())
+    further = np.empty(0) if discrete else _own_grid(fit, along, start, end)
     for size in GRID_SIZES:
-        x = np.unique(values) if discrete else (np.geomspace if log else np.linspace)(start, end, size)
+        even = np.unique(values) if discrete else even_values(start, end, size, axis)
+        x = np.union1d(even, further) if len(further) else even
         rows = np.tile(typical, (len(x), 1))
         rows[:, along] = x
         lower, middle, upper = model.tube(rows)
-        if discrete or np.abs(np.diff(middle, 2)).max() <= SMOOTH_ENOUGH * np.ptp(samples.y):
+        steps = middle[np.searchsorted(x, even)] if len(further) else middle
+        if discrete or np.abs(np.diff(steps, 2)).max() <= SMOOTH_ENOUGH * np.ptp(samples.y):
             break
 
     ratio = model.plan.noise.ratio(model.scaled(rows))
@@ -64,3 +72,12 @@ def slice_along(fit: Fit, along: int = 0, span: tuple[float, float] | None = Non
         ratio = np.interp(x, values[order], samples.errors[order]) / np.median(samples.errors)
         lower, upper = middle - model.plan.epsilon * ratio, middle + model.plan.epsilon * ratio
     return Slice(x, rows, lower, middle, upper, ratio, (x < low) | (x > high), discrete)
+
+
+def _own_grid(fit: Fit, along: int, start: float, end: float) -> Floats:
+    """Places that are even on the model's logarithm-like scale for the input, whose bends another axis may crowd."""
+    own = fit.model.plan.inputs[features(fit.samples.inputs).index((along, None))].axis
+    if own.knee is None or not own.gain or not start < end:
+        return np.empty(0)
+    first, last = own.forward(np.array([start, end]))
+    return own.backward(np.linspace(first, last, OWN_GRID_SIZE)[1:-1]).clip(start, end)

@@ -12,17 +12,19 @@ _COLOUR_REACH = 2.0
 
 
 def epsilon_figure(sweep: EpsilonSweep) -> Figure:
-    layers = (
+    layers: tuple[Layer, ...] = (
         Line(sweep.epsilons, sweep.errors, tone="blue"),
         Points(sweep.epsilons, sweep.errors, size=6, tone="blue"),
         Rule(sweep.current, dash="solid", label=f"This fit, {number(sweep.current)}", tone="orange"),
-        Rule(sweep.theory, label=f"Theory, {number(sweep.theory)}", tone="green"),
     )
+    if sweep.theory is not None:
+        layers += (Rule(sweep.theory, label=f"Theory, {number(sweep.theory)}", tone="green"),)
     return Figure(_in_units("ε", sweep.target), _in_units("Held-out RMSE", sweep.target), layers, "Error along ε")
 
 
 def epsilon_caption(sweep: EpsilonSweep) -> str:
-    return f"From {sweep.basis}, with all else kept, so compare these errors only with each other."
+    caption = f"From {sweep.basis}, with all else kept, so compare these errors only with each other."
+    return caption + (" The theory has no best ε for lopsided noise." if sweep.theory is None else "")
 
 
 def map_figure(found: SettingsMap) -> Figure:
@@ -53,7 +55,7 @@ def map_caption(found: SettingsMap) -> str:
     if found.reshaped:
         caption += (
             f" On these rows this fit scores {number(found.current, found.target.unit)}. It is not on the map,"
-            " because it gives each column a scale of its own and the map's fits don't."
+            " because fixing C and γ takes away the scales or the direction that were chosen for it."
         )
     return caption
 

@@ -11,6 +11,7 @@ from svr_lab.engine.arrays import Floats, thin
 from svr_lab.engine.data.folds import split
 from svr_lab.engine.data.table import Heading
 from svr_lab.engine.errors import Refusal
+from svr_lab.engine.insight.findings import specimens_of
 from svr_lab.engine.insight.residual_checks import find_suspects
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.svr.plan import Plan
@@ -35,13 +36,16 @@ _GAMMA_STEPS = np.linspace(-2, 2, 9)
 
 @dataclass(frozen=True, eq=False)
 class EpsilonSweep:
-    """`errors` are RMSEs, NaN where none is known yet. `basis` says which rows and folds they come from."""
+    """`errors` are RMSEs, NaN where none is known yet. `basis` says which rows and folds they come from.
+
+    For lopsided noise there is no `theory`.
+    """
 
     target: Heading
     epsilons: Floats
     errors: Floats
     current: float
-    theory: float
+    theory: float | None
     basis: str
 
 
@@ -50,7 +54,7 @@ class SettingsMap:
     """`errors[i, j]` is the RMSE at `gammas[i]` and `costs[j]`. A kernel without a γ has one row, and `gammas` None.
 
     `current` is the fit's own error on the same folds. The fit is the middle cell, unless it is `reshaped`:
-    it has scales or warps that fixing C and γ takes away.
+    it has scales, warps or a direction that fixing C and γ takes away.
     """
 
     target: Heading
@@ -86,7 +90,7 @@ def sweep_epsilon(
     plan, progress = result.fit.model.plan, progress or Progress()
     judge = _Judge(result, EPSILON_ROWS, 5, progress)
     sigma = plan.noise.sigma
-    theory = fit_optimum(noise_model(plan.noise.spec), plan.slack).tau * sigma
+    theory = None if plan.noise.lopsided else fit_optimum(noise_model(plan.noise.spec), plan.slack).tau * sigma
     reach = max(2 * sigma, 1.2 * plan.epsilon, 1e-4 * float(np.ptp(judge.samples.y))) or 1.0
     epsilons = np.linspace(0, reach, _EPSILON_STEPS)
     sweep = EpsilonSweep(
@@ -116,7 +120,7 @@ def map_settings(
     plan = adjusted_plan(result.fit, fixed)
     costs = own.C * 10**_COST_STEPS
     gammas = (gamma or 1.0) * 10 ** (_GAMMA_STEPS if has_gamma else np.zeros(1))
-    reshaped = not _scales_alike(own, plan)
+    reshaped = not _scales_alike(own, plan) or own.monotone != plan.monotone
     errors = np.full((len(gammas), len(costs)), np.nan)
     found = SettingsMap(
         result.fit.samples.target,
@@ -145,9 +149,10 @@ class _Judge:
     """Scores plans on the same folds of the same few rows."""
 
     def __init__(self, result: Result, most_rows: int, folds: int, progress: Progress) -> None:
-        samples, seed = result.fit.samples, result.settings.seed
+        samples, seed = replace(result.fit.samples, specimens=specimens_of(result)), result.settings.seed
         suspects = find_suspects(result)
         wild = np.isin(samples.rows, suspects.rows[np.abs(suspects.scores) > _WILD])
+        wild |= np.isin(samples.rows, result.fit.model.plan.set_aside)
         tame = np.flatnonzero(~wild)
         self.samples = samples.take(tame[thin(len(tame), most_rows, seed)])
         self._folds = split(self.samples, folds, seed)

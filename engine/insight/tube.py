@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from svr_lab.engine.arrays import Floats
+from svr_lab.engine.arrays import Floats, Ints
 from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.theory.noise import noise_model
@@ -16,21 +16,30 @@ from svr_lab.engine.validation.result import Result
 MOST_ROWS = 2_000
 # A σ below this share of the target is rounding error, not noise.
 ROUNDING = 1e-14
+LOPSIDED = "The noise is lopsided, and the theory gives an efficiency only for symmetric noise."
 
 
 @dataclass(frozen=True, eq=False)
 class Tube:
-    """`tau` is None while there is no fit, and for data without noise. `sigma` is in the target's `unit`."""
+    """`tau` is None while there is no fit, and for data without noise. `sigma` is in the target's `unit`.
+
+    `lopsided` noise doesn't follow `spec`, and the theory, which needs symmetry, gives it no efficiency.
+    """
 
     spec: NoiseSpec
     slack: int
     sigma: float = 0.0
     tau: float | None = None
     unit: str = ""
+    lopsided: bool = False
 
     @property
     def noise(self) -> NoiseModel:
         return noise_model(self.spec)
+
+    @property
+    def label(self) -> str:
+        return "lopsided" if self.lopsided else self.noise.label
 
 
 def tube_of(result: Result | None, settings: Settings) -> Tube:
@@ -42,15 +51,19 @@ def tube_of(result: Result | None, settings: Settings) -> Tube:
     if sigma <= ROUNDING * abs(result.fit.samples.y[0]):
         sigma = 0.0
     tau = epsilon / sigma if sigma else None
-    return Tube(
-        settings.noise or plan.noise.spec, settings.slack or plan.slack, sigma, tau, result.fit.samples.target.unit
-    )
+    unit, lopsided = result.fit.samples.target.unit, plan.noise.lopsided and settings.noise is None
+    return Tube(settings.noise or plan.noise.spec, settings.slack or plan.slack, sigma, tau, unit, lopsided)
 
 
 def levelled_errors(fit: Fit, predictions: Floats, most_rows: int = MOST_ROWS) -> Floats:
-    """Errors in the target's units, as if every row had the typical noise. A large table is sampled."""
+    """A picture of the noise: the errors of the rows that are values and not limits. A large table is sampled."""
+    rows = np.flatnonzero(fit.samples.measured)
+    return levelled_at(fit, predictions, rows[:: math.ceil(len(rows) / most_rows) or 1])
+
+
+def levelled_at(fit: Fit, predictions: Floats, rows: Ints | slice) -> Floats:
+    """Errors in the target's units, as if every row had the typical noise."""
     samples, model, target = fit.samples, fit.model, fit.model.plan.target
-    rows = slice(None, None, math.ceil(len(samples) / most_rows))
     errors = (target.forward(samples.y[rows]) - target.forward(predictions[rows])) * target.step
     if samples.errors is None:
         return errors / model.plan.noise.ratio(model.scaled(samples.x[rows]))

@@ -46,10 +46,10 @@ def predictions(result: Result, table: Table, progress: Progress) -> list[Column
 
 def residuals(result: Result, table: Table) -> list[Column]:
     fit = result.fit
-    added = _numbers(prediction=fit.fitted, residual=fit.residuals)
+    added = _numbers(prediction=fit.fitted, residual=_misses(fit, fit.fitted))
     if result.validation:
         held_out = result.validation.held_out
-        added += _numbers(held_out_prediction=held_out, held_out_residual=fit.samples.y - held_out)
+        added += _numbers(held_out_prediction=held_out, held_out_residual=_misses(fit, held_out))
     return _beside_data(fit, table, _positions(fit, table), [*added, _places(fit)])
 
 
@@ -57,6 +57,11 @@ def support_vectors(result: Result, table: Table) -> list[Column]:
     fit = result.fit
     added = [*_numbers(prediction=fit.fitted, beta=fit.beta, slack=fit.xi + fit.xi_star), _places(fit)]
     return [column.take(fit.support) for column in _beside_data(fit, table, _positions(fit, table), added)]
+
+
+def _misses(fit: Fit, predicted: Floats) -> Floats:
+    """A limit that the prediction keeps to has no residual."""
+    return np.where(fit.samples.tells_against(predicted), fit.samples.y - predicted, np.nan)
 
 
 def _positions(fit: Fit, table: Table) -> Ints:

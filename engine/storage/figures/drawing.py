@@ -9,6 +9,7 @@ from matplotlib.figure import Figure as Sheet
 from matplotlib.figure import SubFigure
 from matplotlib.font_manager import FontProperties
 
+from svr_lab.engine.figures.arrows import ARROWS
 from svr_lab.engine.figures.extent import cell_edges, extent, off_axis
 from svr_lab.engine.figures.figure import Band, Bars, Figure, Heatmap, Layer, Line, Points, Rule, Stems
 from svr_lab.engine.figures.palette import BAND_OPACITY, COLOUR_MAP, LIGHT
@@ -30,8 +31,11 @@ def draw(figure: Figure, sheet: Sheet | SubFigure) -> None:
     view = extent(figure)
     figure = thinned(figure, view, (int(width / POINTS_PER_CELL), int(height / POINTS_PER_CELL)))
     axes = sheet.add_subplot()
-    axes.set_xscale("log" if figure.x.log else "linear")
-    axes.set_yscale("log" if figure.y.log else "linear")
+    for set_scale, axis in ((axes.set_xscale, figure.x), (axes.set_yscale, figure.y)):
+        if axis.log and axis.knee:
+            set_scale("asinh", linear_width=axis.knee)
+        else:
+            set_scale("log" if axis.log else "linear")
     legend: dict[str, Artist] = {}
     for order, layer in enumerate(figure.layers):
         if isinstance(layer, Heatmap):
@@ -73,8 +77,8 @@ def _draw_layer(layer: Layer, axes: Axes, scale: float, order: float) -> Artist:
                 layer.x,
                 layer.y,
                 linestyle="none",
-                marker=MARKERS[layer.marker],
-                markersize=0.85 * layer.size * scale,
+                marker=ARROWS.get(layer.marker) or MARKERS[layer.marker],
+                markersize=(1.1 if layer.marker in ARROWS else 0.85) * layer.size * scale,
                 markerfacecolor="none" if layer.hollow else style["color"],
                 markeredgewidth=1.2 * scale if layer.hollow else 0,
                 **style,

@@ -82,3 +82,16 @@ def test_predictions_hold_every_row_and_column_though_only_some_were_fitted(expo
     for name, expected in zip(("tube_lower", "prediction", "tube_upper"), sampled.model.tube(x[:, None]), strict=True):
         assert np.delete(table[name], 5).astype(float) == pytest.approx(np.delete(expected, 5), abs=1e-6)
     assert exported("residuals", project)["note"].tolist() == [f"S{row - 1}" for row in sampled.samples.rows]
+
+
+def test_a_limit_is_written_as_one_and_has_no_residual_where_it_is_kept(exported):
+    x = np.linspace(0, 6, 40)
+    y = 3 * np.exp(-x) + np.random.default_rng(0).normal(0, 0.02, 40)
+    columns = Column(Heading("x"), x), Column(Heading("y"), np.maximum(y, 0.5), -(y < 0.5).astype(np.int64))
+    project = fitted_project(Dataset(Table(columns, np.arange(1, 41)), Roles("y", ("x",))), validated=True)
+    for key in ("predictions", "residuals"):
+        table = exported(key, project)
+        assert set(table["y"][y < 0.5]) == {"<0.5"}
+    kept = (y < 0.5) & (table["prediction"].astype(float) < 0.5)
+    assert kept.sum() > 20
+    assert ((table["residual"] == "") == kept).all()
