@@ -1,14 +1,14 @@
 """The Fit panel: the SVR's settings, each fixed by the user or chosen from the data."""
 
-from typing import Any
-
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout, QWidget
 
+from svr_lab.engine.insight.findings import shape_name
 from svr_lab.engine.kernels import KERNEL_LABELS, KINDS, SETTING_LABELS
 from svr_lab.engine.svr.plan import Plan
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.gui.document import Document
-from svr_lab.gui.widgets.choice import Choice
+from svr_lab.gui.panels.assumptions import Assumptions
+from svr_lab.gui.widgets.choice import Choice, with_auto
 from svr_lab.gui.widgets.form import Form
 from svr_lab.gui.widgets.message import Message
 from svr_lab.gui.widgets.parameter import Parameter
@@ -48,7 +48,7 @@ class FitPanel(QWidget):
         self.solver = Choice("Solver", "Both give the same checked optimum; the QP is far slower", SOLVERS)
         self.scale = QCheckBox("Standardise the data")
         self.scale.setToolTip("Makes the fit independent of units. Without it, C, γ and ε mean what they do in LIBSVM.")
-        self.message = Message()
+        self.message, self.assumptions = Message(), Assumptions(document)
         self.all_auto = button("All auto", "Choose every setting from the data", document.reset_settings)
         self.stop = button("Stop", "Stop the search, and keep the best fit so far (Esc)", document.stop)
 
@@ -69,6 +69,7 @@ class FitPanel(QWidget):
         column.setContentsMargins(0, 0, 0, 0)
         column.addLayout(heading)
         column.addWidget(body)
+        column.addWidget(self.assumptions)
 
         self.kernel.edited.connect(lambda name: document.change_settings(kernel=name))
         self.loss.edited.connect(self._choose_loss)
@@ -77,6 +78,7 @@ class FitPanel(QWidget):
         for field, parameter in self.numbers.items():
             parameter.edited.connect(lambda value, field=field: document.change_settings(**{field: value}))
             parameter.refused.connect(self.message.say)
+        self.assumptions.refused.connect(self.message.say)
         document.edited.connect(self.message.clear)
         document.setting_refused.connect(self.message.say)
         document.settings_changed.connect(self._show)
@@ -94,10 +96,10 @@ class FitPanel(QWidget):
         settings, result = self._document.settings, self._document.result
         plan = result.fit.model.plan if result else None
         kernel = plan.kernel if plan and not settings.kernel else KINDS[settings.kernel or "rbf"]
-        self.kernel.set_options(_with_auto(KERNEL_LABELS, None if settings.kernel or not plan else plan.kernel.label))
+        self.kernel.set_options(with_auto(KERNEL_LABELS, None if settings.kernel or not plan else shape_name(plan)))
         self.kernel.set_value(settings.kernel)
         loss = settings.slack if settings.nu is None else "nu"
-        self.loss.set_options(_with_auto(LOSSES, None if loss or not plan else LOSSES[plan.slack]))
+        self.loss.set_options(with_auto(LOSSES, None if loss or not plan else LOSSES[plan.slack]))
         self.loss.set_value(loss)
         self.solver.set_value(settings.solver)
         self.scale.setChecked(settings.scale)
@@ -118,7 +120,3 @@ def _chosen(plan: Plan | None, field: str) -> float | None:
     if plan is None:
         return None
     return plan.kernel.setting_values.get(field) if field in SETTING_LABELS else getattr(plan, field)
-
-
-def _with_auto(options: dict[Any, str], chosen: str | None) -> dict[Any, str]:
-    return {None: "Auto" if chosen is None else f"Auto: {chosen}", **options}

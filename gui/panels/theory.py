@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from svr_lab.engine.figures.figure import Figure
 from svr_lab.engine.insight.noise_figure import noise_figure
-from svr_lab.engine.insight.tube import Tube, tube_of
+from svr_lab.engine.insight.tube import LOPSIDED, Tube, tube_of
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.theory.efficiency import LEAST_NU, analyse, fit_optimum, optimum
 from svr_lab.engine.theory.figures import LARGEST_TAU, efficiency_figure, loss_figure
@@ -27,7 +27,7 @@ DRAG_FRAME_MS = 50
 @dataclass(frozen=True, eq=False)
 class _Picture:
     tube: Tube
-    figures: tuple[Figure, Figure | None, Figure | None]
+    figures: tuple[Figure | None, Figure | None, Figure | None]
     caption: str
 
 
@@ -103,8 +103,9 @@ class TheoryPanel(QWidget):
     def _show(self, picture: _Picture) -> None:
         self._sigma = picture.tube.sigma
         chosen = self._document.result and self._document.settings.noise is None
-        self.noise.set_chosen(picture.tube.noise.label if chosen else "")
+        self.noise.set_chosen(picture.tube.label if chosen else "")
         self.caption.setText(picture.caption)
+        self.efficiency.canvas.placeholder = LOPSIDED if picture.tube.lopsided else ""
         for plot, figure in zip((self.efficiency, self.residuals, self.loss), picture.figures, strict=True):
             plot.show_figure(figure)
 
@@ -125,6 +126,9 @@ def _picture(result: Result | None, validated: Result | None, settings: Settings
             tube, (efficiency, None, None), "The data shows no noise, so it needs no tube." if result else ""
         )
     figures = efficiency, noise_figure(validated or result, tube), loss_figure(tube.tau, tube.slack)
+    if tube.lopsided:
+        sigma = number(tube.sigma, tube.unit).replace(" ", "\u00a0")
+        return _Picture(tube, (None, *figures[1:]), f"σ = {sigma}. To follow the mean takes 2-norm slack with ε = 0.")
     return _Picture(tube, figures, _caption(tube, tube.tau))
 
 

@@ -1,6 +1,7 @@
 """An axis whose ticks stay readable for large offsets, dates, logarithms and categories."""
 
 import html
+from dataclasses import replace
 
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
@@ -31,7 +32,7 @@ class AxisItem(pg.AxisItem):
     def describe(self, axis: Axis) -> None:
         shown = self._axis
         self._axis = axis
-        if (axis.label, axis.log, axis.date, axis.categories) != (shown.label, shown.log, shown.date, shown.categories):
+        if axis != shown and replace(axis, limits=shown.limits) != shown:
             self.relabel()
 
     def share_width(self, other: "AxisItem") -> None:

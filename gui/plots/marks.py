@@ -4,8 +4,9 @@ from functools import lru_cache
 
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QPixmap, QTransform
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap, QPolygonF, QTransform
 
+from svr_lab.engine.figures.arrows import ARROWS
 from svr_lab.engine.figures.figure import Dash, Marker, Points
 from svr_lab.gui.theme import colour
 
@@ -41,7 +42,7 @@ def _marker(shape: Marker, size: float, hollow: bool, ink: str, pixel_ratio: flo
     pixmap = QPixmap(side, side)
     pixmap.fill(Qt.GlobalColor.transparent)
     scale = size * pixel_ratio * (1.0 if shape in ("circle", "square") else 1.2)
-    path = QTransform.fromScale(scale, scale).map(Symbols[_SYMBOLS[shape]])
+    path = QTransform.fromScale(scale, scale).map(_outline(shape))
     with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.translate(QPointF(side / 2, side / 2))
@@ -50,3 +51,11 @@ def _marker(shape: Marker, size: float, hollow: bool, ink: str, pixel_ratio: flo
         else:
             painter.fillPath(path, QColor(ink))
     return pixmap
+
+
+def _outline(shape: Marker) -> QPainterPath:
+    if shape not in ARROWS:
+        return Symbols[_SYMBOLS[shape]]
+    path = QPainterPath()
+    path.addPolygon(QPolygonF([QPointF(x, -y) for x, y in ARROWS[shape]]))
+    return path

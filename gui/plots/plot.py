@@ -9,7 +9,7 @@ from PySide6.QtGui import QContextMenuEvent, QPainter, QPaintEvent, QPalette, QR
 from PySide6.QtWidgets import QApplication, QMenu, QVBoxLayout, QWidget
 
 from svr_lab.engine.arrays import Ints
-from svr_lab.engine.figures.extent import Span, extent
+from svr_lab.engine.figures.extent import Span, extent, off_axis
 from svr_lab.engine.figures.figure import Figure, Heatmap, Points
 from svr_lab.engine.figures.thinning import is_crowded, thinned
 from svr_lab.gui.jobs import Lane
@@ -139,7 +139,7 @@ class Plot(QWidget):
         if figure is None or not self.zoomed:
             return figure
         x, y = (
-            replace(axis, limits=(10**low, 10**high) if axis.log else (low, high))
+            replace(axis, limits=(off_axis(low, axis), off_axis(high, axis)))
             for axis, (low, high) in zip((figure.x, figure.y), self.view(), strict=True)
         )
         return replace(figure, x=x, y=y)
@@ -152,6 +152,11 @@ class Plot(QWidget):
         if self.figure is None:
             return None
         axes = {side: replace(getattr(self.figure, side), log=log) for side, log in self.log_axes.items()}
+        if (drawn := self.canvas.layers.figure) and (self.zoomed or self.canvas.grabbed):
+            # The view is being held, so a figure that would choose another scale must wait.
+            for side in ("x", "y"):
+                if (own := getattr(self.figure, side)).label == (held := getattr(drawn, side)).label:
+                    axes[side] = replace(own, log=held.log, knee=held.knee)
         if self._leader and (leading := self._leader.figure_as_shown()):
             axes["x"] = leading.x
         return replace(self.figure, x=axes.get("x", self.figure.x), y=axes.get("y", self.figure.y))

@@ -86,6 +86,7 @@ def _cells(listed: RowList) -> Cells:
         if column == 3:
             return "left out" if np.isnan(listed.scores[row]) else f"{listed.scores[row]:+,.1f}"
         value = (listed.measured, listed.expected)[column - 1][row]
-        return "" if np.isnan(value) else number(value, digits=5)
+        side = ("<", "", ">")[listed.sides[row] + 1] if column == 1 else ""
+        return "" if np.isnan(value) else side + number(value, digits=5)
 
     return Cells(list(HEADINGS), len(listed.rows), text, tips=list(HEADINGS.values()))

@@ -86,6 +86,10 @@ class FitView(QWidget):
             action.setCheckable(True)
             action.setChecked(getattr(Shown(), name))
             action.toggled.connect(self._refresh)
+        self.log_x = menu.addAction("Logarithmic x axis")
+        self.log_x.setCheckable(True)
+        self.log_x.triggered.connect(lambda on: self.curve.set_log("x", on and self.curve.can_be_log("x")))
+        menu.aboutToShow.connect(self._show_scale)
         menu.addSeparator()
         menu.addAction("Only the points and the curve", self._show_plainly)
         show = QPushButton("Show")
@@ -108,6 +112,11 @@ class FitView(QWidget):
         row.addWidget(self.bring_back)
         row.addWidget(button("Pin", "Keep this fit, to compare it with others in the Compare tab", document.pin))
         return row
+
+    def _show_scale(self) -> None:
+        figure = self.curve.figure_as_shown()
+        self.log_x.setChecked(bool(figure and figure.x.log))
+        self.log_x.setEnabled(self.curve.can_be_log("x"))
 
     def _show_plainly(self) -> None:
         for action in self.parts.values():
@@ -183,7 +192,7 @@ class FitView(QWidget):
         shown = Shown(
             along,
             self._zoomed_span(inputs[along]),
-            self.curve.log_axes.get("x", False),
+            self.curve.log_axes.get("x"),
             movable_points=self.edit_points.isChecked(),
             **{name: action.isChecked() for name, action in self.parts.items()},
         )
@@ -204,7 +213,8 @@ class FitView(QWidget):
         same_axis = figure and figure.x.label == self._document.dataset.table.column(name).heading.label
         return figure.x.limits if figure and same_axis and self.curve.zoomed else None
 
-    def _show(self, result: Result, figures: FitFigures) -> None:
+    def _show(self, result: Result, made: tuple[FitFigures, str]) -> None:
+        figures, accuracy = made
         self._figures, self._unpainted = figures, result
         if not self._along_is_set:  # the search's rough first fits may yet change their mind
             self.along.set_value(result.fit.samples.inputs[figures.along].name)
@@ -219,12 +229,7 @@ class FitView(QWidget):
             self.message.say(" ".join(fit.notes), ("Choose a smaller ε", smaller))
         else:
             self.message.say(" ".join((*figures.notes, *summary.warnings(result))))
-        if self.edit_points.isChecked():
-            self.footer.setText(EDITING_HINT)
-        else:
-            self.footer.setText(
-                summary.accuracy(result.validation, fit.samples.target.unit) if result.validation else ""
-            )
+        self.footer.setText(EDITING_HINT if self.edit_points.isChecked() else accuracy)
 
     def _painted(self, figure: Figure | None) -> None:
         if self._unpainted and self._figures and figure is self._figures.curve:
@@ -237,5 +242,6 @@ class FitView(QWidget):
             self._document.change_settings(epsilon=float(f"{epsilon:.3g}"))
 
 
-def _figures(result: Result, dataset: Dataset, shown: Shown, along_is_set: bool, _: Job) -> FitFigures:
-    return fit_figures(result, dataset, shown if along_is_set else replace(shown, along=leading_inputs(result.fit)[0]))
+def _figures(result: Result, dataset: Dataset, shown: Shown, along_is_set: bool, _: Job) -> tuple[FitFigures, str]:
+    shown = shown if along_is_set else replace(shown, along=leading_inputs(result.fit)[0])
+    return fit_figures(result, dataset, shown), summary.accuracy(result)

@@ -35,7 +35,12 @@ class PointEditor(QObject):
     def _move(self, pointer: Pointer) -> None:
         table = self._document.dataset.table
         if pointer.handle == POINT_HANDLE and pointer.row is not None and pointer.row in table.row_numbers:
-            self._set_table(set_cells(table, pointer.row, self._cells(pointer)), "Move a point", f"point {pointer.row}")
+            target = self._document.dataset.roles.target
+            side = int(table.column(target).sides[table.row_numbers == pointer.row][0])  # a limit stays a limit
+            moved = set_cells(
+                set_cells(table, pointer.row, self._cells(pointer)), pointer.row, {target: pointer.y}, side
+            )
+            self._set_table(moved, "Move a point", f"point {pointer.row}")
 
     def _remove(self, pointer: Pointer) -> None:
         table = self._document.dataset.table

@@ -8,6 +8,11 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QComboBox
 
 
+def with_auto(options: Mapping[Any, str], chosen: str | None) -> dict[Any, str]:
+    """The options after one for None, which names what was chosen."""
+    return {None: f"Auto: {chosen}" if chosen else "Auto", **options}
+
+
 class Choice(QComboBox):
     """`options` maps each value to its text. `edited` fires only for the user's own changes."""
 

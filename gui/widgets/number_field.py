@@ -17,17 +17,24 @@ def parse_number(text: str) -> float:
 
 
 class NumberField(QLineEdit):
-    """`edited` fires only for the user's own changes. Text that is no number is put back, with `refused`."""
+    """`edited` fires only for the user's own changes. Text that is no number is put back, with `refused`.
+
+    A field with a word for `empty` may be emptied, which fires `cleared`.
+    """
 
     edited = Signal(float)
+    cleared = Signal()
     refused = Signal(str)
 
-    def __init__(self, name: str, tip: str = "", *, whole: bool = False, parent: QWidget | None = None) -> None:
+    def __init__(
+        self, name: str, tip: str = "", *, whole: bool = False, empty: str = "", parent: QWidget | None = None
+    ) -> None:
         super().__init__(parent)
         self._whole = whole
         self._value: float | None = None
         self.setAccessibleName(name)
         self.setToolTip(tip or name)
+        self.setPlaceholderText(empty)
         self.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.editingFinished.connect(self._commit)
 
@@ -44,6 +51,10 @@ class NumberField(QLineEdit):
         if not self.isModified():
             return
         self.setModified(False)
+        if self.placeholderText() and not self.text().strip():
+            self._value = None
+            self.cleared.emit()
+            return
         try:
             value = self._typed()
         except Refusal as refusal:

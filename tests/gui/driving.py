@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from svr_lab.engine.figures.extent import on_axis
 from svr_lab.engine.figures.figure import Points
 from svr_lab.gui import jobs
 
@@ -31,7 +32,9 @@ def settle(window):
 
 def place(plot, x, y):
     canvas = plot.canvas
-    return canvas.mapFromScene(canvas.view.mapViewToScene(QPointF(x, y)))
+    figure = canvas.layers.figure
+    position = QPointF(float(on_axis(x, figure.x)), float(on_axis(y, figure.y)))
+    return canvas.mapFromScene(canvas.view.mapViewToScene(position))
 
 
 def click(plot, point):
@@ -84,10 +87,12 @@ def assert_nothing_stale(window):
     fit, samples = document.result.fit, document.dataset.samples()
     assert document.result.settings == document.settings
     assert fit.samples.inputs == samples.inputs
+    named = {name for name, _ in document.settings.monotone if name} | set(document.settings.log)
+    assert named <= {*document.dataset.roles.inputs, document.dataset.roles.target}
     used = np.isin(samples.rows, fit.samples.rows)
     assert used.all() or document.project.result is None  # a stopped search may have seen only a sample
     np.testing.assert_array_equal(fit.samples.x, samples.x[used])
     np.testing.assert_array_equal(fit.samples.y, samples.y[used])
     if view.isVisible():
         drawn = np.concatenate([layer.y for layer in view.residuals.figure.layers if isinstance(layer, Points)])
-        np.testing.assert_array_equal(np.sort(drawn), np.sort(fit.residuals))
+        np.testing.assert_array_equal(np.sort(drawn), np.sort(fit.residuals[fit.samples.tells_against(fit.fitted)]))

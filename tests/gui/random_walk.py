@@ -5,6 +5,7 @@ import time
 from collections import Counter, deque
 from dataclasses import replace
 
+import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
@@ -22,6 +23,7 @@ from PySide6.QtWidgets import (
 
 from svr_lab.engine.data.recipe import Recipe
 from svr_lab.engine.data.synthetic import generate
+from svr_lab.engine.figures.extent import on_axis
 from svr_lab.engine.storage.project import Project
 from svr_lab.gui import jobs
 from svr_lab.gui.plots.plot import Plot
@@ -33,13 +35,14 @@ from svr_lab.gui.window.pages import PAGES
 from tests.gui import driving
 
 TEXTS = ("0", "1", "3", "0,5", "0.05", "40", "-1", "1e-9", "1e9", "", "abc", "<b>x", "x^2", "exp(-x^2)")
-SAMPLES = ("food-spending.csv", "nile-flow.csv", "stack-loss.csv", "penguins.csv")
+SAMPLES = ("food-spending.csv", "nile-flow.csv", "stack-loss.csv", "penguins.csv", *["standard-curve.csv"] * 3)
 MOST_ROWS = 3000
 WEIGHTS = {
     "press": 14,
     "slide": 10,
     "pick": 8,
     "type": 8,
+    "assume": 8,
     "use_plot": 16,
     "use_list": 4,
     "turn_page": 8,
@@ -120,6 +123,13 @@ class Walk:
             self.recent.append(text := self.random.choice(TEXTS))
             driving.type_into(field, text)
 
+    def assume(self):
+        self.window.show_page("Fit")
+        self.scope = self.window.fit_panel.assumptions
+        self.scope.toggle.setChecked(True)
+        self.pick()
+        self.type()
+
     def use_plot(self):
         if not (plot := self._any(Plot)):
             return
@@ -130,10 +140,12 @@ class Walk:
             if plot.figure
             else []
         )
-        if handles and self.random.random() < 0.6 and not any(plot.log_axes.values()):
+        if handles and self.random.random() < 0.6 and plot.canvas.layers.figure:
             layer = self.random.choice(handles)
             index = self.random.randrange(len(layer.x))
-            start = driving.place(plot, layer.x[index], layer.y[index])
+            drawn = plot.canvas.layers.figure
+            if np.isfinite(on_axis(layer.x[index], drawn.x) + on_axis(layer.y[index], drawn.y)):
+                start = driving.place(plot, layer.x[index], layer.y[index])
             start = start if surface.rect().contains(start) else end
         if chance < 0.5:
             driving.drag(surface, start, end, steps=2)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 
-from svr_lab.engine.figures.figure import Figure
+from svr_lab.engine.figures.figure import Bars, Figure, Line, Rule
 from svr_lab.engine.insight.noise_figure import noise_figure
 from svr_lab.engine.insight.residual_checks import fair_predictions
 from svr_lab.engine.insight.tube import Tube, levelled_errors
@@ -84,11 +84,6 @@ class OwnDensityPage(FollowingPage):
 def _figure(result: Result | None, tube: Tube) -> Figure | None:
     if (figure := noise_figure(result, tube)) is None:
         return None
-    bars, density, lower, upper = figure.layers
-    layers = (
-        replace(bars, label="your data"),
-        replace(density, label=tube.noise.label),
-        replace(lower, label="tube"),
-        upper,
-    )
+    labels = {Bars: "your data", Line: tube.noise.label, Rule: "tube"}
+    layers = tuple(replace(layer, label=labels[type(layer)]) for layer in figure.layers)
     return replace(figure, layers=layers)

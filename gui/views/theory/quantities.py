@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QVBoxLayout
 
 from svr_lab.engine.figures.figure import Figure
-from svr_lab.engine.insight.tube import Tube
+from svr_lab.engine.insight.tube import LOPSIDED, Tube
 from svr_lab.engine.theory.efficiency import fit_optimum
 from svr_lab.engine.theory.equations import IMPLIED, Equation, equations, verdict
 from svr_lab.engine.theory.figures import implied_figure
@@ -79,8 +79,9 @@ class QuantitiesPage(FollowingPage):
 def _sheet(tube: Tube) -> _Sheet:
     noise, slack = tube.noise, tube.slack
     whose, tau = ("the best", fit_optimum(noise, slack).tau) if tube.tau is None else ("your", tube.tau)
+    caveat = f"{LOPSIDED} These figures are not your fit's, but those of: " if tube.lopsided else ""
     return _Sheet(
-        f"{noise.label}; {slack}-norm slack; {whose} τ = ε/σ = {number(tau)}; in units of σ",
+        f"{caveat}{noise.label}; {slack}-norm slack; {whose} τ = ε/σ = {number(tau)}; in units of σ",
         equations(noise, tau, slack),
         verdict(noise, slack),
         IMPLIED[slack],
