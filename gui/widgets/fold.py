@@ -13,7 +13,8 @@ class Fold(QWidget):
         super().__init__()
         self._key = f"window/unfolded/{title}"
         self.body, self.summary = QWidget(), plain_label(wrap=True, muted=True)
-        self.toggle = QToolButton(autoRaise=True, checkable=True)
+        self.toggle = QToolButton(autoRaise=True)
+        self.toggle.setCheckable(True)
         self.toggle.setText(title)
         self.toggle.setAccessibleName(title)
         self.toggle.setToolTip(tip)
