@@ -133,6 +133,7 @@ def predicted_against_measured(fit: Fit, predicted: Floats | None = None, title:
     ends = np.array([samples.y.min(), samples.y.max()])
     kinds, values = _kinds(fit, predicted is None, sideways=True), fit.fitted if predicted is None else predicted
     points = row_points(samples.y, values, samples.rows, _point_size(samples), kinds, np.isfinite(values))
+    points = points if predicted is None else [each for each in points if len(each.x)]
     diagonal = Line(ends, ends, width=1.5, label="Perfect fit", tone="blue")
     return Figure(axis(samples.target, "Measured "), axis(samples.target, "Predicted "), (*points, diagonal), title)
 
