@@ -20,6 +20,7 @@ MONTH_STEPS = (1, 2, 3, 6, 12, 24, 60, 120, 240, 600, 1200, 6000, 24_000)
 CALENDAR_SECONDS = (-6e10, 2.5e11)  # about the years 70 to 9900
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 FEWEST_STEPS, MOST_STEPS_FOR_A_SCALE, STEPS_FACTOR = 2.5, 20, 1.25
+LEAST_CROWDING = 0.9
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 Ticks = tuple[list[float], list[str]]
@@ -120,14 +121,18 @@ def _ticks_with_zero(axis: Axis, low: float, high: float, least_step: float) -> 
     if high - low < 1 and end > start:
         values = _multiples(start, end, _round_step(1.5 * least_step * (end - start) / (high - low)))
         return on_axis(np.array(values), axis).tolist(), number_labels(values)
-    # Each side has the ticks of a plain logarithmic axis, from where they are clear of 0.
-    nearest = max(zero + least_step, math.log10(2 * axis.knee))
     marks = [(0.0, "0")]
     for sign, prefix, inner, outer in ((1, "", start, end), (-1, "−", -end, -start)):
-        first = max(nearest, math.log10(inner)) if inner > 0 else nearest
-        if outer > 10.0**first:
-            powers, labels = _decade_ticks(first, math.log10(outer), least_step)
-            marks += [(sign * 10.0**power, prefix + label) for power, label in zip(powers, labels, strict=True)]
+        if outer <= (first := max(inner, axis.knee / 2)):
+            continue
+        # Each side has the ticks of a plain logarithmic axis, less those that crowd as it turns linear.
+        powers, labels = _decade_ticks(math.log10(first), math.log10(outer), least_step)
+        last = math.inf
+        for power, label in zip(powers[::-1], labels[::-1], strict=True):
+            position = float(on_axis(np.array(10.0**power), axis))
+            if min(last - position, position - zero) >= LEAST_CROWDING * least_step:
+                marks.append((sign * 10.0**power, prefix + label))
+                last = position
     marks = sorted(mark for mark in marks if mark[0] or low <= zero <= high)
     return on_axis(np.array([value for value, _ in marks]), axis).tolist(), [label for _, label in marks]
 

@@ -56,7 +56,9 @@ def find_suspects(result: Result) -> RowList:
     table of this size. The worst come first.
     """
     fit, samples, gaussian = result.fit, result.fit.samples, NoiseSpec()
-    predicted, _ = fair_predictions(result)
+    # On a short curve, a held-out error tells more of the gap that the row leaves than of the row.
+    is_short = result.validation is not None and np.isnan(result.validation.held_out).any()
+    predicted = fit.fitted if is_short else fair_predictions(result)[0]
     scores = _standard_scores(result, predicted, gaussian, least_sigma=fit.model.plan.noise.sigma)
     threshold = float(noise_model(gaussian).half_width(FALSE_ALARM / len(scores)))
     known = samples.tells_against(predicted)

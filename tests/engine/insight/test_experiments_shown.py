@@ -140,3 +140,9 @@ def test_lopsided_noise_is_given_no_model_and_no_best_epsilon(fitted):
     assert not any(isinstance(layer, Line) for layer in noise_figure(result, tube).layers)
     assert "lopsided" in quantile_figure(result).title
     assert not any("Theory" in layer.label for layer in epsilon_figure(sweep_epsilon(result)).layers)
+
+
+def test_clean_standards_without_replicates_seldom_have_a_suspect(fitted):
+    x, rng = np.array([0, 0.5, 1, 2, 5, 10, 20, 50]), np.random.default_rng(0)
+    results = (fitted(x, x / (2 + x) + rng.normal(0, 0.01, len(x)), validated=True) for _ in range(12))
+    assert sum(len(find_suspects(result).rows) > 0 for result in results) <= 1
