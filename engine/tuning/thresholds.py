@@ -47,7 +47,7 @@ LOG_TARGET_ODDS = 2.0
 # Against an S in x where one in log x, the usual dose response, is possible.
 PLAIN_S_ODDS = 0.7
 # A shape that is this far behind in evidence still counts in full towards the doubt about the noise.
-NOT_RULED_OUT = 1.0
+NOT_RULED_OUT = 2.0
 # Noise beyond this share of the standards' spread counts against a shape: so much for each factor of e, up to a limit.
 USUAL_NOISE, NOISE_ODDS, MOST_NOISE_ODDS = 0.06, 1.5, 2.3
 
