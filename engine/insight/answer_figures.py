@@ -6,10 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from svr_lab.engine.arrays import Bools, Floats
-from svr_lab.engine.figures.figure import Axis, Figure, Layer, Line, Points, Rule, Stems
+from svr_lab.engine.figures.figure import Axis, Dash, Figure, Layer, Line, Points, Rule, Stems
 from svr_lab.engine.insight.calibration import Reading, is_curve
+from svr_lab.engine.insight.detection import Limits
 from svr_lab.engine.insight.fit_figures import Shown, axis, fit_figures
 from svr_lab.engine.insight.prediction import Predictions
+from svr_lab.engine.insight.recovery import ACCEPTED, Performance
 from svr_lab.engine.validation.intervals import interval
 from svr_lab.engine.validation.result import Result
 
@@ -36,7 +38,7 @@ def prediction_figure(result: Result, found: Predictions, marked: bool = True) -
     return replace(figure, layers=(*figure.layers, *layers))
 
 
-def slope_figure(result: Result, found: Predictions) -> Figure:
+def slope_figure(result: Result, found: Predictions, along: Axis) -> Figure:
     assert found.slope is not None
     (heading,), target, x = result.fit.samples.inputs, result.fit.samples.target, found.inputs[0].values
     per = "s" if heading.kind == "date" else heading.unit
@@ -46,10 +48,10 @@ def slope_figure(result: Result, found: Predictions) -> Figure:
         Line(x, found.slope, "dotted", tone="blue"),
         Line(x, np.where(found.extrapolated, np.nan, found.slope), tone="blue"),
     )
-    return Figure(axis(heading), Axis(f"Slope{unit}"), layers)
+    return Figure(along, Axis(f"Slope{unit}"), layers)
 
 
-def readings_figure(result: Result, readings: Sequence[Reading], level: float | None) -> Figure:
+def readings_figure(result: Result, readings: Sequence[Reading], level: float | None, limits: Limits | None) -> Figure:
     y, x, lower, upper = (
         np.array([getattr(reading, field) for reading in readings], float)
         for field in ("measured", "x", "lower", "upper")
@@ -63,7 +65,41 @@ def readings_figure(result: Result, readings: Sequence[Reading], level: float | 
         ends = np.column_stack([lower, upper, np.full(len(y), np.nan)]).clip(reached.min(), reached.max())
         layers.append(Line(ends.ravel(), np.repeat(y, 3), width=3, label="Interval of the input", tone="green"))
     layers += _marks(x, y, np.array([reading.extrapolated for reading in readings], bool), "Solution")
-    return replace(figure, layers=(*figure.layers, *layers))
+    return replace(figure, layers=(*figure.layers, *_limit_rules(limits), *layers))
+
+
+def recovery_figure(result: Result, found: Performance) -> Figure:
+    """Where there are no recoveries, the curve carries the limits."""
+    nominal, recovery, cv = (
+        np.array([getattr(each, field) for each in found.standards if np.isfinite(each.recovery)], float)
+        for field in ("nominal", "recovery", "cv")
+    )
+    curve = _curve_figure(result, nominal, None)
+    if not len(nominal):
+        return replace(curve, layers=(*curve.layers, *_limit_rules(found.limits)))
+    scatter, good = np.nan_to_num(recovery * cv / 100), (recovery >= ACCEPTED[0]) & (recovery <= ACCEPTED[1])
+    layers: list[Layer] = [
+        Rule(100, False, "solid", tone="muted"),
+        *(Line(nominal[[0, -1]], np.full(2, end), "dotted", 1.5, tone="muted") for end in ACCEPTED),
+        *_limit_rules(found.limits),
+        Stems(nominal, recovery - scatter, recovery + scatter, label="± 1 SD" * bool(scatter.any()), tone="blue"),
+        Points(nominal[good], recovery[good], size=9, label="Standard", tone="blue"),
+    ]
+    if not good.all():
+        label = f"Outside {ACCEPTED[0]:g} to {ACCEPTED[1]:g}%"
+        layers.append(Points(nominal[~good], recovery[~good], "triangle", 10, label=label, tone="red"))
+    return Figure(curve.x, Axis("Recovery (%)"), tuple(layers))
+
+
+def _limit_rules(limits: Limits | None) -> list[Layer]:
+    if limits is None:
+        return []
+    rules: tuple[tuple[float, Dash, str], ...] = (
+        (limits.detection, "dotted", "LOD"),
+        (limits.quantification, "dashed", "LOQ"),
+        (limits.ceiling, "dashed", "Upper LOQ"),
+    )
+    return [Rule(place, True, dash, label=label, tone="orange") for place, dash, label in rules if place > 0]
 
 
 def _curve_figure(result: Result, x: Floats, level: float | None) -> Figure:

@@ -1,4 +1,4 @@
-"""The three things that can be asked of a fit, each answered with a table, a summary and figures."""
+"""The things that can be asked of a fit, each answered with a table, a summary and figures."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,25 +7,29 @@ import numpy as np
 
 from svr_lab.engine.arrays import Floats
 from svr_lab.engine.data.edits import parse_cell
+from svr_lab.engine.data.reading.numbers import split_limit
 from svr_lab.engine.data.table import Column, Heading, Table
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.figures.figure import Figure
-from svr_lab.engine.insight.answer_figures import prediction_figure, readings_figure, slope_figure
-from svr_lab.engine.insight.calibration import read_backwards, require_curve, slope
-from svr_lab.engine.insight.prediction import input_columns, note_column, output_table, predict_table
+from svr_lab.engine.insight.answer_figures import prediction_figure, readings_figure, recovery_figure, slope_figure
+from svr_lab.engine.insight.backwards import solve_table
+from svr_lab.engine.insight.calibration import require_curve, slope
+from svr_lab.engine.insight.prediction import output_table, predict_table
+from svr_lab.engine.insight.recovery import performance_of
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.validation.result import Result
-from svr_lab.engine.wording import count
 
 MOST_GRID_POINTS = 100_000
-MOST_READINGS = 10_000
+_MOST_LEADING_LABELS = 2
 
 
 @dataclass(frozen=True, eq=False)
 class Answer:
     """The table's first `given` columns repeat the question, and `notes` are on how that was read.
 
-    `others` are the question's remaining columns, which a saved answer ends with.
+    `others` are the question's remaining columns, which a saved answer ends with. A table that is `in_order` is shown
+    with the question first, however wide, and one with `texts` is shown as those. `verdict` leads the answer.
+    Replicates could be averaged by any of the columns in `names`, and were by `named_by`.
     """
 
     table: Table
@@ -34,6 +38,11 @@ class Answer:
     figures: tuple[Figure, ...]
     notes: tuple[str, ...] = ()
     others: tuple[Column, ...] = ()
+    in_order: bool = False
+    texts: Sequence[Sequence[str]] = ()
+    verdict: str = ""
+    names: tuple[str, ...] = ()
+    named_by: str = ""
 
 
 def predict_rows(result: Result, table: Table, level: float | None, progress: Progress | None = None) -> Answer:
@@ -55,32 +64,34 @@ def curve_on_grid(
     x = np.linspace(start, end, points)
     grid = Table((Column(result.fit.model.inputs[0], x),), np.arange(1, points + 1))
     found = replace(predict_table(result, grid, level, progress), slope=slope(result.fit, x))
-    figures = (prediction_figure(result, found, marked=False), slope_figure(result, found))
+    curve = prediction_figure(result, found, marked=False)
+    figures = (curve, slope_figure(result, found, curve.x))
     return Answer(found.table(), 1, found.summary(), figures)
 
 
-def inputs_for(result: Result, table: Table, level: float | None, progress: Progress | None = None) -> Answer:
-    """Every value of the one input that gives each measured target in the table."""
-    model = result.fit.model
-    (measured,) = input_columns([model.target], table)
-    if len(table) > MOST_READINGS:
-        raise Refusal(f"At most {MOST_READINGS:,} values can be read backwards at once, not {len(table):,}.")
-    readings = read_backwards(result, measured.values, level, progress)
+def inputs_for(
+    result: Result, table: Table, level: float | None, progress: Progress | None = None, average: str | bool = True
+) -> Answer:
+    """Every value of the one input that gives each measured target in the table, with replicates averaged."""
+    solved = solve_table(result, table, level, progress, average)
+    naming = {solved.named_by} if solved.named_by else {column.name for column in _labels(result, table)}
+    shown = [column for column in solved.others if column.name in naming]
+    value, *added = solved.found(solved.heading.name, level is not None)
+    given = output_table(shown, [*solved.given, value]).columns
+    figure = readings_figure(result, solved.readings, level, solved.limits)
+    others = tuple(column for column in solved.others if column.name not in naming)
+    answer = Answer(output_table(given, added), len(given) - 1, solved.summary, (figure,), table.notes, others)
+    names = tuple(column.name for column in solved.others)
+    return replace(answer, in_order=len(shown) <= _MOST_LEADING_LABELS, names=names, named_by=solved.named_by)
 
-    def column(heading: Heading, field: str) -> Column:
-        return Column(heading, np.array([getattr(reading, field) for reading in readings], float))
 
-    ends = [column(replace(model.inputs[0], name=end), end) for end in ("lower", "upper") if level is not None]
-    # An end that the data doesn't bound is left empty, and the note says so.
-    ends = [Column(end.heading, np.where(np.isinf(end.values), np.nan, end.values)) for end in ends]
-    places = np.array([reading.place for reading in readings], int)
-    labels = [label.take(places) for label in _labels(result, table)]
-    own = [*labels, column(model.target, "measured"), column(model.inputs[0], "x")]
-    answered = output_table(own, [*ends, note_column([reading.note for reading in readings])])
-    solutions = count(int(np.isfinite(own[-1].values).sum()), "solution")
-    summary = f"{solutions} for {count(len(table), 'measured value')}."
-    others = tuple(other.take(places) for other in _others(table, [*labels, measured]))
-    return Answer(answered, len(own) - 1, summary, (readings_figure(result, readings, level),), table.notes, others)
+def standards_of(result: Result, progress: Progress | None = None) -> Answer:
+    """A calibration's recoveries and limits."""
+    found = performance_of(result, progress)
+    limits = found.limits
+    verdict = " ".join((limits.summary(), *limits.notes) if limits.methods() else limits.notes)
+    summary = " ".join((found.summary, *limits.methods()))
+    return Answer(found.table(), 1, summary, (recovery_figure(result, found),), verdict=verdict, texts=found.texts()[1:])
 
 
 def _others(table: Table, shown: Sequence[Column]) -> tuple[Column, ...]:
@@ -98,10 +109,10 @@ def _labels(result: Result, table: Table) -> list[Column]:
     ]
 
 
-def typed_table(headings: Sequence[Heading], rows: Sequence[Sequence[str]], like: Floats | None = None) -> Table:
+def typed_table(headings: Sequence[Heading], rows: Sequence[Sequence[str]], like: Floats | None = None, limits: bool = False) -> Table:
     """Typed cells as the reader would give them: unreadable ones empty, and new categories after the known ones.
 
-    `like` holds fitted rows, whose sizes settle whether a comma marks thousands.
+    `like` holds fitted rows, whose sizes settle whether a comma marks thousands. With `limits`, <0.5 is read as one.
     """
     columns, problems = [], []
     for index, heading in enumerate(headings):
@@ -109,10 +120,13 @@ def typed_table(headings: Sequence[Heading], rows: Sequence[Sequence[str]], like
         if heading.kind == "category":
             heading = replace(heading, levels=tuple(dict.fromkeys((*heading.levels, *filter(None, texts)))))
         values: Floats = np.full(len(rows), np.nan)
+        sides = np.zeros(len(rows), np.int64)
         for row, text in enumerate(texts):
+            if limits and (limit := split_limit(text))[0]:
+                sides[row], text = limit
             try:
                 values[row] = parse_cell(heading, text, None if like is None else like[:, index])
             except Refusal as refusal:
                 problems.append(str(refusal))
-        columns.append(Column(heading, values))
+        columns.append(Column(heading, values).with_cells(values, sides * np.isfinite(values)))
     return Table(tuple(columns), np.arange(1, len(rows) + 1), notes=tuple(problems[:1]))

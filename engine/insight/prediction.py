@@ -62,7 +62,7 @@ def predict_table(
     samples, progress = result.fit.samples, progress or Progress()
     inputs = input_columns(samples.inputs, table)
     for column, heading, fitted in zip(inputs, samples.inputs, samples.x.T, strict=True):
-        _refuse_other_scale(column, heading, fitted)
+        refuse_other_scale(column, heading, fitted)
     x = np.column_stack([column.values for column in inputs])
     sizes = np.array([len(h.levels) if h.kind == "category" else np.inf for h in samples.inputs])
     unusable = ~np.isfinite(x) | (x >= sizes)
@@ -119,7 +119,7 @@ def input_columns(wanted: Sequence[Heading], table: Table) -> tuple[Column, ...]
     return tuple(found[heading.name] for heading in wanted)
 
 
-def _refuse_other_scale(given: Column, heading: Heading, fitted: Floats) -> None:
+def refuse_other_scale(given: Column, heading: Heading, fitted: Floats) -> None:
     """45% and 0.45 are the same, so a column that fits the model's range only at 100 times its size is refused."""
     present = given.values[np.isfinite(given.values)]
     if {given.heading.unit, heading.unit} != {"%", ""} or not len(present):

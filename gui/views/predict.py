@@ -1,4 +1,4 @@
-"""The Predict tab: new rows, the curve and its slope on a grid, and reading the curve backwards."""
+"""The Predict tab: new rows, the curve and its slope on a grid, reading it backwards, and its standards."""
 
 from functools import partial
 from pathlib import Path
@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QVBoxLayout
 from svr_lab.engine.arrays import thin
 from svr_lab.engine.data.reading import Ambiguous
 from svr_lab.engine.errors import Refusal
-from svr_lab.engine.insight.answers import Answer, curve_on_grid, inputs_for, predict_rows
-from svr_lab.engine.insight.calibration import is_curve
+from svr_lab.engine.insight.answers import Answer, curve_on_grid, inputs_for, predict_rows, standards_of
+from svr_lab.engine.insight.calibration import is_curve, looks_like_calibration
 from svr_lab.engine.insight.slices import typical_row
 from svr_lab.engine.storage.columns import followed_by
 from svr_lab.engine.storage.csv_text import save_csv
@@ -24,13 +24,14 @@ from svr_lab.gui.views.linking import link_selection
 from svr_lab.gui.views.pane import Pane, Work
 from svr_lab.gui.views.predict_entry import GridEntry, RowEntry
 from svr_lab.gui.views.predict_table import answer_cells
+from svr_lab.gui.views.predict_unknowns import UnknownsEntry
 from svr_lab.gui.widgets.activity import Activity
 from svr_lab.gui.widgets.choice import Choice
 from svr_lab.gui.widgets.message import Message
 from svr_lab.gui.widgets.text import button, plain_label
 from svr_lab.gui.widgets.text_table import Cells, TextTable
 
-MODES = {"rows": "Predict rows: y from x", "backwards": "Read backwards: x from y", "grid": "Curve and slope"}
+MODES = {"rows": "Predict rows: y from x", "backwards": "Read backwards: x from y", "grid": "Curve and slope", "standards": "Recovery, LOD and LOQ"}
 LEVELS = {None: "None"} | {level: f"{level:.0%}" for level in (0.5, 0.68, 0.8, 0.9, 0.95, 0.99)}
 _ROWS_FOR_EXAMPLE = 200
 
@@ -44,10 +45,11 @@ class PredictView(Pane):
         self.level = Choice("Interval", "The share of new measurements that the interval holds", LEVELS)
         self.level.set_value(0.95)
         self.save = button("Save CSV…", "Save the table, with every digit", self._browse)
-        self.rows, self.grid, self.measured = RowEntry(), GridEntry(), RowEntry()
+        self.rows, self.grid, self.measured = RowEntry(), GridEntry(), UnknownsEntry()
         self.plot, self.slope = Plot("Predictions"), Plot("Slope")
         self.table = TextTable("Results", "Ctrl+C copies the selected cells", numbered=True)
-        self.caveat = Message()
+        self.caveat, self.verdict = Message(), plain_label(wrap=True, bold=True)
+        self.verdict.hide()
         self._arrange()
 
         link_selection(self.plot, document)
@@ -74,6 +76,7 @@ class PredictView(Pane):
         controls.addStretch(1)
         controls.addWidget(self.save)
         plots.setSpacing(0)
+        plots.addWidget(self.verdict)
         plots.addWidget(self.plot, 3)
         plots.addWidget(self.slope, 2)
         for entry in (self.rows, self.grid, self.measured):
@@ -86,36 +89,43 @@ class PredictView(Pane):
         self.footer.addWidget(Activity(self._saving))
         self.setContentsMargins(6, 6, 6, 4)
 
-    def _entry(self) -> RowEntry | GridEntry:
+    def _entry(self) -> RowEntry | GridEntry | None:
         entries: dict[str, RowEntry | GridEntry] = {"rows": self.rows, "grid": self.grid, "backwards": self.measured}
-        return entries[self.mode.value()]
+        return entries.get(self.mode.value())
 
     def _show_entry(self) -> None:
         """A narrow sheet goes beside the results, and anything else above them."""
         shown = self._entry()
-        sheet = shown.typed.headings if isinstance(shown, RowEntry) and shown.path is None else None
+        sheet = shown.typed.headings if isinstance(shown, RowEntry) and shown.is_typed else None
         beside = sheet is not None and len(sheet) <= 2
         self._below.setDirection(QBoxLayout.Direction.LeftToRight if beside else QBoxLayout.Direction.TopToBottom)
         for entry in (self.rows, self.grid, self.measured):
             entry.setVisible(entry is shown)
-        self._below.setStretchFactor(shown, 0 if sheet is None else len(sheet) if beside else 4)
+        if shown:
+            self._below.setStretchFactor(shown, 0 if sheet is None else len(sheet) if beside else 4)
+        self.level.setEnabled(shown is not None)
         self.slope.setVisible(shown is self.grid)
         self.body.setStretch(1, 7 if shown is self.grid else 4)
 
     def work(self, result: Result) -> Work | None:
         samples = result.fit.samples
-        self.mode.set_options(MODES if is_curve(samples) else {"rows": MODES["rows"]})
+        offered = {"standards": looks_like_calibration(result.fit), "rows": True}
+        self.mode.set_options({mode: text for mode, text in MODES.items() if offered.get(mode, is_curve(samples))})
         self.mode.setEnabled(is_curve(samples))
         few = samples.take(thin(len(samples), _ROWS_FOR_EXAMPLE))
         self.rows.typed.set_headings(samples.inputs, typical_row(few))
         if is_curve(samples):
             self.grid.set_range(samples.inputs[0], samples.x.min(), samples.x.max())
             self.measured.typed.set_headings((samples.target,), np.median(few.y, keepdims=True))
+            self.measured.follow(self.document.dataset)
         self._show_entry()
         level, entry = self._possible_level(result), self._entry()
+        if entry is None:
+            return partial(standards_of, result)
         if isinstance(entry, RowEntry):
-            ask, like = (predict_rows, few.x) if entry is self.rows else (inputs_for, few.y[:, None])
-            source = entry.source(like)
+            backwards = partial(inputs_for, average=self.measured.average.value())
+            ask = predict_rows if entry is self.rows else backwards
+            source = entry.source(few.x if entry is self.rows else few.y[:, None])
             return lambda job: ask(result, source(job.part(0, 0.3)), level, job.part(0.3, 1))
         try:
             return partial(curve_on_grid, result, *entry.grid(), level)
@@ -159,8 +169,12 @@ class PredictView(Pane):
             plot.show_figure(figures[place] if place < len(figures) else None)
         self.table.show_cells(answer_cells(answer) if answer else Cells())
         self.save.setEnabled(answer is not None and len(answer.table) > 0)
+        self.verdict.setText(answer.verdict if answer else "")
+        self.verdict.setVisible(bool(self.verdict.text()))
+        if answer and self._entry() is self.measured:
+            self.measured.show_answer(answer)
         if answer:
-            typed = isinstance(entry := self._entry(), RowEntry) and entry.path is None
+            typed = isinstance(entry := self._entry(), RowEntry) and entry.is_typed
             self.caption.setText(" ".join((answer.summary, *(() if typed else answer.notes))))
             self.message.say(" ".join(answer.notes) if typed else "")
         else:
@@ -188,13 +202,12 @@ class PredictView(Pane):
 
     def _close_files(self) -> None:
         for entry in (self.rows, self.measured):
-            if entry.path:
-                entry.use_file(None)
+            entry.forget_file()
 
     def _browse(self) -> None:
         if self.answer:
             save = partial(self._save, self.answer)
-            ask_for_path(self, "Save the results", "CSV table (*.csv)", save, "predictions.csv")
+            ask_for_path(self, "Save the results", "CSV table (*.csv)", save, "predictions.csv" if self._entry() else "recovery.csv")
 
     def _save(self, answer: Answer, path: Path) -> None:
         self._saving.submit(

@@ -36,20 +36,20 @@ class TypedRows(TextTable):
         super().__init__("Typed values", "Type or paste values, one case in each row", numbered=True)
         self.headings: tuple[Heading, ...] = ()
         self.rows: list[list[str]] = []
-        self._touched = False
+        self.touched = False
         self.horizontalHeader().setMinimumSectionSize(80)
         self.setEditTriggers(QTableView.EditTrigger.AnyKeyPressed | self.editTriggers())
 
     def set_headings(self, headings: tuple[Heading, ...], example: Floats) -> None:
         """What was typed stays for as long as the columns do. Until then the sheet holds the example."""
-        if headings != self.headings or not self._touched:
-            self.headings, self._touched = headings, False
+        if headings != self.headings or not self.touched:
+            self.headings, self.touched = headings, False
             rounded = [value if abs(value) >= 1e6 else float(f"{value:.6g}") for value in example]
             self.rows = [list(map(format_cell, headings, rounded))]
             self._show(fit_columns=True)
 
     def fill(self, top: int, left: int, block: Sequence[Sequence[str]]) -> None:
-        self._touched = True
+        self.touched = True
         self.rows += [[""] * len(self.headings) for _ in range(top + len(block) - len(self.rows))]
         for row, cells in zip(self.rows[top:], block, strict=False):
             row[left : left + len(cells)] = cells
@@ -145,7 +145,7 @@ class RowEntry(QWidget):
         }
         self._offered = _Parts()
         self._source = plain_label(wrap=True, muted=True)
-        row = QHBoxLayout()
+        row = self.buttons = QHBoxLayout()
         for widget in (self.open, self.close_file):
             row.addWidget(widget)
         row.addWidget(self._source, 1)
@@ -161,15 +161,26 @@ class RowEntry(QWidget):
         self.reading.edited.connect(self._settle)
         self.use_file(None)
 
+    @property
+    def is_typed(self) -> bool:
+        return self.path is None
+
     def use_file(self, path: Path | None) -> None:
         self.path, self._options = path, ReadOptions()
-        self._source.setText(path.name if path else "")
-        self.typed.setVisible(path is None)
-        self.close_file.setVisible(path is not None)
+        self._show_source(path.name if path else "")
         self.reading.hide()
         self._offered = _Parts()
         self.show_parts()
         self.changed.emit()
+
+    def forget_file(self) -> None:
+        if self.path:
+            self.use_file(None)
+
+    def _show_source(self, name: str) -> None:
+        self._source.setText(name)
+        self.typed.setVisible(self.is_typed)
+        self.close_file.setVisible(not self.is_typed)
 
     def show_parts(self) -> None:
         """Offer the sheets and tables that the last reading came across."""
@@ -186,12 +197,12 @@ class RowEntry(QWidget):
         self.reading.set_value(None)
         self.reading.show()
 
-    def source(self, like: Floats) -> Callable[[Progress], Table]:
+    def source(self, like: Floats, limits: bool = False) -> Callable[[Progress], Table]:
         """What gives the rows as they are now, in any thread. `like` are fitted rows of the same columns."""
         headings, rows = self.typed.headings, [tuple(row) for row in self.typed.rows]
         if self.path:
             return partial(self._offered.read, self.path, replace(self._options, known=headings))
-        return lambda progress: typed_table(headings, rows, like)
+        return lambda progress: typed_table(headings, rows, like, limits)
 
     def _choose_part(self, option: str, value: Any) -> None:
         # What was said about one sheet doesn't hold for another.

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from svr_lab.engine.data.edits import format_cell
+from svr_lab.engine.data.edits import cell_text
 from svr_lab.engine.data.table import Column
 from svr_lab.engine.insight.answers import Answer
 from svr_lab.gui.widgets.text_table import Cells
@@ -16,16 +16,20 @@ _ROWS_FOR_DIGITS = 1_000
 def answer_cells(answer: Answer) -> Cells:
     """Where many inputs would push the results out of sight, the results come first."""
     columns, given = answer.table.columns, answer.given
-    if given > _MOST_LEADING_INPUTS:
+    if given > _MOST_LEADING_INPUTS and not answer.in_order:
         columns = (*columns[given:], *columns[:given])
     results = answer.table.columns[given:]
     digits = _digits([column for column in results if column.name not in ("note", "slope")])
 
     def text(row: int, index: int) -> str:
+        if answer.texts:
+            return answer.texts[row][index]
         column = columns[index]
         value = float(column.values[row])
-        if column.heading.kind != "number" or not math.isfinite(value):
-            return format_cell(column.heading, value)
+        if column.heading.kind != "number" or not math.isfinite(value) or (column.censoring is not None and column.censoring[row]):
+            return cell_text(column, row)
+        if answer.named_by and column in answer.table.columns[1:given]:
+            return f"{value:.{3 if index == given - 1 else 6}g}"  # a mean and its scatter
         return f"{value:.{5 if column.name == 'slope' else digits if column in results else 12}g}"
 
     words = [index for index, column in enumerate(columns) if column.heading.kind == "category"]

@@ -5,6 +5,7 @@ from svr_lab.engine.insight.comparison import COLUMNS, comparison_row
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.storage.project import Project
 from svr_lab.engine.storage.report.blocks import Block, Bullets, Command, Grid, Paragraph, Report, Section
+from svr_lab.engine.storage.report.calibration_section import calibration_blocks
 from svr_lab.engine.storage.report.data_section import data_blocks
 from svr_lab.engine.storage.report.methods import methods_blocks, settings_blocks
 from svr_lab.engine.storage.report.pictures import pictures
@@ -26,6 +27,7 @@ def compose(project: Project, result: Result, command: str, progress: Progress) 
         *settings_blocks(result),
         Section("Validation"),
         *_validation(result),
+        *calibration_blocks(result, project.dataset),
         Section("Plots"),
         *others,
         *_pinned(project, result),

@@ -77,6 +77,22 @@ CLAIMS = {
         now["closed form's cost in steps"],
         100_000**2 * np.dtype(float).itemsize / 1e9,
     ],
+    ("replicates", "smooth"): lambda was, now: [
+        was["folds by row"],
+        now["folds by row"],
+        was["true error"],
+        now["true error"],
+        was["folds by specimen"],
+        now["folds by specimen"],
+    ],
+    ("replicates", "more"): lambda was, now: [
+        was["folds by row"],
+        now["folds by row"],
+        was["true error"],
+        now["true error"],
+    ],
+    ("replicates", "single"): lambda was, now: [*{now["folds by row"], now["folds by specimen"]}, now["true error"]],
+    ("replicates", "independent"): lambda was, now: [now["folds by row"], now["folds by specimen"], now["true error"]],
 }
 
 
