@@ -91,7 +91,9 @@ def standards_of(result: Result, progress: Progress | None = None) -> Answer:
     limits = found.limits
     verdict = " ".join((limits.summary(), *limits.notes) if limits.methods() else limits.notes)
     summary = " ".join((found.summary, *limits.methods()))
-    return Answer(found.table(), 1, summary, (recovery_figure(result, found),), verdict=verdict, texts=found.texts()[1:])
+    return Answer(
+        found.table(), 1, summary, (recovery_figure(result, found),), verdict=verdict, texts=found.texts()[1:]
+    )
 
 
 def _others(table: Table, shown: Sequence[Column]) -> tuple[Column, ...]:
@@ -109,7 +111,9 @@ def _labels(result: Result, table: Table) -> list[Column]:
     ]
 
 
-def typed_table(headings: Sequence[Heading], rows: Sequence[Sequence[str]], like: Floats | None = None, limits: bool = False) -> Table:
+def typed_table(
+    headings: Sequence[Heading], rows: Sequence[Sequence[str]], like: Floats | None = None, limits: bool = False
+) -> Table:
     """Typed cells as the reader would give them: unreadable ones empty, and new categories after the known ones.
 
     `like` holds fitted rows, whose sizes settle whether a comma marks thousands. With `limits`, <0.5 is read as one.

@@ -169,7 +169,9 @@ class MonotoneSearch(_Search):
         return Reading(y, x, lower, upper, " ".join(notes + self._on_interval(lower, upper, not inside)), not inside)
 
     def _beyond(self, x: float) -> str:
-        where, end = ("below the lowest", self.reach.low) if x < self.reach.low else ("above the highest", self.reach.high)
+        where, end = (
+            ("below the lowest", self.reach.low) if x < self.reach.low else ("above the highest", self.reach.high)
+        )
         return f"it lies {where} standard ({amount(self.heading, end)})"
 
     def _bound(self, y: float, x: float, limit: float, side: int) -> Reading:

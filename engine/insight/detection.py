@@ -51,7 +51,10 @@ class Limits:
     def stated(self) -> list[tuple[str, str]]:
         """The name and the value of each limit."""
         detection = "at most " * (self.cautious and math.isfinite(self.detection)) + self._text(self.detection)
-        rows = [("Limit of detection (LOD)", detection), ("Limit of quantification (LOQ)", self._text(self.quantification))]
+        rows = [
+            ("Limit of detection (LOD)", detection),
+            ("Limit of quantification (LOQ)", self._text(self.quantification)),
+        ]
         return rows + [("Upper limit of quantification", self._text(self.ceiling))] * math.isfinite(self.ceiling)
 
     def summary(self) -> str:

@@ -85,7 +85,9 @@ def scene(state: State) -> Scene:
         Line(GRID, np.sin(GRID), "dotted", tone="muted", label="truth"),
         Line(GRID, fitted(x, y, gamma)(GRID[:, None]), tone="purple", label="SVR"),
         Points(x, y, size=5, label="reading"),
-        Points(np.array(experiment.x), np.array(experiment.centres), "circle", 14, True, handle="points", label="specimen"),
+        Points(
+            np.array(experiment.x), np.array(experiment.centres), "circle", 14, True, handle="points", label="specimen"
+        ),
     )
     now, sweep = errors(experiment, gamma), np.array([errors(experiment, each) for each in GAMMAS.tolist()])
     curves: list[Layer] = [Rule(gamma, tone="muted")]

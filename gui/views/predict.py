@@ -31,7 +31,12 @@ from svr_lab.gui.widgets.message import Message
 from svr_lab.gui.widgets.text import button, plain_label
 from svr_lab.gui.widgets.text_table import Cells, TextTable
 
-MODES = {"rows": "Predict rows: y from x", "backwards": "Read backwards: x from y", "grid": "Curve and slope", "standards": "Recovery, LOD and LOQ"}
+MODES = {
+    "rows": "Predict rows: y from x",
+    "backwards": "Read backwards: x from y",
+    "grid": "Curve and slope",
+    "standards": "Recovery, LOD and LOQ",
+}
 LEVELS = {None: "None"} | {level: f"{level:.0%}" for level in (0.5, 0.68, 0.8, 0.9, 0.95, 0.99)}
 _ROWS_FOR_EXAMPLE = 200
 
@@ -207,7 +212,13 @@ class PredictView(Pane):
     def _browse(self) -> None:
         if self.answer:
             save = partial(self._save, self.answer)
-            ask_for_path(self, "Save the results", "CSV table (*.csv)", save, "predictions.csv" if self._entry() else "recovery.csv")
+            ask_for_path(
+                self,
+                "Save the results",
+                "CSV table (*.csv)",
+                save,
+                "predictions.csv" if self._entry() else "recovery.csv",
+            )
 
     def _save(self, answer: Answer, path: Path) -> None:
         self._saving.submit(

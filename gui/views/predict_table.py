@@ -26,7 +26,11 @@ def answer_cells(answer: Answer) -> Cells:
             return answer.texts[row][index]
         column = columns[index]
         value = float(column.values[row])
-        if column.heading.kind != "number" or not math.isfinite(value) or (column.censoring is not None and column.censoring[row]):
+        if (
+            column.heading.kind != "number"
+            or not math.isfinite(value)
+            or (column.censoring is not None and column.censoring[row])
+        ):
             return cell_text(column, row)
         if answer.named_by and column in answer.table.columns[1:given]:
             return f"{value:.{3 if index == given - 1 else 6}g}"  # a mean and its scatter

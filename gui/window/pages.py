@@ -28,7 +28,12 @@ class Page:
 PAGES = (
     Page("Fit", "The points, the curve and the tube", "fit", "FitView", with_theory=True),
     Page("Diagnostics", "Residuals, suspect rows and which inputs matter", "diagnostics", "DiagnosticsView"),
-    Page("Predict", "Predictions with intervals, unknowns read backwards, and a calibration's limits", "predict", "PredictView"),
+    Page(
+        "Predict",
+        "Predictions with intervals, unknowns read backwards, and a calibration's limits",
+        "predict",
+        "PredictView",
+    ),
     Page("Compare", "Pinned fits side by side", "compare", "CompareView"),
     Page("Table", "See and edit the data", "table", "TableView"),
     Page("Theory", "Noise models and their efficiency, in depth", "theory", "TheoryView", False, True),

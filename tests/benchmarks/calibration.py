@@ -19,6 +19,7 @@ from svr_lab.engine.insight.detection import limits_of
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.tuning.automatic import auto_fit
 from svr_lab.engine.validation.cross_validation import validate
+from svr_lab.engine.validation.intervals import interval
 from svr_lab.engine.validation.result import Result
 from tests.benchmarks.standard_curves import CURVES, FAMILIES, Assay
 
@@ -44,7 +45,7 @@ def assay_coverage(assay):
 
 
 def specimen_coverage(seed):
-    """Eight standards on a line, each off by 0.5 and read three times to 0.05."""
+    """Eight standards on a line, each off by 0.5 and read three times to 0.05. The last share is forwards."""
     rng = np.random.default_rng(seed)
 
     def measure(x, readings):
@@ -52,7 +53,9 @@ def specimen_coverage(seed):
 
     levels, true = np.arange(1.0, 9), rng.uniform(1, 8, 200)
     result = calibrated(np.repeat(levels, 3), measure(levels, 3).ravel())
-    return [share_held(result, true, measure(true, n).mean(axis=1), n) for n in READINGS]
+    (lower, upper), new = interval(result, true[:, None], 0.95), measure(true, max(READINGS))
+    backwards = [share_held(result, true, new[:, :n].mean(axis=1), n) for n in READINGS]
+    return [*backwards, np.mean((lower <= new[:, 0]) & (new[:, 0] <= upper))]
 
 
 def detection_margin(assay):
@@ -76,12 +79,14 @@ def logistic_reading(x, y, measured):
 def compare_runs(path):
     rows = list(csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines()))
     print("run  rises  intervals  from the logistic, at each standard's mean reading (%)       LOD    LOQ")
-    gaps = []
+    gaps, misses = [], []
     for run in dict.fromkeys(row["Run"] for row in rows):
         x, y = np.array([[float(row["conc"]), float(row["density"])] for row in rows if row["Run"] == run]).T
         result, means = calibrated(x, y), np.array([y[x == level].mean() for level in np.unique(x)])
         readings, limits = read_backwards(result, means, 0.95), limits_of(result)
-        gaps.append(100 * (np.array([each.x for each in readings]) / logistic_reading(x, y, means) - 1))
+        ours, theirs = np.array([each.x for each in readings]), logistic_reading(x, y, means)
+        gaps.append(100 * (ours / theirs - 1))
+        misses.append(100 * np.abs([ours, theirs] / np.unique(x) - 1))
         bounded = sum(np.isfinite(each.upper - each.lower) for each in readings)
         each_gap = "".join(f"{gap:7.1f}" for gap in gaps[-1])
         rises = is_calibration(result.fit)
@@ -89,6 +94,8 @@ def compare_runs(path):
     sizes = np.abs(gaps)
     print(f"Median {np.nanmedian(sizes):.1f}%; {(sizes <= 8).sum()} of {sizes.size} within 8%")
     print("Worst at each standard:", ", ".join(f"{each:.1f}%" for each in sizes.max(axis=0)))
+    for name, miss in zip(("ours", "the logistic"), np.nanmean(misses, axis=0), strict=True):
+        print(f"Mean miss of the nominal values, {name}:", ", ".join(f"{each:.1f}%" for each in miss))
 
 
 def main():
@@ -107,7 +114,7 @@ def main():
         print("{:24}{:10.1%}{:12.1%}".format(curve, *np.mean(held, axis=0)), flush=True)
     print("{:24}{:10.1%}{:12.1%}".format("all curves", *np.mean(all_held, axis=0)))
     shared = [specimen_coverage([seed, part]) for seed in seeds for part in range(8)]
-    print("{:24}{:10.1%}{:12.1%}".format("specimens that scatter", *np.mean(shared, axis=0)))
+    print("{:24}{:10.1%}{:12.1%}  (forwards {:.1%})".format("specimens that scatter", *np.mean(shared, axis=0)))
 
     rising = [family for family in FAMILIES if family.curve in ("saturating", "sigmoid", "straight")]
     margins = np.array([detection_margin(Assay(family, seed)) for family in rising for seed in seeds])

@@ -141,3 +141,54 @@ def test_a_file_is_marked_as_utf8_for_excel_and_standard_output_is_not(fit, pred
     predict("débit\n0.5\n", "--output", "out.csv")
     assert Path("out.csv").read_bytes().startswith("\ufeffdébit,".encode())
     assert main(["predict", "fit.svrlab", "out.csv"]) == 0
+
+
+PLATE = {
+    "sample": [f"S{level}" for level in range(8) for _ in "ab"] + ["=u", "=u", "v"],
+    "conc": [level for level in range(8) for _ in "ab"] + [""] * 3,
+    "od": [*(0.1 + 0.2 * np.repeat(np.arange(8), 2) + 0.005 * NOISE[:16]), 0.69, 0.71, "<0.3"],
+}
+
+
+def test_backwards_gives_the_input_with_its_interval_and_then_the_other_columns(fit, predict):
+    fit(PLATE, "--inputs", "conc", "--no-validate")
+    first, second = predict("od,note\n0.7,cloudy\n0.7,clear\n", "--backwards")
+    assert list(first) == ["od", "prediction", "lower", "upper", "note", "note (data)"]
+    assert float(first["lower"]) < 3 < float(first["upper"]) < 3.2
+    assert first["prediction"] == second["prediction"]
+    assert float(predict("od\n0.7\n", "--backwards", "--interval", "0.5")[0]["upper"]) < float(first["upper"])
+    assert "needs the column “od”" in predict("conc\n1\n", "--backwards", refused=True)
+
+
+def test_backwards_without_data_reads_the_fitted_tables_unknowns(fit, capsys):
+    fit(PLATE, "--inputs", "conc")
+    assert main(["predict", "fit.svrlab", "--backwards"]) == 0
+    out, err = capsys.readouterr()
+    averaged, bounded = csv.DictReader(io.StringIO(out))
+    assert list(averaged) == ["od", "readings", "sd", "prediction", "lower", "upper", "note", "sample"]
+    assert (averaged["sample"], averaged["readings"]) == ("'=u", "2")
+    assert float(averaged["prediction"]) == pytest.approx(3, abs=0.05)
+    assert (bounded["od"], bounded["prediction"], bounded["lower"]) == ("<0.3", "", "0")
+    assert all(words in err for words in ("recovery (%)", "(LOD): 0.", "Hubaux and Vos", "DIN 32645", "by “sample”"))
+    assert main(["predict", "fit.svrlab", "--backwards", "--average", "no", "data.csv"]) == 0
+    assert capsys.readouterr().out.count("\n") == 20
+
+
+def test_backwards_with_too_few_standards_gives_values_alone(fit, predict):
+    fit({"x": [1, 3], "y": [2, 6]}, "--kernel", "linear", "--no-validate")
+    (row,) = predict("y\n4\n", "--backwards")
+    assert (float(row["prediction"]), row["lower"]) == (pytest.approx(2, abs=0.01), "")
+
+
+def test_backwards_names_what_is_wrong(fit, predict, capsys):
+    fit({"x": X, "y": X}, "--no-validate")
+    assert "needs --backwards" in predict("x\n0\n", "--average", "no", refused=True)
+    for flags, cause in (
+        ([], "Give DATA"),
+        (["--backwards"], "no unknowns"),
+        (["--backwards", "--sheet", "2"], "need DATA"),
+    ):
+        assert main(["predict", "fit.svrlab", *flags]) == 2
+        assert cause in capsys.readouterr().err
+    fit({"a": X, "b": NOISE, "y": X + NOISE}, "--no-validate")
+    assert "has “a” and “b”" in predict("y\n1\n", "--backwards", refused=True)

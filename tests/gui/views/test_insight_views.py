@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.data.reading import read_text
 from svr_lab.engine.data.roles import Roles
 from svr_lab.engine.data.table import Table
 from svr_lab.engine.storage.project import Project
@@ -247,3 +248,32 @@ def test_rows_to_predict_come_from_the_chosen_sheet_and_table(shown, settle, tmp
         choose(view.rows.parts[option], value)
         settle()
         assert view.answer.table.column("x").values.tolist() == expected
+
+
+def test_a_plates_own_unknowns_are_averaged_and_its_standards_judged(document, shown, settle):
+    standards = "".join(f"s,{row // 2},{1 + row // 2 + 0.01 * NOISE[0, row]}\n" for row in range(12))
+    table = read_text(f"sample,x,y\n{standards}u,,3.49\nu,,3.51\nv,,>5\n")
+    document.open(Project(Dataset(table, Roles("y", ("x",)))))
+    view = shown(PredictView)
+    choose(view.mode, "backwards")
+    settle()
+    assert [column(view.table, name) for name in ("sample", "y", "readings")] == [["u", "v"], ["3.5", ">5"], ["2", "1"]]
+    assert float(column(view.table, "x")[0]) == pytest.approx(2.5, abs=0.02)
+    choose(view.measured.average, False)
+    settle()
+    assert column(view.table, "sample") == ["u", "u", "v"]
+    view.measured.close_file.click()
+    view.measured.typed.fill(0, 0, [["<2"]])
+    settle()
+    assert "at most" in column(view.table, "note")[0]
+    view.measured.own.click()
+    settle()
+    assert column(view.table, "sample") == ["u", "v"]
+
+    choose(view.mode, "standards")
+    settle()
+    assert list(map(float, column(view.table, "recovery (%)")[1:])) == pytest.approx([100] * 5, abs=2)
+    assert "(LOD): 0.0" in view.verdict.text()
+    document.open(Project(dataset(x=X, y=np.sin(X) + 0.05 * NOISE[0])))
+    settle()
+    assert (view.mode.count(), view.verdict.isVisible()) == (3, False)

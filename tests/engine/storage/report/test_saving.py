@@ -9,9 +9,13 @@ import numpy as np
 import pytest
 
 from svr_lab.engine.cli.app import main
+from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.edits import set_cells
+from svr_lab.engine.data.reading import read_text
 from svr_lab.engine.data.recipe import Recipe
+from svr_lab.engine.data.roles import Roles
 from svr_lab.engine.data.synthetic import generate
+from svr_lab.engine.insight.detection import limits_of
 from svr_lab.engine.storage.exports import FORMATS
 from svr_lab.engine.storage.project_file import open_project
 from svr_lab.engine.svr.settings import Settings
@@ -97,3 +101,17 @@ def test_the_copy_beside_a_report_never_replaces_an_earlier_one(awkward, tmp_pat
     assert "report.html-2.svrlab" in HTML.write(replace(awkward, pinned=()), tmp_path / "report.html")
     assert open_project(tmp_path / "report.html.svrlab").pinned
     assert "report.html-2.svrlab" in Page(tmp_path / "report.html").texts["pre"][0]
+
+
+def test_a_calibrations_report_has_its_limits_recoveries_and_unknowns(tmp_path):
+    noise = np.random.default_rng(0).normal(0, 0.01, 12)
+    standards = "".join(f"s,{row // 2},{1 + row // 2 + noise[row]}\n" for row in range(12))
+    table = read_text(f"sample,conc,od\n{standards}<b>u,,3.49\n<b>u,,3.51\nv,,>5\n")
+    project = fitted_project(Dataset(table, Roles("od", ("conc",))), Settings(), validated=True)
+    HTML.write(project, tmp_path / "report.html")
+    page = Page(tmp_path / "report.html")
+    assert page.texts["h2"] == [*SECTIONS[:3], "Calibration", "Unknowns", *SECTIONS[3:]]
+    assert {"recovery (%)", "95% interval"} <= set(page.texts["th"])
+    assert number(limits_of(project.result).detection) in page.texts["td"]
+    _, mean, readings, _, found = page.texts["td"][page.texts["td"].index("<b>u") :][:5]
+    assert (mean, readings, float(found)) == ("3.5", "2", pytest.approx(2.5, abs=0.02))
