@@ -52,7 +52,7 @@ def looks_like_calibration(fit: Fit) -> bool:
 
 def is_calibration(fit: Fit) -> bool:
     """Whether the fit is a curve of one numeric input that only rises or only falls."""
-    return looks_like_calibration(fit) and np.ptp(fit.samples.x) > 0 and Reach.of(fit).direction != 0
+    return looks_like_calibration(fit) and bool(np.ptp(fit.samples.x)) and Reach.of(fit).direction != 0
 
 
 def require_curve(samples: Samples) -> None:
@@ -181,8 +181,8 @@ class MonotoneSearch(_Search):
         if math.isinf(bound) or (side > 0 and bound <= self.least):
             return Reading(y, np.nan, note="The reading is only a limit, which doesn't bound the input.")
         note = f"The reading is only a limit, so the value is at {'least' if side > 0 else 'most'}"
-        ends = (np.nan, np.nan) if not self.edges else (bound, np.inf) if side > 0 else (self.least, bound)
-        return Reading(y, np.nan, *ends, f"{note} {amount(self.heading, bound)}.")
+        lower, upper = (np.nan, np.nan) if not self.edges else (bound, np.inf) if side > 0 else (self.least, bound)
+        return Reading(y, np.nan, lower, upper, f"{note} {amount(self.heading, bound)}.")
 
 
 class _TurningSearch(_Search):

@@ -27,7 +27,7 @@ _PLACE = re.compile(
     r"|well (position|row|column)|index|no|#"
 )
 _CONDITION = re.compile(r".*\b(dil|dilution|df|date|visit|timepoint|treatment|condition|type|group|batch|site)\b.*")
-_KIND_OF_SAMPLE = re.compile(r"(unknown|unk|sample|specimen|standard|std|cal|calibrator|control|ctrl|qc|test|x|u)s?")
+_KIND_OF_SAMPLE = re.compile(r"(unknown|unk|sample|specimen|standard|std|cal|calibrator|control|ctrl|qc|test|u)s?")
 MOST_REPLICATES = 12
 # Readings disagree if they scatter by so many times the standards' noise, and also by this share of the signal.
 _TIMES_THE_NOISE, _SHARE_OF_SIGNAL = 5.0, 0.05
@@ -64,7 +64,7 @@ def own_unknowns(dataset: Dataset) -> Table:
 
 
 def gather(fit: Fit, table: Table, measured: Column, average: str | bool = True) -> Unknowns:
-    """Rows are averaged by the column that `average` names, by one that plainly names samples if True, or not at all."""
+    """`average` is the column that names the samples, True to look for one, or False to keep each row by itself."""
     others = [column for column in table.columns if column.name != measured.name]
     if average == measured.name:
         raise Refusal(f"“{average}” holds the readings, so it can't also name the samples.")

@@ -252,23 +252,23 @@ def test_rows_to_predict_come_from_the_chosen_sheet_and_table(shown, settle, tmp
 
 def test_a_plates_own_unknowns_are_averaged_and_its_standards_judged(document, shown, settle):
     standards = "".join(f"s,{row // 2},{1 + row // 2 + 0.01 * NOISE[0, row]}\n" for row in range(12))
-    table = read_text(f"sample,x,y\n{standards}u,,3.49\nu,,3.51\nv,,>5\n")
+    table = read_text(f"sample,x,y\n{standards}p,,3.49\np,,3.51\nv,,>5\n")
     document.open(Project(Dataset(table, Roles("y", ("x",)))))
     view = shown(PredictView)
     choose(view.mode, "backwards")
     settle()
-    assert [column(view.table, name) for name in ("sample", "y", "readings")] == [["u", "v"], ["3.5", ">5"], ["2", "1"]]
+    assert [column(view.table, name) for name in ("sample", "y", "readings")] == [["p", "v"], ["3.5", ">5"], ["2", "1"]]
     assert float(column(view.table, "x")[0]) == pytest.approx(2.5, abs=0.02)
     choose(view.measured.average, False)
     settle()
-    assert column(view.table, "sample") == ["u", "u", "v"]
+    assert column(view.table, "sample") == ["p", "p", "v"]
     view.measured.close_file.click()
     view.measured.typed.fill(0, 0, [["<2"]])
     settle()
     assert "at most" in column(view.table, "note")[0]
     view.measured.own.click()
     settle()
-    assert column(view.table, "sample") == ["u", "v"]
+    assert column(view.table, "sample") == ["p", "v"]
 
     choose(view.mode, "standards")
     settle()
