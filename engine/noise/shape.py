@@ -59,12 +59,16 @@ def reading_step(y: Floats) -> float:
     return float(np.diff(values).min()) if 1 < len(values) <= len(y) / 4 else 0.0
 
 
+def is_piled(y: Floats) -> bool:
+    return bool(max(np.mean(y == y.min()), np.mean(y == y.max())) > PILED_SHARE)
+
+
 def is_lopsided(y: Floats, residuals: Floats) -> bool:
     """Whether the noise itself leans to one side, as that of counts and prices does. Outliers leave the bulk even."""
     size = robust_size(residuals)
     if len(y) < FEWEST_ROWS or size == 0:
         return False
-    if max(np.mean(y == y.min()), np.mean(y == y.max())) > PILED_SHARE:
+    if is_piled(y):
         return True
     bulk = residuals[np.abs(residuals - np.median(residuals)) < OUTLIER_DISTANCE * size]
     return bool(abs(skew(bulk)) > max(LEAST_SKEW, SKEW_SIGNIFICANCE * math.sqrt(6 / len(bulk))))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from svr_lab.engine.arrays import Bools, Floats
+from svr_lab.engine.arrays import Bools, Floats, root_mean_square
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.svr.model import Model
 
@@ -58,4 +58,4 @@ class Fit:
 
     @property
     def rmse(self) -> float:
-        return float(np.sqrt(np.mean(self.residuals**2)))
+        return root_mean_square(self.residuals[self.samples.tells_against(self.fitted)])

@@ -59,7 +59,7 @@ def _tolerance(problem: DualProblem, plan: Plan) -> float | None:
     if plan.noise.profile is None:
         return None
     quietest = plan.noise.sigma / plan.target.step * float(plan.noise.profile[1].min())
-    return min(DEFAULT_TOLERANCE * problem.spread, max(quietest / 10, 1e-8))
+    return min(DEFAULT_TOLERANCE * problem.spread, max(quietest / 10, 1e-6))
 
 
 def _carried_over(start: Fit, samples: Samples, plan: Plan) -> Floats | None:

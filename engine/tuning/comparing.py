@@ -27,12 +27,15 @@ def lead(challenger: Candidate, holder: Candidate) -> float:
 def _left_out_lead(challenger: Candidate, holder: Candidate) -> float:
     """Less one for each further hyperparameter that was tuned on those same rows."""
     study = holder.study
-    judged = study.inner & ~challenger.rows.aside & ~holder.rows.aside
-    if not judged.any():
-        return 0.0
-    sizes = (np.abs([challenger.errors, holder.errors]) * study.target.gain / np.sqrt(study.variances))[:, judged]
-    place = int(thresholds.SQUARED_SHARE * (sizes.shape[1] - 1))
-    capped = np.minimum(sizes, np.partition(sizes.max(axis=0), place)[place])
+    judged, aside = study.inner, (challenger.rows.aside | holder.rows.aside)[study.inner]
+    # Each error counts against the noise that the two expect there between them.
+    noise = (challenger.evidence.variances * holder.evidence.variances) ** 0.25
+    sizes = (np.abs([challenger.errors, holder.errors]) * study.target.gain / noise)[:, judged]
+    ordinary = sizes.max(axis=0)[~aside if not aside.all() else aside]
+    cap = np.partition(ordinary, place := int(thresholds.SQUARED_SHARE * (len(ordinary) - 1)))[place]
+    # An outlier counts only by which comes nearer to it. Leaving it out would favour the one that missed it most.
+    sizes[:, aside] -= np.maximum(sizes[:, aside].min(axis=0) - cap, 0)
+    capped = np.minimum(sizes, cap)
     own, other = (np.bincount(study.specimens.labels[judged], loss) for loss in capped * (2 * sizes - capped) + 1e-300)
     # Where a few specimens hold most of the error, only they count.
     shares = (own + other) / (own + other).sum()

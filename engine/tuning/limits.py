@@ -34,7 +34,7 @@ def steepest_turns(search: Search) -> tuple[float, float]:
     variances = (
         (1 + shared)
         / np.bincount(levels, weights)
-        * (max(evidence.sigma, 1e-7) * min(search.doubt, thresholds.DOUBT_CAP)) ** 2
+        * (max(evidence.sigma, 1e-7) * min(search.doubt, thresholds.MOST_DOUBT)) ** 2
     )
     # The more stretches there are, the further the worst of them strays by chance.
     allowed = thresholds.REAL_TURN + max(math.sqrt(4 * math.log(len(means))) - 3, 0)

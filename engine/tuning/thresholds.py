@@ -9,16 +9,18 @@ HALF_TRUSTED = 10.0
 
 # The lead that a challenger needs. A warp makes the model less plain, and a rougher kernel has a rippled slope.
 WARP_MARGIN = 1.0
-TARGET_WARP_MARGIN = 6.0
+# A warp of a skewed target has all the evidence, so its error in the target's own units must be not much worse.
+TARGET_WARP_MARGIN = 3.0
 ROUGHNESS_MARGIN = 0.5
 # A line extrapolates better than a curve, and on a tall table only a kernel of low rank is quick to solve.
 LINE_MARGIN = -1.0
 LOW_RANK_MARGIN = -5.0
 # The log-likelihood on left-out rows that a varying size of the noise must win before the tube may follow it.
 VARYING_NOISE_GAIN = 5.0
-HETERO_MARGIN = 3.0
-# The log of the odds against a table's having any outlier.
-OUTLIER_ODDS = 3.0
+# It then has all the evidence, so its left-out errors must be not much worse, or for lopsided noise better.
+VARYING_MARGIN, LOPSIDED_VARYING_MARGIN = 2.0, 7.0
+# The log of the odds against a table's having any outlier, and the lead that setting rows aside then needs.
+OUTLIER_ODDS, OUTLIER_MARGIN = 3.0, 1.0
 
 # The rows that the search works on: a sample of so many, or of so many cells, or more for a finely detailed curve.
 MOST_ROWS, MOST_CELLS, MOST_ROWS_OF_A_CURVE = 2000, 400_000, 32_000
@@ -31,15 +33,17 @@ MOST_DENSE_ROWS = 2000
 MOST_SCALED_INPUTS, MOST_WARPED_INPUTS = 150, 40
 # Up to so many levels of one input make a standard curve. Up to so many rows, one outlier can hide itself.
 FEW_LEVELS, FEW_ROWS = 24, 40
-# Fewer rows can't tell a curve from a line, and fewer repeated readings can't show their own scatter.
-FEWEST_FOR_A_CURVE, FEWEST_REPEATS = 4, 3
+# Fewer rows can't tell a curve from a line, or show that noise grows; and fewer repeats can't show their scatter.
+FEWEST_FOR_A_CURVE, FEWEST_FOR_GROWTH, FEWEST_REPEATS = 4, 5, 3
 
 # Priors, as the mean and spread of a logarithm, or just the spread about the starting value.
 RIDGE_PRIOR, FIRST_RIDGE = (-4.0, 8.0), 0.03
 SPECIMEN_PRIOR = (0.0, 4.0)
 SHARPNESS_SPREAD, RELEVANCE_SPREAD, KNEE_SPREAD, ORIGIN_SPREAD = 2.5, 1.0, 1.5, 1.0
 # For a standard curve: the middle and the width of its S, what departs from an S, and where growing noise levels off.
-MIDDLE_SPREAD, WIDTH_PRIOR, DEPARTURE_PRIOR, NOISE_FLOOR_SPREAD = 2.5, (-0.7, 1.2), (-4.0, 2.5), 2.0
+MIDDLE_SPREAD, WIDTH_PRIOR, DEPARTURE_PRIOR, NOISE_FLOOR_SPREAD = 2.0, (-0.7, 1.2), (-4.0, 2.5), 2.0
+# In log x the width is one over the Hill slope, which is near 1 whatever the range of the standards.
+HILL_WIDTH_PRIOR = (-0.3, 0.7)
 # The most that even spacing on one scale counts against the other.
 SPACING_ODDS = 3.0
 # Against a logarithmic target, under which a reading near 0 by chance would seem very precise.
@@ -65,6 +69,7 @@ ERROR_BAR_TOLERANCE = 1.5
 SLACK_MARGIN, SLACK_TRIAL_ROWS = 0.03, 400
 # On many rows, a kernel of full rank needs a tube of at least this share of the target's spread.
 THINNEST_TUBE = 1e-3
+# The most by which doubt about the noise may hide a turn.
+MOST_DOUBT = 3.0
 # In standard errors: a fall that shows that a curve is not monotone, and a stretch that the fit has missed.
 REAL_TURN, REAL_FEATURE = 4.0, 12.0
-DOUBT_CAP = 3.0

@@ -18,7 +18,7 @@ from svr_lab.engine.svr.model import Model
 MOST_ROWS = 600
 # The prior variance of the intercept, in units of the kernel's; and of an S's middle, in widths, and its log width.
 FREE_INTERCEPT, FREE_WARP = 30.0, 2.0
-STEP = 1e-5
+STEP, ROUNDING = 1e-5, 1e-12
 # The search's estimate of the noise counts for this many degrees of freedom, which matters where there are no others.
 PRIOR_FREEDOM = 0.2
 
@@ -29,11 +29,14 @@ _known: WeakKeyDictionary[Fit, Posterior] = WeakKeyDictionary()
 class Posterior:
     """On the scaled target. A typical new reading has `variance`, of which `within` is its own and not its specimen's.
 
-    `whitening` is the inverse Cholesky factor of the covariance at `x`, in units of the search's typical variance.
+    The function is a sum of features with unit priors, in units of the typical noise: the kernel's at the `levels`,
+    which `basis` makes independent, the intercept, and the moves of an S. `whitening` is the inverse of the Cholesky
+    factor of their posterior precision. Unlike the kernel matrix, it keeps its digits over six decades.
     """
 
     model: Model
-    x: Floats
+    levels: Floats
+    basis: Floats
     whitening: Floats
     variance: float = 0.0
     within: float = 0.0
@@ -48,27 +51,26 @@ class Posterior:
     @property
     def doubtful_freedom(self) -> float:
         """The part of the variance that is doubt about the shape is known only from the levels."""
-        own, levels = self.model.plan.noise.doubt**-2, max(len(np.unique(self.x)) - 2, 1)
+        own, levels = self.model.plan.noise.doubt**-2, max(len(self.levels) - 2, 1)
         return 1 / (own**2 / self.freedom + (1 - own**2) / min(levels, self.freedom))
 
     def deviation(self, x: Floats, readings: Ints | int = 1) -> Floats:
         """Of the mean of so many readings of a new specimen, about the prediction."""
-        explained = self.whitening @ _prior(self.model, self.x, x)
-        unknown = np.maximum(_prior(self.model, x, None) - np.einsum("ij,ij->j", explained, explained), 0)
+        features, beyond = _features(self.model, self.levels, self.basis, x)
+        unknown = np.square(features @ self.whitening).sum(axis=1) + beyond
         noise = self.model.plan.noise
         own = self.variance * noise.doubt**2 - self.within * (1 - 1 / readings)
         return np.sqrt(own * noise.ratio(self.model.scaled(x)) ** 2 + self.variance * unknown)
 
 
-def _prior(model: Model, a: Floats, b: Floats | None) -> Floats:
-    """The function's prior covariance between raw rows, or without `b` its variance, over the noise's typical one."""
-    plan, moves = model.plan, _warp_moves(model, a)
-    scaled, noise = model.scaled(a), (plan.noise.sigma / plan.target.step) ** 2
-    level = FREE_INTERCEPT * float(plan.kernel.diagonal(np.ones((1, 1)))[0])
-    if b is None:
-        return (plan.kernel.diagonal(scaled) + level) / matching_ridge(plan) + np.square(moves).sum(axis=1) / noise
-    kernel = (plan.kernel.matrix(scaled, model.scaled(b)) + level) / matching_ridge(plan)
-    return kernel + moves @ _warp_moves(model, b).T / noise
+def _features(model: Model, levels: Floats, basis: Floats, x: Floats) -> tuple[Floats, Floats]:
+    """At raw rows. Also gives the prior variance that the features at the levels leave out."""
+    plan, scaled = model.plan, model.scaled(x)
+    own, whole = plan.kernel.matrix(scaled, levels) @ basis, plan.kernel.diagonal(scaled)
+    beyond = np.maximum(whole * (1 - ROUNDING) - np.square(own).sum(axis=1), 0)
+    intercept = np.full((len(x), 1), (FREE_INTERCEPT * float(plan.kernel.diagonal(levels).max())) ** 0.5)
+    ridge, noise = matching_ridge(plan), plan.noise.sigma / plan.target.step
+    return np.hstack([np.hstack([own, intercept]) / ridge**0.5, _warp_moves(model, x) / noise]), beyond / ridge
 
 
 def _warp_moves(model: Model, x: Floats) -> Floats:
@@ -99,20 +101,24 @@ def _measure(fit: Fit) -> Posterior:
     shares = plan.noise.between and samples.specimens is not None
     labels = ranks(samples.specimens.labels) if shares and samples.specimens else np.arange(count)
     together, shared = labels[:, None] == labels, (plan.noise.between / plan.noise.sigma) ** 2 * bool(shares)
-    noise = (np.eye(count) * (1 - shared) + together * shared) * sizes * sizes[:, None]
-    prior = _prior(model, samples.x, samples.x)
-    whitening = np.linalg.inv(np.linalg.cholesky(prior + noise + np.diag(1e-14 * prior.diagonal())))
+    noise = np.eye(count) * (1 - shared + ROUNDING) + together * shared
+    levels = np.unique(scaled, axis=0)
+    values, vectors = np.linalg.eigh(plan.kernel.matrix(levels, levels))
+    basis = vectors[:, values > ROUNDING * values[-1]] / np.sqrt(values[values > ROUNDING * values[-1]])
+    features, factor = _features(model, levels, basis, samples.x)[0] / sizes[:, None], np.linalg.cholesky(noise)
+    whitened = np.linalg.solve(factor, features)
+    whitening = np.linalg.inv(np.linalg.qr(np.vstack([whitened, np.eye(features.shape[1])]), "r"))
 
     # What the fit leaves of each row, and the freedom that is left to that, between specimens and within them.
     residuals = (plan.target.forward(samples.y) - model.function(scaled)) / sizes
-    leaving = (noise @ whitening.T @ whitening) * sizes / sizes[:, None]
+    leaving = np.eye(count) - features @ whitening @ np.linalg.solve(factor.T, whitened @ whitening).T
     averaging, specimens = together / together.sum(axis=1), int(labels.max()) + 1
     means, typical = averaging @ residuals, (plan.noise.sigma / plan.target.step) ** 2
     readings, freedom = count / specimens, max(float(np.vdot(averaging, leaving)), 0) + PRIOR_FREEDOM
     of_a_mean = (means @ means / readings + PRIOR_FREEDOM * typical * (shared + (1 - shared) / readings)) / freedom
     if specimens == count:
-        return Posterior(model, samples.x, whitening, of_a_mean, of_a_mean * (1 - shared), max(freedom, 1))
+        return Posterior(model, levels, basis, whitening, of_a_mean, of_a_mean * (1 - shared), max(freedom, 1))
     within = float(np.square(residuals - means).sum()) / (count - specimens)
     variance = of_a_mean + (rest := within * (1 - 1 / readings))
     freedom = variance**2 / (of_a_mean**2 / freedom + rest**2 / (count - specimens))
-    return Posterior(model, samples.x, whitening, variance, min(within, variance), max(freedom, 1))
+    return Posterior(model, levels, basis, whitening, variance, min(within, variance), max(freedom, 1))

@@ -1,4 +1,4 @@
-"""Designs in which rows are not independent: is the validated error that of a new specimen, and do the intervals hold?"""
+"""Designs in which rows are not independent: the validated error against the true one, and the intervals."""
 
 import argparse
 

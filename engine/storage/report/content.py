@@ -2,6 +2,7 @@
 
 from svr_lab.engine import __version__
 from svr_lab.engine.insight.comparison import COLUMNS, comparison_row
+from svr_lab.engine.insight.findings import specimens_of, units_held_out
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.storage.project import Project
 from svr_lab.engine.storage.report.blocks import Block, Bullets, Command, Grid, Paragraph, Report, Section
@@ -47,7 +48,8 @@ def _overview(result: Result) -> str:
     text = f"The model predicts {samples.target.label} from {inputs}, and was fitted to {count(len(samples), 'row')}."
     if validation is None:
         return text
-    return f"{text} On rows that it had not seen, its RMS error is {number(validation.rmse, samples.target.unit)}."
+    units, error = units_held_out(specimens_of(result)), number(validation.rmse, samples.target.unit)
+    return f"{text} On {units} that it had not seen, its RMS error is {error}."
 
 
 def _validation(result: Result) -> list[Block]:
@@ -56,15 +58,16 @@ def _validation(result: Result) -> list[Block]:
     if validation is None:
         text = f"This fit has not been validated. Its RMSE on the fitted rows is {training}, which may flatter it."
         return [Paragraph(text)]
+    unseen = f"unseen {units_held_out(specimens_of(result))}"
     scores = {
-        "RMSE on unseen rows": validation.rmse,
-        "Mean absolute error on unseen rows": validation.mae,
+        f"RMSE on {unseen}": validation.rmse,
+        f"Mean absolute error on {unseen}": validation.mae,
         "RMSE on held-out blocks": validation.block_rmse,
-        "RMSE of a linear fit on unseen rows": validation.linear_rmse,
+        f"RMSE of a linear fit on {unseen}": validation.linear_rmse,
     }
     rows = (
         *((name, number(score, unit, 4)) for name, score in scores.items() if score is not None),
-        ("R² on unseen rows", f"{validation.r2:.4f}"),
+        (f"R² on {unseen}", f"{validation.r2:.4f}"),
         ("RMSE on the fitted rows", training),
     )
     how = f"Cross-validation used {validation.folds}. Neither a fit nor its tuning saw the rows it was judged on."

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from svr_lab.engine import __version__
+from svr_lab.engine.insight.findings import shape_name
 from svr_lab.engine.kernels import SETTING_LABELS
 from svr_lab.engine.kernels.kernel import Kernel, Term
 from svr_lab.engine.storage.report.blocks import Block, Bullets, Grid, Paragraph
@@ -28,7 +29,7 @@ def settings_blocks(result: Result) -> list[Block]:
         return "automatic" if getattr(settings, field) is None else "given"
 
     rows = [
-        ("Kernel", plan.kernel.label, origin("kernel")),
+        ("Kernel", shape_name(plan), origin("kernel")),
         *(
             (SETTING_LABELS[field], _value(field, value), origin(field))
             for field, value in plan.kernel.setting_values.items()

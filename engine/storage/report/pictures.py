@@ -37,7 +37,9 @@ def pictures(result: Result, dataset: Dataset, progress: Progress) -> list[Pictu
     if validation and np.isfinite(validation.held_out).any():
         held_out = predicted_against_measured(fit, validation.held_out)
         made.append(Picture(held_out, "Each row as predicted by a fit that had not seen it."))
-    if (tube := tube_of(result, result.settings)).tau is not None:
+    if (tube := tube_of(result, result.settings)).lopsided:
+        made.append(Picture(quantile_figure(result), "Q–Q plot. The noise is lopsided, so its errors leave the line."))
+    elif tube.tau is not None:
         efficiency = efficiency_figure(tube.noise, tube.slack, tube.tau)
         made += [
             Picture(quantile_figure(result), "Q–Q plot. Errors that follow the noise model lie on the line."),

@@ -6,7 +6,7 @@ from svr_lab.engine.tuning.stages import noise, outliers, structure
 STAGES = (
     *structure.STAGES,
     Stage("outliers", "Looking for outliers", outliers.set_outliers_aside),
-    Stage("lone outlier", "Looking for outliers", outliers.set_a_lone_outlier_aside),
+    Stage("lone outlier", "Looking for outliers", outliers.set_lone_outliers_aside),
     Stage("proportional noise", "Measuring the noise", noise.settle_growth),
     Stage("independent readings", "Measuring the noise", noise.settle_specimens),
     Stage("heteroscedastic noise", "Measuring the noise", noise.let_the_size_vary),

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from svr_lab.engine.arrays import Floats, group_means, ranks, thin
+from svr_lab.engine.arrays import group_means, ranks, thin
 from svr_lab.engine.gp.hyperparameters import AMPLITUDE, KNEES, NOISE_FLOOR, ORIGINS, SHARPNESS, Hyperparameters
 from svr_lab.engine.gp.optimiser import climb
 from svr_lab.engine.gp.rows import Rows
@@ -64,19 +64,20 @@ def try_shapes(search: Search) -> None:
             search.offer_kernel(candidate, -math.inf if few and rows is first.rows else 0.0)
 
 
-def signal_of(study: Study) -> Floats:
-    """The size of the mean reading at each row's level, in the target's scaled units."""
-    levels = study.specimens.labels if study.specimens.share_inputs else ranks(study.samples.x[:, 0])
-    return np.abs(group_means(levels, study.samples.y))[levels] * study.target.gain
+def noise_may_grow(search: Search) -> bool:
+    study = search.study
+    enough = study.is_standard_curve and len(study) >= thresholds.FEWEST_FOR_GROWTH
+    allowed = given.may_vary_tube(study.settings) and "proportional noise" not in search.skipped
+    return enough and allowed and study.typical_error is None and not study.target.is_warped
 
 
 def _with_signal(search: Search) -> Iterator[Rows]:
+    """To start from, the size of the signal is that of the mean reading at each level."""
     study = search.study
-    allowed = given.may_vary_tube(study.settings) and "proportional noise" not in search.skipped
-    if allowed and study.typical_error is None and not study.target.is_warped:
-        signal = signal_of(study)
-        if signal.max() > LEAST_SPAN * signal.min():
-            yield replace(search.best.rows, signal=signal)
+    levels = study.specimens.labels if study.specimens.share_inputs else ranks(study.samples.x[:, 0])
+    signal = np.abs(group_means(levels, study.samples.y))[levels] * study.target.gain
+    if noise_may_grow(search) and signal.max() > LEAST_SPAN * signal.min():
+        yield replace(search.best.rows, signal=signal)
 
 
 def _axes(study: Study) -> list[_Axis]:
@@ -117,8 +118,8 @@ def _shapes(search: Search, axes: list[_Axis], base: Rows) -> Iterator[Candidate
             continue
         if axis.suffix:
             yield plain(Linear(), axis.smooth, axis.suffix, axis.odds)
-        rows, odds = on(axis.steep), -thresholds.PLAIN_S_ODDS * (axis is not axes[-1])
-        evidence = climb(growing(_first_s(study, rows), rows), rows, progress, STEPS, 0.05)
+        rows, odds = on(axis.steep), 0.0 if axis is axes[-1] else axis.odds / 2 - thresholds.PLAIN_S_ODDS
+        evidence = climb(growing(_first_s(study, rows, axis.steep), rows), rows, progress, STEPS, 0.05)
         curve = Candidate(study, S_CURVE + axis.suffix, (axis.steep,), study.target, evidence, odds)
         yield curve
         start = replace(curve.hyperparameters, kernel=Linear() + Matern52())
@@ -142,7 +143,7 @@ def _on_log_target(search: Search, axes: list[_Axis], base: Rows) -> Iterator[Ca
             )
 
 
-def _first_s(study: Study, rows: Rows) -> Hyperparameters:
+def _first_s(study: Study, rows: Rows, scale: Transform) -> Hyperparameters:
     """From the middle and width, on a grid, at which a weighted line fits best."""
     some = np.flatnonzero(~rows.aside)
     some = some[thin(len(some), thresholds.BLOCK_ROWS)]
@@ -154,7 +155,8 @@ def _first_s(study: Study, rows: Rows) -> Hyperparameters:
     curves -= (curves @ weights)[..., None]
     y = rows.y[some] - rows.y[some] @ weights
     left = y**2 @ weights - (curves @ (weights * y)) ** 2 / (curves**2 @ weights + 1e-20)
-    mean, spread = thresholds.WIDTH_PRIOR
+    mean, spread = thresholds.HILL_WIDTH_PRIOR if scale.is_warped else thresholds.WIDTH_PRIOR
+    mean += math.log(scale.gain) if scale.is_warped else 0.0
     priors = (MIDDLES[:, None] / thresholds.MIDDLE_SPREAD) ** 2 + ((np.log(WIDTHS) - mean) / spread) ** 2
     left = np.maximum(left, 1e-8 * (y**2 @ weights) + 1e-300)
     middle, width = np.unravel_index((len(some) * np.log(left) + priors).argmin(), left.shape)

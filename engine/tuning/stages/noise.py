@@ -12,6 +12,7 @@ from svr_lab.engine.svr.encoding import encode
 from svr_lab.engine.svr.record import decided
 from svr_lab.engine.tuning import given, thresholds
 from svr_lab.engine.tuning.search import Search
+from svr_lab.engine.tuning.stages.curves import noise_may_grow
 from svr_lab.engine.tuning.stages.outliers import far_rows
 
 CONSTANT, PROPORTIONAL, VARYING = "constant", "proportional", "varying"
@@ -25,7 +26,7 @@ def settle_growth(search: Search) -> None:
     best, study = search.best, search.study
     asked = study.settings.proportional
     possible = study.is_curve and study.typical_error is None and not best.target.is_warped
-    if not possible or not (asked or (study.is_standard_curve and given.may_vary_tube(study.settings))):
+    if not possible or not (asked or noise_may_grow(search)):
         return
     proportional = best.self_weighted(search.progress)
     if asked:
@@ -60,7 +61,7 @@ def let_the_size_vary(search: Search) -> None:
     aside = best.rows.aside & far_rows(best, best.standard_residuals(variances))
     varied = best.refitted(search.progress, variances=variances, aside=aside)
     # Weights that are read from lopsided noise lean against its tail, so there they must really help.
-    margin = thresholds.TARGET_WARP_MARGIN if search.lopsided else thresholds.HETERO_MARGIN
+    margin = thresholds.LOPSIDED_VARYING_MARGIN if search.lopsided else thresholds.VARYING_MARGIN
     if not varied.is_exact and search.offer("noise size", CONSTANT, VARYING, varied, margin):
         search.log_ratio = size.log_ratio
 

@@ -1,5 +1,6 @@
 """Setting aside the rows that would mislead the tuning."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -16,7 +17,7 @@ from svr_lab.engine.tuning.stages.start import begin
 
 KEPT, SET_ASIDE = "kept", "set aside"
 ROUNDS = 4
-FEWEST_WITH_AN_OUTLIER = 6
+ROWS_TO_AN_OUTLIER = 6
 
 
 def set_outliers_aside(search: Search) -> None:
@@ -24,32 +25,42 @@ def set_outliers_aside(search: Search) -> None:
     best = search.best
     if search.study.settings.slack == 2:  # that fit feels every row in full, so its tuning must too
         return
-    robust = _without_far_rows(search)
+    robust = (
+        best
+        if search.study.is_standard_curve and len(search.study) <= thresholds.FEW_ROWS
+        else _without_far_rows(search)
+    )
     if "lopsided noise" not in search.skipped and _follows_the_mean(robust):
         search.lopsided = True
     elif robust is not best:
         _offer(search, robust, robust.evidence.sigma < thresholds.MISLED * best.evidence.sigma)
 
 
-def set_a_lone_outlier_aside(search: Search) -> None:
+def set_lone_outliers_aside(search: Search) -> None:
     """Among few rows, an outlier bends the fit and hides in its residuals. So each suspect is tried without."""
-    best, study = search.best, search.study
-    few = FEWEST_WITH_AN_OUTLIER <= len(study) <= thresholds.FEW_ROWS
-    if not few or best.has_outliers or best.is_exact or search.lopsided or study.settings.slack == 2:
+    study = search.study
+    if len(study) > thresholds.FEW_ROWS or search.lopsided or study.settings.slack == 2:
         return
-    # An outlier shows most clearly against a shape that can't bend to it.
-    stiff = [each for each in search.shapes if each.hyperparameters.kernel.dimension(1) < np.inf]
-    stiff = sorted(stiff, key=lambda each: -each.log_evidence)[:3]
-    trials = []
-    for base in dict.fromkeys([best, *stiff]):
-        sizes = np.abs(base.standard_residuals()) * (np.abs(base.errors) > _coarseness(study.samples.y))
+    while (found := int(search.best.rows.aside.sum())) < len(study) // ROWS_TO_AN_OUTLIER and not search.best.is_exact:
+        if trials := list(_without_a_suspect(search)):
+            robust = max(trials, key=lambda each: each.log_evidence)
+            # The shape that suits the other rows may not have been among those tried.
+            _offer(search, robust, lead(robust, search.best) > -thresholds.OUTLIER_MARGIN)
+        if search.best.rows.aside.sum() == found:
+            return
+
+
+def _without_a_suspect(search: Search) -> Iterator[Candidate]:
+    """An outlier shows most clearly against a shape that can't bend to it."""
+    best, coarseness = search.best, _coarseness(search.study.samples.y)
+    alike = (each for each in search.shapes if np.array_equal(each.rows.aside, best.rows.aside))
+    stiff = [each for each in alike if each.hyperparameters.kernel.dimension(1) < np.inf]
+    for base in dict.fromkeys([best, *sorted(stiff, key=lambda each: -each.log_evidence)[:3]]):
+        sizes = np.abs(base.standard_residuals()) * (np.abs(base.errors) > coarseness) * ~base.rows.aside
         for row in np.argsort(-sizes)[: min(2, np.count_nonzero(sizes))]:
-            aside = np.arange(len(study)) == row
-            trials.append(base.climbed(base.hyperparameters, search.progress, 12, replace(base.rows, aside=aside)))
-    if trials:
-        robust = max(trials, key=lambda each: each.log_evidence)
-        # The shape that suits the other rows may not have been among those tried.
-        _offer(search, robust, lead(robust, best) > -thresholds.OUTLIER_ODDS)
+            rows = replace(base.rows, aside=base.rows.aside | (np.arange(len(sizes)) == row))
+            trial = base.climbed(base.hyperparameters, search.progress, 12, rows)
+            yield trial if rows.signal is None else trial.self_weighted(search.progress)
 
 
 def _offer(search: Search, robust: Candidate, again: bool) -> None:
@@ -60,7 +71,10 @@ def _offer(search: Search, robust: Candidate, again: bool) -> None:
         second.run(structure.STAGES)
         if robust.name == search.best.name and lead(robust, second.best) > 0:
             second = None
-    if search.offer("outliers", KEPT, SET_ASIDE, second.best if second else robust) and second:
+    if (
+        search.offer("outliers", KEPT, SET_ASIDE, second.best if second else robust, thresholds.OUTLIER_MARGIN)
+        and second
+    ):
         search.supersede(*{each.question for each in search.decisions} - {"outliers"})
         search.decisions, search.shapes = search.decisions + second.decisions, search.shapes + second.shapes
     elif search.best is robust:

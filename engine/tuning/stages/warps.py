@@ -7,7 +7,7 @@ import numpy as np
 
 from svr_lab.engine.arrays import Bools, Floats
 from svr_lab.engine.gp.hyperparameters import KNEES, ORIGINS, Hyperparameters
-from svr_lab.engine.noise.shape import skew
+from svr_lab.engine.noise.shape import is_piled, skew
 from svr_lab.engine.svr.encoding import features
 from svr_lab.engine.svr.transform import Transform, bent
 from svr_lab.engine.tuning import given, thresholds
@@ -72,7 +72,8 @@ def _with_input_warps(best: Candidate) -> Hyperparameters | None:
 def _for_target(best: Candidate) -> Transform | None:
     """For a skewed target whose errors grow towards its long tail, the warp that makes them most even."""
     y, lean = best.study.samples.y, float(skew(best.rows.y))
-    if abs(lean) < LEAST_SKEW:
+    # On a warp, targets that are piled on a floor would pass for readings without noise.
+    if abs(lean) < LEAST_SKEW or is_piled(y):
         return None
     side, end = math.copysign(1, lean), float(y.min() if lean > 0 else y.max())
     reach, sizes = float(np.abs(y - end).mean()), np.abs(best.standard_residuals())

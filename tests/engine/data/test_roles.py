@@ -1,6 +1,6 @@
 import pytest
 
-from svr_lab.engine.data.reading import read_text
+from svr_lab.engine.data.reading import read_table, read_text
 from svr_lab.engine.data.roles import Roles, describe_roles, guess_roles, role_names, with_role
 from svr_lab.engine.errors import Refusal
 
@@ -56,3 +56,14 @@ def test_changing_roles():
     assert with_role(WIDE, timed, ["a"], None) == Roles("c", ())
     with pytest.raises(Refusal, match="Only one column"):
         with_role(WIDE, roles, ["a", "b"], "target")
+
+
+def test_a_plate_is_fitted_from_its_standards_alone(tmp_path):
+    lines = [
+        f"Std {level},{'Standard' if level else 'Blank'},{level},{0.1 + level / 9 + extra}"
+        for level in (0, 1, 2, 4, 8)
+        for extra in (0, 0.01, 0.03)
+    ]
+    lines += [f"Patient {name},Unknown,,{0.3 + extra}" for name in "AB" for extra in (0, 0.02)]
+    (tmp_path / "plate.csv").write_text("\n".join(["Sample,Type,conc,OD", *lines]))
+    assert guess_roles(read_table(tmp_path / "plate.csv")) == Roles("OD", ("conc",))

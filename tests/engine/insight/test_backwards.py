@@ -72,7 +72,7 @@ def test_the_search_is_as_precise_at_the_bottom_of_six_decades_as_at_the_top(fit
     assert [each.x for each in readings] == pytest.approx(true, rel=1e-7)
     assert not any(each.extrapolated for each in readings[1:-1])
     at_upper = interval(result, np.array([[each.upper] for each in readings]), 0.95)[0]
-    assert at_upper == pytest.approx(measured, rel=0.02)  # the edge itself is rounded so coarsely
+    assert at_upper == pytest.approx(measured, rel=1e-5)
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")

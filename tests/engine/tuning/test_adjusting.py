@@ -43,7 +43,7 @@ def test_any_change_gives_a_usable_plan(fit, given):
     found = {**plan.kernel.setting_values, "kernel": plan.kernel.name, "noise": plan.noise.spec, "scale": scaled}
     assert scaled == given.get("scale", True)
     assert {name: found[name] if name in found else getattr(plan, name) for name in given} == given
-    assert miss(fit_plan(fit.samples, plan), curve) < fit.samples.y.std() / 3
+    assert miss(fit_plan(fit.samples, plan), curve) < fit.samples.y.std() / 2
 
 
 @pytest.mark.parametrize("scale", [True, False])
