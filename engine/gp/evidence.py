@@ -52,20 +52,25 @@ class Evidence:
         return self.rows.variances * growth(self.hyperparameters, self.rows)[0]
 
     @cached_property
-    def _gains(self) -> Floats:
-        """Along each principal direction, the data's precision over the prior's."""
+    def _gains(self) -> tuple[Floats, Floats]:
+        """The principal directions, and along each the data's precision over the prior's."""
         spreads = self.prior_precision**-0.5
-        return np.maximum(np.linalg.eigvalsh(self.information * spreads * spreads[:, None]), 0)
+        gains, directions = np.linalg.eigh(self.information * spreads * spreads[:, None])
+        return directions, np.maximum(gains, 0)
 
-    @property
+    @cached_property
     def tuned(self) -> float:
-        """The effective number of hyperparameters that the data, rather than the prior, decided."""
-        return float(np.sum(self._gains / (1 + self._gains)))
+        """The effective number of the function's hyperparameters that the data, rather than the prior, decided."""
+        (directions, gains), groups = self._gains, self.hyperparameters.groups
+        counted = [
+            key not in (SPECIMEN, NOISE_FLOOR) for key, group in groups.items() if group.free for _ in group.values
+        ]
+        return float(np.sum(directions[counted] ** 2 * (gains / (1 + gains))))
 
     @property
     def log_evidence(self) -> float:
         """With the hyperparameters integrated out by Laplace's method."""
-        return -self.cost - float(np.log1p(self._gains).sum()) / 2
+        return -self.cost - float(np.log1p(self._gains[1]).sum()) / 2
 
     @property
     def residuals(self) -> Floats:

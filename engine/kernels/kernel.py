@@ -148,10 +148,9 @@ class Term(Kernel):
         return (cls,)
 
     @classmethod
-    @cache
     def parameters(cls) -> tuple[str, ...]:
         """The fields that its formulas name."""
-        return tuple(sorted((cls.pair.symbols | cls.profile.symbols) - {"x", "z", "s", "index"}))
+        return _parameters(cls)
 
     @classmethod
     @cache
@@ -240,6 +239,11 @@ class Combination(Kernel):
     @property
     def label(self) -> str:  # type: ignore[override]
         return " + ".join(" × ".join(term.label for term in product) for product in self.summands)
+
+
+@cache
+def _parameters(kind: type[Term]) -> tuple[str, ...]:
+    return tuple(sorted((kind.pair.symbols | kind.profile.symbols) - {"x", "z", "s", "index"}))
 
 
 def combined(products: Products) -> Kernel:

@@ -70,6 +70,10 @@ class Spline(Term):
     def parts(cls) -> tuple[type[Term], ...]:
         return EvenKnots, InfiniteKnots
 
+    @classmethod
+    def parameters(cls) -> tuple[str, ...]:
+        return ()
+
     @property
     def factors(self) -> tuple[Term, ...]:
         kind, rest = (EvenKnots, (self.degree, self.knots)) if self.knots else (InfiniteKnots, ())

@@ -39,7 +39,7 @@ __all__ = ["adjusted_plan", "auto_fit"]
 
 # All that can be skipped: what is read from the rows, the stages, and what is decided on the way to the final fit.
 STAGE_NAMES = (
-    *("specimens", "wild values"),
+    "wild values",
     *(stage.name for stage in STAGES),
     *("lopsided noise", "monotone", "slack", "narrow features"),
 )

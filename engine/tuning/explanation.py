@@ -143,24 +143,21 @@ def _kernel(record: Record) -> Iterator[str]:
         suited = f", for {_SUITED_TO[kernel.chosen]}," if kernel.chosen in _SUITED_TO else ""
         rivals = [name if name in _SUITED_TO else _described(name) for name in kernel.rivals]
         others = some_of(rivals) if len(rivals) < MOST_NAMED else f"{len(rivals)} other shapes"
-        close = (
-            any(each.name == kernel.chosen and each.lead < 0 for each in kernel.trials[1:]) and len(rivals) < MOST_NAMED
-        )
-        how = (
-            "did nearly as well as the best, and is simpler or quicker, among"
-            if close
-            else "was chosen, by likelihood and left-out error, over"
-        )
         chosen = _described(kernel.chosen)
-        yield f"{chosen[0].upper()}{chosen[1:]}{suited} {how} {others}."
+        opening = f"{chosen[0].upper()}{chosen[1:]}{suited}"
+        leads = [trial.lead for trial in kernel.trials if trial.name == kernel.chosen]
+        if max(leads, default=0) < 0:  # it won only because it needed no lead
+            yield f"{opening} is simpler or quicker, and did about as well as the best of {others}."
+        else:
+            yield f"{opening} was chosen, by likelihood and left-out error, over {others}."
 
 
 def _scales(record: Record) -> Iterator[str]:
     if (scales := record.about("length scales")) and scales.chosen != scales.trials[0].name:
-        yield "A length scale for each input did better than one for all."
+        yield "A length scale for each input was chosen over one for all."
     warps = (record.about(question) for question in ("input warps", "target warp"))
     if warped := [name for each in warps if each and each.chosen != "plain" for name in each.subjects]:
-        yield f"A logarithm-like scale for {names(warped)} did better than a plain one."
+        yield f"A logarithm-like scale for {names(warped)} was chosen over a plain one."
     if logarithms := record.about("logarithms"):
         yield f"As you asked, the scale of {names(logarithms.subjects)} is logarithmic."
 

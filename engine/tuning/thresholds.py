@@ -19,8 +19,9 @@ LOW_RANK_MARGIN = -5.0
 VARYING_NOISE_GAIN = 5.0
 # It then has all the evidence, so its left-out errors must be not much worse, or for lopsided noise better.
 VARYING_MARGIN, LOPSIDED_VARYING_MARGIN = 2.0, 7.0
-# The log of the odds against a table's having any outlier, and the lead that setting rows aside then needs.
-OUTLIER_ODDS, OUTLIER_MARGIN = 3.0, 1.0
+# The log of the odds against a table's having any outlier, and the lead that setting rows aside then needs,
+# unless they miss by this share of the targets' range.
+OUTLIER_ODDS, OUTLIER_MARGIN, GROSS = 3.0, 1.0, 0.25
 
 # The rows that the search works on: a sample of so many, or of so many cells, or more for a finely detailed curve.
 MOST_ROWS, MOST_CELLS, MOST_ROWS_OF_A_CURVE = 2000, 400_000, 32_000

@@ -88,6 +88,12 @@ def short_curve_with_an_outlier(rng):
     return Samples.of_arrays(x, y), new[:, None], new / (0.3 + new), 1.0
 
 
+def with_codes_in_an_input(rng):
+    samples, *rest = table(wave, 150, 2)(rng)
+    samples.x[:4, 0] = -9999
+    return samples, *rest
+
+
 def narrow_peak(x):
     return np.sin(3 * x[:, 0]) + 2 * np.exp(-(((x[:, 0] - 0.3) / 0.002) ** 2))
 
@@ -108,6 +114,10 @@ KINDS = {
     "outliers": table(wave, 200, 2, spoilt(0.08, lambda rng, y: y + rng.uniform(1, 6, len(y)))),
     "one outlier in 9": short_curve_with_an_outlier,
     "codes": table(wave, 150, 2, spoilt(0.03, lambda rng, y: 9999.0)),
+    "codes in an input": with_codes_in_an_input,
+    "1,000 rows of 6 inputs": table(lambda x: np.sin(2 * x).sum(axis=1) + np.sin(3 * x[:, 0] * x[:, 1]), 1000, 6),
+    "flat, then rising": table(lambda x: np.maximum(x[:, 0], 0) ** 2, 100, 1),
+    "smooth, many inputs": table(lambda x: np.sin(x @ [1, 0.8, -0.6, 0.4, 0.3]), 70, 5),
     "heavy tails": table(wave, 400, 1, lambda rng, truth, x: truth + 0.1 * rng.laplace(size=len(x))),
     "light tails": table(wave, 400, 1, lambda rng, truth, x: truth + rng.uniform(-0.2, 0.2, len(x))),
     "skewed inputs": table(lambda x: np.log(x[:, 0]) + np.sin(np.log(x[:, 1])), 200, 2, draw=lognormal),

@@ -8,7 +8,7 @@ STAGES = (
     Stage("outliers", "Looking for outliers", outliers.set_outliers_aside),
     Stage("lone outlier", "Looking for outliers", outliers.set_lone_outliers_aside),
     Stage("proportional noise", "Measuring the noise", noise.settle_growth),
-    Stage("independent readings", "Measuring the noise", noise.settle_specimens),
+    Stage("specimens", "Measuring the noise", noise.settle_specimens),
     Stage("heteroscedastic noise", "Measuring the noise", noise.let_the_size_vary),
     Stage("noise shape", "Measuring the noise", noise.find_the_shape),
 )

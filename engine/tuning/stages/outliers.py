@@ -32,7 +32,7 @@ def set_outliers_aside(search: Search) -> None:
     )
     if "lopsided noise" not in search.skipped and _follows_the_mean(robust):
         search.lopsided = True
-    elif robust is not best:
+    elif robust.rows.aside.any():
         _offer(search, robust, robust.evidence.sigma < thresholds.MISLED * best.evidence.sigma)
 
 
@@ -71,10 +71,10 @@ def _offer(search: Search, robust: Candidate, again: bool) -> None:
         second.run(structure.STAGES)
         if robust.name == search.best.name and lead(robust, second.best) > 0:
             second = None
-    if (
-        search.offer("outliers", KEPT, SET_ASIDE, second.best if second else robust, thresholds.OUTLIER_MARGIN)
-        and second
-    ):
+    challenger, y = second.best if second else robust, search.study.samples.y
+    # Among few rows, leaving a slightly odd one out can make the rest fit all too well.
+    gross = np.abs(challenger.errors[challenger.rows.aside]).min() > thresholds.GROSS * np.ptp(y)
+    if search.offer("outliers", KEPT, SET_ASIDE, challenger, 0.0 if gross else thresholds.OUTLIER_MARGIN) and second:
         search.supersede(*{each.question for each in search.decisions} - {"outliers"})
         search.decisions, search.shapes = search.decisions + second.decisions, search.shapes + second.shapes
     elif search.best is robust:

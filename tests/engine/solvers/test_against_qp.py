@@ -1,19 +1,21 @@
 """The fast solvers give cvxopt's answers, over the kinds of problem that users bring."""
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from svr_lab.engine.solvers.limits import EXACT_ROWS
 from svr_lab.engine.solvers.solve import solve
+from tests.engine.kernels.made import random_kernel, rows
 from tests.engine.solvers.reference import KERNELS, make_problem, violation, wavy
 
 ORDINARY_COST = 100
 
 
 @st.composite
-def problems(draw, rows):
-    n, inputs, seed = draw(rows), draw(st.sampled_from([1, 2, 3, 8])), draw(st.integers(0, 1000))
+def problems(draw, sizes):
+    n, inputs, seed = draw(sizes), draw(st.sampled_from([1, 2, 3, 8])), draw(st.integers(0, 1000))
     kernel, random = KERNELS[draw(st.sampled_from(list(KERNELS)))], np.random.default_rng(seed)
     x, y = wavy(n, min(inputs, 3) if kernel.name == "spline" else inputs, draw(st.sampled_from([0.02, 0.3])), seed)
     if draw(st.booleans()):
@@ -46,3 +48,10 @@ def test_small_problems(drawn):
 @given(problems(st.integers(EXACT_ROWS + 1, 620)))
 def test_problems_too_large_to_solve_exactly(drawn):
     check(*drawn)
+
+
+@pytest.mark.parametrize("seed", range(33))
+def test_sums_and_products(seed):
+    x = rows(EXACT_ROWS + 40 if seed % 3 == 0 else 90, seed)
+    y = np.sin(3 * x[:, 0]) + x[:, 1] * x[:, 3] + 0.2 * np.random.default_rng(seed).normal(size=len(x))
+    check(make_problem(random_kernel(seed), x, y, 3.0, 0.1, **[{}, {"slack": 2}, {"nu": 0.4}, {}][seed % 4]), 3.0)

@@ -17,6 +17,7 @@ from svr_lab.engine.storage import project_file
 from svr_lab.engine.storage.packing import field_types
 from svr_lab.engine.storage.project import Project
 from svr_lab.engine.storage.project_file import DOCUMENT, VERSION, is_project, open_project, save_project
+from svr_lab.engine.validation.intervals import interval
 from tests.engine.storage.examples.make_example import FOLDER, answers
 from tests.engine.storage.made import awkward_dataset
 
@@ -195,6 +196,34 @@ def test_a_project_with_any_wrong_value_is_refused_or_still_predicts(saved, choi
         opened = open_project(rewritten(saved, change))
     except Refusal:
         return
-    for result in filter(None, (opened.result, *opened.pinned)):
-        with np.errstate(all="ignore"):
+    for result in filter(None, (opened.result, *opened.pinned, *(opened.batch.results if opened.batch else ()))):
+        with np.errstate(all="ignore"), suppress(Refusal):
             assert np.shape(result.fit.model.tube(result.fit.samples.x)) == (3, len(result.fit.samples))
+            assert np.shape(interval(result, result.fit.samples.x, 0.9)) == (2, len(result.fit.samples))
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "cause"),
+    [
+        ("gamma", -1, "γ"),
+        ("amplitude", "nan", "amplitude"),
+        ("columns", [99], "does not match its inputs"),
+        ("kind", "os.system", "not a kind of kernel"),
+        ("C", 0, "C must be"),
+        ("slack", 3, "slack norm"),
+        ("sigma", -1.0, "noise"),
+        ("name", "pink", "noise"),
+        ("gain", 0, "scaling"),
+        ("freedom", -3, "validation"),
+        ("range", [2, 1], "range"),
+    ],
+)
+def test_a_hand_edited_field_is_refused_with_its_cause(saved, field, value, cause):
+    def change(content):
+        result = content["project"]["result"]
+        for node, key in list(slots([result["fit"]["model"]["plan"], result["validation"]])):
+            if key == field:
+                node[key] = value
+
+    with pytest.raises(Refusal, match=f"is damaged: .*{cause}"):
+        open_project(rewritten(saved, change))

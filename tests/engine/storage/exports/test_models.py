@@ -5,19 +5,28 @@ from dataclasses import replace
 from datetime import datetime
 
 import numpy as np
+import pandas
 import pytest
 
-from svr_lab.engine.data.table import Heading
+from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.data.roles import Roles
+from svr_lab.engine.data.table import Heading, Table
 from svr_lab.engine.errors import Refusal
-from svr_lab.engine.kernels import KERNEL_NAMES, named
+from svr_lab.engine.kernels import KERNEL_NAMES, KINDS, named
 from svr_lab.engine.kernels.spline import Spline
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.solvers.expansion import Expansion
 from svr_lab.engine.storage.exports.portable import rounding_remark
 from svr_lab.engine.storage.exports.workbook import workbook_bytes
+from svr_lab.engine.storage.project import Project
 from svr_lab.engine.storage.project_file import open_project, save_project
+from svr_lab.engine.svr.fitting import fit_plan
+from svr_lab.engine.svr.noise_level import NoiseLevel
+from svr_lab.engine.svr.plan import Plan
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.svr.transform import Transform
+from svr_lab.engine.validation.result import Result
+from tests.engine.kernels.made import random_kernel, rows
 from tests.engine.storage.exports.runners import by_name, c_function, edited, python_module, recalculate
 from tests.engine.storage.made import (
     FORMULA_NAME,
@@ -29,10 +38,23 @@ from tests.engine.storage.made import (
     project_of,
 )
 
-CASES = [*KERNELS, "no-support-vectors", "constant", "large-x"]
+RANDOM = {f"random-{seed}": seed for seed in range(len(KINDS))}
+HUGE = {f"huge-C-{name}": name for name in ("rbf", "rq")}
+CASES = [*KERNELS, *RANDOM, *HUGE, "no-support-vectors", "constant", "large-x", "standard-curve", "counts"]
 
 needs_gcc = pytest.mark.skipif(shutil.which("gcc") is None, reason="needs gcc")
 needs_calc = pytest.mark.skipif(shutil.which("soffice") is None, reason="needs LibreOffice")
+
+
+def plain_project(kernel, cost):
+    x = rows(80)
+    y = np.sin(3 * x[:, 0]) + x[:, 1] * x[:, 3] + 0.2 * np.random.default_rng(0).normal(size=80)
+    table = Table.of_numbers({"a": x[:, 0], "b": x[:, 1], "c": x[:, 2], "d": x[:, 3], "y": y})
+    dataset, plan = (
+        Dataset(table, Roles("y", tuple("abcd"))),
+        Plan(kernel, cost, 0.1, (Transform(),) * 4, Transform(), NoiseLevel(0.2)),
+    )
+    return Project(dataset, result=Result(fit_plan(dataset.samples(), plan), Settings()))
 
 
 @pytest.fixture(scope="module")
@@ -46,6 +68,14 @@ def cases(tmp_path_factory):
     made["no-support-vectors"] = project_of(steps[:4], [0.04, 0.04, 0.1, 0.16], Settings(epsilon=0.1)), steps[:, None]
     made["constant"] = project_of(steps, np.full(10, 7.5)), steps[:, None]
     made["large-x"] = project_of(1.7e9 + steps, np.sin(steps / 2)), 1.7e9 + steps[:, None] / 1.1
+    for name, seed in RANDOM.items():
+        made[name] = plain_project(random_kernel(seed), 3.0), rows(20, 1) * [1.2, 1.2, 1.2, 1]
+    for name, kind in HUGE.items():
+        made[name] = plain_project(named(kind, gamma=2e-4), 1e9), rows(20, 1)
+    doses = np.repeat([0, *np.geomspace(0.01, 100, 9)], 2)
+    responses = 0.1 + doses / (1 + doses) + 0.005 * np.random.default_rng(0).normal(size=20)
+    made["standard-curve"] = project_of(doses, responses), np.r_[-5, 0, np.geomspace(1e-4, 1e4, 15)][:, None]
+    made["counts"] = project_of(steps, [9, 8, 6, 6, 5, 3, 3, 2, 1, 0], Settings(kernel="linear")), 2 * steps[:, None]
     found, path = {}, tmp_path_factory.mktemp("projects") / "case.svrlab"
     for name, (project, x) in made.items():
         save_project(project, path)
@@ -61,6 +91,9 @@ def test_the_cases_are_what_they_claim(cases):
     assert {model.function.kernel.name for model, *_ in cases.values()} >= set(KERNEL_NAMES)
     assert len(cases["no-support-vectors"][0].function.centres) == 0
     assert cases["no-support-vectors"][2] == pytest.approx(0.10)
+    assert all(np.abs(cases[name][0].function.coefficients).max() > 1e8 for name in HUGE)
+    assert cases["standard-curve"][0].plan.inputs[0].width
+    assert cases["counts"][2][-1] == 0
     assert cases["constant"][2] == pytest.approx(7.5)
     assert cases["large-x"][2] == pytest.approx(np.sin(np.arange(10) / 2.2), abs=0.05)
 
@@ -91,6 +124,20 @@ def test_python_takes_rows_as_people_hold_them(cases, tmp_path):
     with pytest.raises(ValueError, match="needs 3 columns"):
         predict([[1, 2]])
     assert (module["INPUTS"][0][0], module["INPUTS"][2][3], module["TARGET"][0]) == (FORMULA_NAME, LEVELS, MARKUP_NAME)
+
+
+def test_python_matches_named_columns_by_name(cases, tmp_path):
+    model, x, expected, _ = cases["rbf"]
+    predict = python_module(model, tmp_path)["predict"]
+    frame = pandas.DataFrame(by_name(model, x), columns=[each.name for each in model.inputs])
+    frame["when"] = pandas.to_datetime(frame["when"], unit="s").dt.round("ms")
+    shuffled = frame.assign(other=1.0).iloc[:, ::-1]
+    for named_columns in (shuffled, shuffled.to_dict("list"), shuffled.to_dict("records"), shuffled.to_records()):
+        assert predict(named_columns) == pytest.approx(expected)
+    assert predict(shuffled.iloc[0]) == pytest.approx(expected[:1])
+    assert predict(pandas.DataFrame(by_name(model, x))) == pytest.approx(expected)
+    with pytest.raises(ValueError, match="no column named 'when'"):
+        predict(frame.rename(columns={"when": "time"}))
 
 
 def test_python_takes_a_category_by_position_when_no_level_is_a_number(cases, tmp_path):
@@ -144,10 +191,10 @@ def test_the_workbook_agrees(cases, recalculated, name):
 
 @needs_calc
 def test_the_workbook_keeps_text_as_text_and_withholds_doubtful_answers(recalculated):
-    header, *rows = recalculated["mistyped"]
+    header, *lines = recalculated["mistyped"]
     assert header[:4] == [f"{FORMULA_NAME} (µm)", "when", "@kind", f"Predicted {MARKUP_NAME} (°C)"]
-    assert {"=2+2", "<r><t>x</t></r>"} <= {row[2] for row in rows}
-    assert [row[3] == "check the inputs" for row in rows[:3]] == [True, True, False]
+    assert {"=2+2", "<r><t>x</t></r>"} <= {row[2] for row in lines}
+    assert [row[3] == "check the inputs" for row in lines[:3]] == [True, True, False]
 
 
 def test_the_user_is_told_when_a_models_terms_cancel():

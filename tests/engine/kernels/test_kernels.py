@@ -1,14 +1,22 @@
 import numpy as np
 import pytest
-from sklearn.gaussian_process.kernels import Matern
+from sklearn.gaussian_process.kernels import ExpSineSquared, Matern
+from sklearn.gaussian_process.kernels import RationalQuadratic as PeerQuadratic
 from sklearn.metrics import pairwise
 
-from svr_lab.engine.kernels import named
+from svr_lab.engine.kernels import KINDS, named
+from svr_lab.engine.kernels.category import Category
+from svr_lab.engine.kernels.linear import Linear
+from svr_lab.engine.kernels.on_arrays import value_of
+from svr_lab.engine.kernels.periodic import Periodic
+from svr_lab.engine.kernels.rational_quadratic import RationalQuadratic
+from svr_lab.engine.kernels.rbf import RBF
 from svr_lab.engine.kernels.spline import Spline
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.solvers import threads
 from svr_lab.engine.solvers.evaluation import own_sums, padded_matrix
 from svr_lab.engine.solvers.expansion import Expansion
+from tests.engine.kernels.made import random_kernel, rows
 from tests.engine.solvers.reference import KERNELS, wavy
 
 GAMMA = 0.3
@@ -73,3 +81,43 @@ def test_sums_do_not_depend_on_the_threads(monkeypatch):
     monkeypatch.setattr(threads, "HELPERS", 0)
     alone = Expansion(named("rbf"), x, weights, 0.0)(x), own_sums(named("rbf"), x, weights, Progress())
     assert np.array_equal(shared, alone)
+
+
+def test_the_further_kinds_are_scikit_learns():
+    x = np.linspace(-3, 3, 25)[:, None]
+    assert Periodic(2 / 0.7**2, 1.3).matrix(x, x) == pytest.approx(ExpSineSquared(0.7, 1.3)(x), abs=1e-12)
+    assert RationalQuadratic(0.5 / 0.7**2, 2.5).matrix(x, x) == pytest.approx(PeerQuadratic(0.7, 2.5)(x), abs=1e-12)
+    assert Category().matrix(x.round(), x.round()) == pytest.approx(1.0 * (x.round() == x.round().T), abs=1e-20)
+
+
+def test_terms_add_and_multiply_on_their_own_inputs_and_scales():
+    x = rows(20)
+    smooth, line, cycle = RBF(0.5, columns=(0, 2), scales=(4.0, 1.0)), Linear(columns=(1,)), Periodic(columns=(0,))
+    plain = pairwise.rbf_kernel(x[:, [0, 2]] * [2, 1], gamma=0.5), np.outer(x[:, 1], x[:, 1]), cycle.matrix(x, x)
+    assert ((smooth + 3 * line) * cycle).matrix(x, x) == pytest.approx((plain[0] + 3 * plain[1]) * plain[2])
+
+
+@pytest.mark.parametrize("seed", range(33))
+def test_the_compiled_loops_give_any_sum_of_products(seed):
+    kernel, x, weights = random_kernel(seed), rows(700, seed), np.random.default_rng(seed).normal(size=600)
+    plain = kernel.matrix(x[:600], x)
+    close = {"rtol": 1e-12, "atol": 1e-12 * np.abs(plain).max()}
+    assert np.linalg.eigvalsh(plain[:, :600])[0] > -1e-10 * plain.trace()
+    np.testing.assert_allclose(padded_matrix(kernel, x[:600], x, Progress())[:, :700], plain, **close)
+    np.testing.assert_allclose(own_sums(kernel, x[:600], weights, Progress()), weights @ plain[:, :600], **close)
+    np.testing.assert_allclose(kernel.diagonal(x[:600]), plain.diagonal(), **close)
+    for size in (1.0, 1e7):  # the second sums k − 1
+        np.testing.assert_allclose(Expansion(kernel, x[:600], size * weights, 0.0)(x) / size, weights @ plain, **close)
+
+
+@pytest.mark.parametrize("kind", [kind for kind in KINDS.values() if kind.stationary], ids=lambda kind: kind.name)
+def test_a_profile_less_its_peak_is_the_same_function(kind):
+    term, s = kind(), np.geomspace(1e-3, 30, 40)
+    whole, less = (value_of(each, s=s, **term.numbers) for each in (kind.profile, kind.profile_less_peak()))
+    assert less + term.peak == pytest.approx(whole, abs=1e-15)
+
+
+def test_summing_k_less_one_keeps_the_digits_of_a_wide_kernel():
+    """The second difference of exp(−γ d²) at 0 is −2γ, to first order."""
+    function = Expansion(RBF(1e-12), np.array([[-1.0], [0.0], [1.0]]), np.array([1e12, -2e12, 1e12]), 0.0)
+    assert function(np.zeros((1, 1))) == pytest.approx(-2, rel=1e-10)
