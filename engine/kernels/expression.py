@@ -6,6 +6,7 @@ import math
 import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -52,6 +53,13 @@ class Expression:
 
     def __abs__(self) -> Expression:
         return apply("abs", self)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.operation, self.operands, self.leaf))
 
     @property
     def symbols(self) -> frozenset[str]:

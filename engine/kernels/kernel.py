@@ -11,9 +11,10 @@ from those two formulas.
 from __future__ import annotations
 
 import math
+import operator
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property, reduce
 from typing import ClassVar, Self
 
 import numpy as np
@@ -42,11 +43,11 @@ class Kernel(ABC):
     def products(self) -> Products:
         """The kernel as it is written: a sum of these products."""
 
-    @property
+    @cached_property
     def terms(self) -> tuple[Term, ...]:
         return tuple(term for product in self.products for term in product)
 
-    @property
+    @cached_property
     def expanded(self) -> Products:
         """The same, with every term in the factors that its formula is written for."""
         return tuple(tuple(factor for term in product for factor in term.factors) for product in self.products)
@@ -87,12 +88,11 @@ class Kernel(ABC):
         return np.concatenate([self._values(piece, piece, (len(piece),)) for piece in pieces])
 
     def _values(self, a: Floats, b: Floats, shape: tuple[int, ...]) -> Floats:
-        values = np.zeros(shape)
-        for product in self.expanded:
-            values += math.prod(term.values(a, b) for term in product)
-        return values
+        products = (reduce(operator.mul, (term.values(a, b) for term in product)) for product in self.expanded)
+        values = reduce(operator.add, products)
+        return values if np.shape(values) == shape else np.full(shape, values)
 
-    @property
+    @cached_property
     def is_stationary(self) -> bool:
         """Whether it depends only on the differences between rows."""
         return all(term.stationary for term in self.terms)
@@ -102,7 +102,7 @@ class Kernel(ABC):
         """What is taken off when each term gives its `profile_less_peak`."""
         return sum(math.prod(term.amplitude * term.peak for term in product) for product in self.expanded)
 
-    @property
+    @cached_property
     def has_basis(self) -> bool:
         """Whether it sums over basis functions, which a matrix product does faster than a loop over pairs of rows."""
         return any(factor.pair.uses("inner") for product in self.expanded for factor in product)
@@ -209,13 +209,18 @@ class Term(Kernel):
 
     def values(self, a: Floats, b: Floats) -> Floats:
         """Between rows that lie along the last axis."""
-        numbers, columns, weights = self.numbers, self.indices(a.shape[-1]), self.weights(a.shape[-1])
+        (pair, profile), columns, weights = self._formulas, self.indices(a.shape[-1]), self.weights(a.shape[-1])
         if self.pair == DOT_PRODUCT and a.ndim == 3:
-            total = (a[:, 0, columns] * weights) @ b[0][:, columns].T
-        else:
-            pairs = (value_of(self.pair, x=a[..., column], z=b[..., column], **numbers) for column in columns)
-            total = sum(weight * pair for weight, pair in zip(weights, pairs, strict=True))
-        return self.amplitude * value_of(self.profile, s=total, **numbers)
+            left, right = (rows[:, columns] if self.columns else rows for rows in (a[:, 0], b[0]))
+            return value_of(profile, s=left @ (right * weights).T)
+        pairs = (value_of(pair, x=a[..., column], z=b[..., column]) for column in columns)
+        weighted = (each if weight == 1 else weight * each for weight, each in zip(weights, pairs, strict=True))
+        return value_of(profile, s=reduce(operator.add, weighted))
+
+    @cached_property
+    def _formulas(self) -> tuple[Expression, Expression]:
+        """With its own numbers put in, which spares most of the work on whole arrays."""
+        return self.pair.given(self.numbers), self.amplitude * self.profile.given(self.numbers)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 from svr_lab.engine.arrays import Floats
@@ -17,6 +18,8 @@ _GAPS = maximum(_KNOTS - 1, 1)
 _EVEN = _LOW + INDEX * ((_HIGH - _LOW) / _GAPS)
 # The last knot is the span's end to the last digit, since at degree 0 the kernel jumps there.
 _KNOT = _EVEN + greater(INDEX, _GAPS - 0.5) * (_HIGH - _EVEN)
+# 0⁰ is 1, which a spreadsheet would not know.
+_POWERS = (X * greater(INDEX, 0) + greater(1, INDEX)) ** INDEX
 _U, _V = ((value - _LOW) * (1 / (_HIGH - _LOW)) for value in (X, Z))
 _M = maximum(minimum(minimum(_U, _V), 1), 0)
 
@@ -26,7 +29,7 @@ class EvenKnots(Term):
     """Σ_{p ≤ degree} (xz)^p + Σ_s (x − t_s)₊^degree (z − t_s)₊^degree, for even knots t from `low` to `high`"""
 
     name, label = "knots", "Spline"
-    pair = 1 + inner(_DEGREE, X ** (INDEX + 1)) + inner(_KNOTS, greater(X, _KNOT) * (X - _KNOT) ** _DEGREE)
+    pair = inner(_DEGREE + 1, _POWERS) + inner(_KNOTS, greater(X, _KNOT) * (X - _KNOT) ** _DEGREE)
     rough = False
 
     low: float
@@ -74,7 +77,7 @@ class Spline(Term):
     def parameters(cls) -> tuple[str, ...]:
         return ()
 
-    @property
+    @cached_property
     def factors(self) -> tuple[Term, ...]:
         kind, rest = (EvenKnots, (self.degree, self.knots)) if self.knots else (InfiniteKnots, ())
         return tuple(

@@ -20,6 +20,7 @@ SHAPES = (
 # The log-likelihood by which another shape must beat the Gaussian.
 MARGIN = 3.0
 FEWEST_ROWS = 20
+GROUPS = 40
 # Where most rows are predicted exactly, as on a plateau, the others are not thereby outliers.
 LEAST_SIZE = 0.1
 SIZES = np.geomspace(0.7, 1.9, 13)
@@ -44,7 +45,8 @@ class NoiseShape:
 
 def robust_size(residuals: Floats) -> float:
     """A standard deviation that outliers don't move."""
-    return float(np.median(np.abs(residuals))) / MEDIAN_OF_ABSOLUTE_GAUSSIAN
+    sizes, count = np.sort(np.abs(residuals)), len(residuals)
+    return float(sizes[count // 2] + sizes[(count - 1) // 2]) / 2 / MEDIAN_OF_ABSOLUTE_GAUSSIAN
 
 
 def skew(values: Floats) -> Floats:
@@ -74,6 +76,15 @@ def is_lopsided(y: Floats, residuals: Floats) -> bool:
     return bool(abs(skew(bulk)) > max(LEAST_SKEW, SKEW_SIGNIFICANCE * math.sqrt(6 / len(bulk))))
 
 
+def _summarised(sizes: Floats) -> tuple[Floats, Floats]:
+    """The largest sizes as they are, and the rest as the means and counts of groups of neighbours."""
+    ordered = np.sort(sizes)
+    bulk = max(len(sizes) - GROUPS - int((sizes > OUTLIER_DISTANCE).sum()), 0)
+    firsts = np.append(np.arange(0, bulk, bulk // GROUPS + 1), np.arange(bulk, len(sizes)))
+    counts = np.append(firsts[1:], float(len(sizes))) - firsts
+    return np.add.reduceat(ordered, firsts) / counts, counts
+
+
 def noise_shape(residuals: Floats, rounding: float = 0.0) -> NoiseShape:
     """For residuals in units of their expected size, of readings that are rounded to steps of `rounding`.
 
@@ -87,11 +98,12 @@ def noise_shape(residuals: Floats, rounding: float = 0.0) -> NoiseShape:
     relative = np.abs(residuals) / size
     share = max(int((relative > 4).sum()), 0.1) / len(relative)
     floor = math.log(share / (2 * max(relative.max(), 8)))
-    trials = relative / SIZES[:, None]
+    values, counts = _summarised(relative)
+    trials = values / SIZES[:, None]
     densities = np.array([noise_model(spec).log_density(trials) for spec in SHAPES]) - np.log(SIZES)[:, None]
-    likelihoods = np.maximum(densities, floor).sum(axis=2)
+    likelihoods = np.maximum(densities, floor) @ counts
     likelihoods[0] += MARGIN
     shape, best = np.unravel_index(likelihoods.argmax(), likelihoods.shape)
-    outliers = densities[shape, best] < floor
+    outliers = relative >= values[densities[shape, best] < floor].min(initial=np.inf)
     found = size * SIZES[best] if shape else math.sqrt(np.mean(residuals[~outliers] ** 2))
     return NoiseShape(SHAPES[shape], math.sqrt(max(found**2 - rounding**2 / 12, LEAST_SIZE**2)), outliers)

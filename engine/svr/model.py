@@ -9,6 +9,7 @@ from svr_lab.engine.data.table import Heading
 from svr_lab.engine.solvers.expansion import Expansion
 from svr_lab.engine.svr.encoding import encode
 from svr_lab.engine.svr.plan import Plan
+from svr_lab.engine.svr.settings import UNBOUNDED
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +26,8 @@ class Model:
 
     def in_units(self, values: Floats) -> Floats:
         """Values of the scaled target in its own units, and within its range."""
-        return np.clip(self.plan.target.backward(values), *self.plan.range)
+        values = self.plan.target.backward(values)
+        return values if self.plan.range == UNBOUNDED else np.clip(values, *self.plan.range)
 
     def predict(self, x: Floats) -> Floats:
         return self.in_units(self.function(self.scaled(x)))

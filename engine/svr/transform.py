@@ -64,7 +64,9 @@ def standardising(columns: Floats) -> tuple[Transform, ...]:
     shifted = np.ascontiguousarray((columns - columns[0]).T)  # exact zeros where a column is constant
     size = np.abs(shifted).max(axis=1, keepdims=True)
     shifted /= np.where(size > 0, size, 1)  # so that squares neither overflow nor vanish
-    centres, spreads = columns[0] + shifted.mean(axis=1) * size[:, 0], shifted.std(axis=1) * size[:, 0]
+    means = shifted.sum(axis=1) / len(columns)
+    shifted -= means[:, None]
+    centres, spreads = columns[0] + means * size[:, 0], np.sqrt(np.vecdot(shifted, shifted) / len(columns)) * size[:, 0]
     pairs = zip(centres.tolist(), spreads.tolist(), strict=True)
     return tuple(Transform(centre, 1 / spread if spread else 0.0) for centre, spread in pairs)
 

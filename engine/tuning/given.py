@@ -73,8 +73,9 @@ def may_vary_tube(settings: Settings) -> bool:
 
 
 def check_magnitudes(samples: Samples) -> None:
-    for heading, values in (*zip(samples.inputs, samples.x.T, strict=True), (samples.target, samples.y)):
-        low, high = float(values.min()), float(values.max())
+    columns = np.ascontiguousarray(np.vstack([samples.x.T, samples.y]))
+    ends = zip(columns.min(axis=1).tolist(), columns.max(axis=1).tolist(), strict=True)
+    for heading, (low, high) in zip((*samples.inputs, samples.target), ends, strict=True):
         if (size := max(-low, high)) > LARGEST_NUMBER or 0 < high - low < 1 / LARGEST_NUMBER:
             raise Refusal(
                 f"Column “{heading.name}” holds numbers near {size:.1g}, too extreme to fit: change its unit."

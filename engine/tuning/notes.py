@@ -12,7 +12,9 @@ from svr_lab.engine.tuning.study import Study
 def constant_notes(samples: Samples, kernel: Kernel, settings: Settings) -> tuple[str, ...]:
     """Unscaled, a constant does enter a kernel that multiplies the inputs."""
     constant = [
-        heading.name for heading, span in zip(samples.inputs, np.ptp(samples.x, axis=0), strict=True) if not span
+        heading.name
+        for heading, span in zip(samples.inputs, np.ptp(np.ascontiguousarray(samples.x.T), axis=1), strict=True)
+        if not span
     ]
     if not constant or not (settings.scale or kernel.is_stationary or kernel.is_dot_product):
         return ()

@@ -30,7 +30,8 @@ def explained(plan: Plan, search: Search, lowered: bool = False) -> Plan:
 
 def explained_as_given(plan: Plan, samples: Samples, settings: Settings) -> Plan:
     """For a plan that no search has made."""
-    return _with_record(plan, Record(tuple(_held(samples, settings, plan))), samples)
+    decisions = tuple(_held(samples, settings, plan))
+    return _with_record(plan, Record(decisions), samples) if decisions else plan
 
 
 def _with_record(plan: Plan, record: Record, samples: Samples) -> Plan:

@@ -116,7 +116,7 @@ def _operations(builder: ir.IRBuilder, vector: ir.VectorType) -> dict[str, Calla
         return repeated(count, 0.0, add_one)
 
     return {
-        **{name: partial(getattr(elementary, name), builder) for name in ("exp", "expm1", "log1p", "sinpi")},
+        **{name: partial(getattr(elementary, name), builder) for name in ("exp", "exp2", "expm1", "log1p", "sinpi")},
         "number": partial(constant, vector),
         "add": partial(builder.fadd, flags=fused),
         "subtract": partial(builder.fsub, flags=fused),

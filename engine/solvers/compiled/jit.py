@@ -45,6 +45,11 @@ def helper(function: Compiled) -> Compiled:
     return njit(**HELPER_OPTIONS)(function)
 
 
+def lean(function: Compiled) -> Compiled:
+    """A helper that makes no array. It counts no references, which threads would otherwise queue to do."""
+    return njit(**HELPER_OPTIONS, _nrt=False)(function)  # type: ignore[call-overload]
+
+
 def inlined(function: Compiled) -> Compiled:
     """A helper that is small or hot enough to be copied into each caller. Its arithmetic is never reordered."""
     return njit(**HELPER_OPTIONS, forceinline=True, fastmath=False)(function)

@@ -1,32 +1,42 @@
 """A kernel's values between a run of sources and a tile of targets, which all stay in the first-level cache."""
 
+import math
 from functools import lru_cache
 
 import numpy as np
 from numba import float64, int64, types
 
 from svr_lab.engine.arrays import Floats, Ints
-from svr_lab.engine.kernels.expression import Expression, symbol
+from svr_lab.engine.kernels.expression import Expression, S, apply, exp, symbol
 from svr_lab.engine.kernels.kernel import ABSOLUTE_DISTANCE, DOT_PRODUCT, SQUARED_DISTANCE, Kernel, Term
 from svr_lab.engine.solvers.compiled.formulas import MOST_PARAMETERS, PARTS, FormulaTable, parameter_values
-from svr_lab.engine.solvers.compiled.jit import helper, inlined, reads
+from svr_lab.engine.solvers.compiled.jit import helper, inlined, lean, reads
 from svr_lab.engine.solvers.compiled.lanes import load, multiply_add, store, width, zeros
 
 # How many sources meet a tile at a time. Sums then move to double precision, which keeps rounding small.
 RUN = 64
 # |x − z|² takes half the time as |x|² + |z|² − 2x·z, but loses digits where γ|z|² is above this.
-NEAR_ORIGIN = 16.0
+NEAR_ORIGIN = 24.0
 
 SQUARED, ABSOLUTE, DOT = -1, -2, -3
 _BY_HAND = {SQUARED_DISTANCE: SQUARED, ABSOLUTE_DISTANCE: ABSOLUTE, DOT_PRODUCT: DOT}
 
 
 def _added(kind: type[Term]) -> Expression:
-    return symbol("s") + symbol("weight") * kind.pair
+    return S + symbol("weight") * kind.pair
+
+
+def _profile_of(kind: type[Term], less_peak: bool) -> tuple[Expression, float]:
+    """The formula to run, and a factor for S that it expects. For the commonest, that spares a multiplication."""
+    if less_peak:
+        return kind.profile_less_peak(), 1.0
+    return (apply("exp2", S), -math.log2(math.e)) if kind.profile == exp(-S) else (kind.profile, 1.0)
 
 
 _PAIRS = FormulaTable(("s", "weight", "x", "z"), ((kind, _added(kind)) for kind in PARTS if kind.pair not in _BY_HAND))
-_PROFILES = FormulaTable(("s",), ((kind, each) for kind in PARTS for each in (kind.profile, kind.profile_less_peak())))
+_PROFILES = FormulaTable(
+    ("s",), ((kind, each) for kind in PARTS for each, _ in (_profile_of(kind, False), _profile_of(kind, True)))
+)
 _add_pairs, _profile = _PAIRS.run, _PROFILES.run
 
 # A form has a line of whole numbers and a line of floats for each term, and a weight for each column of the rows.
@@ -49,11 +59,12 @@ class Layout:
             for place, term in enumerate(product, 1):
                 kind, first = type(term), sum(map(len, columns))
                 pair = _BY_HAND.get(term.pair) or _PAIRS.number(kind, _added(kind))
-                profile = _PROFILES.number(kind, kind.profile_less_peak() if less_peak else kind.profile)
+                formula, factor = _profile_of(kind, less_peak)
+                profile = _PROFILES.number(kind, formula)
                 whole.append((pair, profile, first, first + term.width(inputs), place == len(product)))
-                numbers.append((*parameter_values(term), term.rate, term.amplitude, less_peak * term.peak))
+                numbers.append((*parameter_values(term), factor * term.rate, term.amplitude, less_peak * term.peak))
                 columns.append(term.indices(inputs))
-                weights.append(term.weights(inputs))
+                weights.append(factor * term.weights(inputs))
                 # The loops that are tuned by hand take their scales from the rows.
                 scales = np.array(term.scales if pair < 0 and term.scales else np.ones(term.width(inputs)))
                 gains.append(scales if pair == ABSOLUTE else np.sqrt(scales))
@@ -90,7 +101,7 @@ def scratch(form: Form, targets: Floats) -> tuple[Floats, Ints, Floats]:
     return tile, np.empty(terms, np.int64), np.empty((3, RUN, lanes), targets.dtype)
 
 
-@helper
+@lean
 def fill_tile(form: Form, targets: Floats, first: int, tile: Floats, dotted: Ints) -> None:
     """Lay targets side by side, over a line for each term to start sums from. Flag the terms set for dot products."""
     whole, numbers, _ = form
@@ -104,7 +115,7 @@ def fill_tile(form: Form, targets: Floats, first: int, tile: Floats, dotted: Int
                 tile[k, lane] = targets[row, k]
                 square += targets[row, k] * targets[row, k]
             tile[inputs + term, lane] = square * rate if pair == SQUARED else 0.0
-            near &= square * rate < NEAR_ORIGIN
+            near &= abs(square * rate) < NEAR_ORIGIN
         dotted[term] = near or pair == DOT
         for k in range(begin, stop if dotted[term] else begin):
             store(tile, k * width(tile), load(tile, k * width(tile)) * (-2 * rate if near else rate))
@@ -149,7 +160,7 @@ def _tuned_sums(
         store(out, (j + 1) * lanes, b)
 
 
-@helper
+@lean
 def tile_values(
     form: Form, sources: Floats, squares: Floats, first: int, count: int, tile: Floats, dotted: Ints, blocks: Floats
 ) -> None:

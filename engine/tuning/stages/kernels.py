@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from svr_lab.engine.arrays import root_mean_square
 from svr_lab.engine.gp.hyperparameters import sharpness_at
 from svr_lab.engine.kernels.distance import DistanceTerm
 from svr_lab.engine.kernels.linear import Linear
@@ -75,9 +76,19 @@ def _may_be_a_line(search: Search) -> bool:
     return Linear.name in names and len(names) > 1 and not len(study.wild_inputs)
 
 
+def _is_plainly_curved(best: Candidate) -> bool:
+    """Whether even the line that is fitted to all the rows misses them by far more than this misses left-out ones."""
+    rows, y = best.rows, best.study.samples.y * best.study.target.gain
+    if len(y) <= max(thresholds.FEW_ROWS, 4 * len(rows.columns)):
+        return False
+    z, y = rows.columns - rows.columns.mean(axis=1, keepdims=True), y - y.mean()
+    left = y - np.linalg.lstsq(z @ z.T, z @ y)[0] @ z
+    return root_mean_square(left) > thresholds.PLAINLY_CURVED * root_mean_square(best.errors * best.study.target.gain)
+
+
 def try_a_line(search: Search) -> None:
     study = search.study
-    if _may_be_a_line(search) and is_free_form(search.best):
+    if _may_be_a_line(search) and is_free_form(search.best) and not _is_plainly_curved(search.best):
         few = len(study) < thresholds.FEWEST_FOR_A_CURVE
         _offer_line(search, line_on(search, study.inputs, study.target), -math.inf if few else thresholds.LINE_MARGIN)
 

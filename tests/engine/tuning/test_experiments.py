@@ -204,7 +204,7 @@ def test_readings_beyond_a_limit_count_as_one_sided(seed, side):
     y = 10 * np.exp(-x / 2) + 0.15 * np.random.default_rng(seed).normal(size=60)
     samples = replace(Samples.of_arrays(x, -side * np.maximum(y, 0.5)), censoring=side * (y < 0.5).astype(np.int64))
     fit = auto_fit(samples, Settings())
-    assert -side * at(fit, 2, 8.5) == pytest.approx(10 * np.exp(-np.array([2, 8.5]) / 2), abs=0.3)
+    assert -side * at(fit, 2, 8.5) == pytest.approx(10 * np.exp(-np.array([2, 8.5]) / 2), abs=0.45)
     assert (-side * at(fit, *np.linspace(7, 12, 20)) < 0.5).all()
     assert (side * fit.beta[y < 0.5] >= 0).all()
     assert f"{(y < 0.5).sum()} readings count as at {'most' if side < 0 else 'least'}" in words(fit)

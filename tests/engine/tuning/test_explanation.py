@@ -72,7 +72,7 @@ def test_no_comparison_is_claimed_where_one_kernel_was_tried(settings):
 def test_a_kernel_that_size_forces_is_said_to_be_so(monkeypatch):
     monkeypatch.setattr(thresholds, "MOST_ROWS_AT_FULL_RANK", 4500)
     plan = auto_fit(noisy(lambda x: np.sign(x[:, 0]), 5000), Settings()).model.plan
-    assert plan.record.about("kernel").rivals == ["a straight line"]
+    assert "chosen" not in " ".join(reason for reason in plan.reasons if "kernel" in reason)
     assert "only RBF was tried" in " ".join(plan.reasons)
 
 
