@@ -1,3 +1,3 @@
 """Everything SVR Lab computes. No Qt and no global state: values in, values out."""
 
-__version__ = "1.0.0"
+__version__ = "2.0.0"
