@@ -7,11 +7,12 @@ import numpy as np
 
 from svr_lab.engine.arrays import Bools, Floats
 from svr_lab.engine.figures.figure import Axis, Dash, Figure, Layer, Line, Points, Rule, Stems
-from svr_lab.engine.insight.calibration import Reading, is_curve
+from svr_lab.engine.insight.calibration import Reading, is_curve, slope
 from svr_lab.engine.insight.detection import Limits
 from svr_lab.engine.insight.fit_figures import Shown, axis, fit_figures
 from svr_lab.engine.insight.prediction import Predictions
 from svr_lab.engine.insight.recovery import ACCEPTED, Performance
+from svr_lab.engine.insight.slices import slice_along
 from svr_lab.engine.validation.intervals import interval
 from svr_lab.engine.validation.result import Result
 
@@ -38,15 +39,17 @@ def prediction_figure(result: Result, found: Predictions, marked: bool = True) -
     return replace(figure, layers=(*figure.layers, *layers))
 
 
-def slope_figure(result: Result, found: Predictions, along: Axis) -> Figure:
-    assert found.slope is not None
-    (heading,), target, x = result.fit.samples.inputs, result.fit.samples.target, found.inputs[0].values
+def slope_figure(result: Result, span: tuple[float, float], along: Axis) -> Figure:
+    """Drawn as finely as the curve, however coarse the table's grid is on this axis."""
+    (heading,), target = result.fit.samples.inputs, result.fit.samples.target
+    drawn = slice_along(result.fit, 0, span, along)
+    slopes = slope(result.fit, drawn.x)
     per = "s" if heading.kind == "date" else heading.unit
     unit = f" ({target.unit} per {per})" if target.unit and per else f" (per {per})" if per else ""
     layers = (
         Rule(0, False, "solid", tone="muted"),
-        Line(x, found.slope, "dotted", tone="blue"),
-        Line(x, np.where(found.extrapolated, np.nan, found.slope), tone="blue"),
+        Line(drawn.x, slopes, "dotted", tone="blue"),
+        Line(drawn.x, np.where(drawn.beyond, np.nan, slopes), tone="blue"),
     )
     return Figure(along, Axis(f"Slope{unit}"), layers)
 

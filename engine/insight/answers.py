@@ -65,7 +65,7 @@ def curve_on_grid(
     grid = Table((Column(result.fit.model.inputs[0], x),), np.arange(1, points + 1))
     found = replace(predict_table(result, grid, level, progress), slope=slope(result.fit, x))
     curve = prediction_figure(result, found, marked=False)
-    figures = (curve, slope_figure(result, found, curve.x))
+    figures = (curve, slope_figure(result, (start, end), curve.x))
     return Answer(found.table(), 1, found.summary(), figures)
 
 

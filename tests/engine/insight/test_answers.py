@@ -91,6 +91,12 @@ def test_the_grid_gives_the_curve_and_its_slope(noisy_sine):
     assert np.flatnonzero(note).tolist() == [9]
 
 
+def test_the_slope_is_drawn_finely_whatever_the_grid(noisy_sine):
+    line = curve_on_grid(noisy_sine, 1, 8, 3, None).figures[1].layers[-1]
+    x = np.linspace(1, 8, 50)
+    assert np.interp(x, line.x, line.y) == pytest.approx(np.cos(x), abs=0.1)
+
+
 @pytest.mark.parametrize("grid", [(2, 1, 10), (0, np.nan, 10), (0, 1, 1), (0, 1, 10**9), (-1e308, 1e308, 10)])
 def test_a_bad_grid_is_refused(noisy_sine, grid):
     with pytest.raises(Refusal, match="grid"):
