@@ -11,6 +11,7 @@ from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.edits import cell_text
 from svr_lab.engine.data.table import Column, Table
 from svr_lab.engine.errors import Refusal
+from svr_lab.engine.insight.calibration import looks_like_calibration
 from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.wording import count, listed
 
@@ -54,6 +55,11 @@ def own_unknown_rows(dataset: Dataset) -> Bools:
     """The rows of a curve's table that have a reading and no input, as the unknowns on a plate do."""
     given, measured = (dataset.table.column(name).values for name in (dataset.roles.inputs[0], dataset.roles.target))
     return np.isnan(given) & np.isfinite(measured) & ~dataset.left_out_mask()
+
+
+def own_unknown_count(fit: Fit, dataset: Dataset) -> int:
+    """How many of the table's rows wait to be read through this fit, if it is a calibration."""
+    return int(own_unknown_rows(dataset).sum()) if looks_like_calibration(fit) else 0
 
 
 def own_unknowns(dataset: Dataset) -> Table:

@@ -12,6 +12,7 @@ from svr_lab.engine.figures.figure import Figure
 from svr_lab.engine.insight import summary
 from svr_lab.engine.insight.fit_figures import TUBE_HANDLE, FitFigures, Shown, data_figure, fit_figures
 from svr_lab.engine.insight.importance import leading_inputs
+from svr_lab.engine.insight.unknowns import own_unknown_count
 from svr_lab.engine.validation.result import Result
 from svr_lab.engine.wording import count
 from svr_lab.gui.document import Document
@@ -38,6 +39,7 @@ class FitView(QWidget):
     """`drawn` carries each result once its curve has been painted."""
 
     drawn = Signal(object)
+    unknowns_wanted = Signal()
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -213,8 +215,8 @@ class FitView(QWidget):
         same_axis = figure and figure.x.label == self._document.dataset.table.column(name).heading.label
         return figure.x.limits if figure and same_axis and self.curve.zoomed else None
 
-    def _show(self, result: Result, made: tuple[FitFigures, str]) -> None:
-        figures, accuracy = made
+    def _show(self, result: Result, made: tuple[FitFigures, str, str, int]) -> None:
+        figures, accuracy, remarks, unknowns = made
         self._figures, self._unpainted = figures, result
         if not self._along_is_set:  # the search's rough first fits may yet change their mind
             self.along.set_value(result.fit.samples.inputs[figures.along].name)
@@ -227,8 +229,13 @@ class FitView(QWidget):
         if not fit.support.any() and result.settings.epsilon is not None and fit.notes:
             smaller = partial(self._document.change_settings, epsilon=None)
             self.message.say(" ".join(fit.notes), ("Choose a smaller ε", smaller))
+        elif unknowns:
+            target, given = fit.samples.target.name, fit.samples.inputs[0].name
+            offer = f"The table has {count(unknowns, 'row')} with “{target}” but no “{given}”."
+            action = ("Read the unknowns", self.unknowns_wanted.emit)
+            self.message.say(f"{remarks} {offer}".strip(), action, calm=not remarks)
         else:
-            self.message.say(" ".join((*figures.notes, *summary.warnings(result))))
+            self.message.say(remarks)
         self.footer.setText(EDITING_HINT if self.edit_points.isChecked() else accuracy)
 
     def _painted(self, figure: Figure | None) -> None:
@@ -242,6 +249,11 @@ class FitView(QWidget):
             self._document.change_settings(epsilon=float(f"{epsilon:.3g}"))
 
 
-def _figures(result: Result, dataset: Dataset, shown: Shown, along_is_set: bool, _: Job) -> tuple[FitFigures, str]:
+def _figures(
+    result: Result, dataset: Dataset, shown: Shown, along_is_set: bool, _: Job
+) -> tuple[FitFigures, str, str, int]:
+    """The figures, the accuracy, the remarks on both, and the number of unknowns in the table."""
     shown = shown if along_is_set else replace(shown, along=leading_inputs(result.fit)[0])
-    return fit_figures(result, dataset, shown), summary.accuracy(result)
+    figures = fit_figures(result, dataset, shown)
+    remarks = " ".join((*figures.notes, *summary.warnings(result)))
+    return figures, summary.accuracy(result), remarks, own_unknown_count(result.fit, dataset)

@@ -199,6 +199,11 @@ class PredictView(Pane):
         else:
             self.message.say(refusal)
 
+    def read_own_unknowns(self) -> None:
+        self.mode.set_options(MODES)  # the last fit that was shown here may have been no curve
+        self.mode.set_value("backwards")
+        self.measured.use_own()
+
     def _read_file_backwards(self) -> None:
         path = self.rows.path
         self.mode.set_value("backwards")

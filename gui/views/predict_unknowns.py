@@ -20,7 +20,7 @@ class UnknownsEntry(RowEntry):
     def __init__(self) -> None:
         self._dataset: Dataset | None = None
         self._wants_own = self._has_own = False
-        self.own = button("From the table", "Read the fitted table's rows whose input is empty", self._use_own)
+        self.own = button("From the table", "Read the fitted table's rows whose input is empty", self.use_own)
         self.average = Choice("Average replicates by", "Rows with the same value in this column are one unknown")
         super().__init__()
         self._wants_own = True
@@ -78,7 +78,7 @@ class UnknownsEntry(RowEntry):
         super()._show_source("The table's rows without an input" if using_own else name)
         self.own.setVisible(self._has_own and not using_own)
 
-    def _use_own(self) -> None:
+    def use_own(self) -> None:
         self._wants_own = True
         self._offer((), "")
         super().use_file(None)

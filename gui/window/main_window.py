@@ -3,7 +3,7 @@
 import html
 from functools import partial
 from pathlib import Path
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QByteArray, QEvent, QMimeData, QSettings, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
@@ -37,6 +37,9 @@ from svr_lab.gui.window.files import Files, example
 from svr_lab.gui.window.menus import Commands, build_menus
 from svr_lab.gui.window.pages import PAGES, Pages
 from svr_lab.gui.window.recovery import Recovery
+
+if TYPE_CHECKING:
+    from svr_lab.gui.views.predict import PredictView
 
 FIRST_SIZE = (1400, 860)
 PANEL_LETTERS = {"left": 53, "right": 41}
@@ -72,6 +75,7 @@ class MainWindow(QMainWindow):
         self.data_panel.file_wanted.connect(self.files.choose_and_open)
         self.data_panel.columns.roles_wanted.connect(self.files.edit_roles)
         self.data_panel.columns.reading_wanted.connect(self.files.read_again)
+        self.fit_view.unknowns_wanted.connect(self._read_unknowns)
         self.files.changed.connect(self._show_title)
         document.opened.connect(self._show_opened)
         for said in (self.files.said, self.exports.said):
@@ -161,6 +165,9 @@ class MainWindow(QMainWindow):
     def show_page(self, title: str) -> QWidget:
         self.tabs.setCurrentIndex([page.title for page in PAGES].index(title))
         return self.pages.view(title)
+
+    def _read_unknowns(self) -> None:
+        cast("PredictView", self.show_page("Predict")).read_own_unknowns()
 
     def _turn_to(self, index: int) -> None:
         page = PAGES[index]

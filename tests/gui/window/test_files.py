@@ -198,3 +198,22 @@ def test_a_target_that_the_inputs_do_not_predict_is_pointed_out(window, tmp_path
     )
     drop(window, tmp_path / "t.csv")
     assert "“room” hardly better than its mean" in window.fit_view.message.text()
+
+
+@pytest.mark.parametrize("predicted_before", [False, True])
+def test_a_plates_unknowns_are_one_click_from_its_curve(window, table_file, tmp_path, predicted_before):
+    if predicted_before:
+        drop(window, table_file)
+        window.show_page("Predict")
+        settle(window)
+        window.show_page("Fit")
+    noise = np.random.default_rng(0).normal(0, 0.01, 12)
+    standards = "".join(f"{row // 2},{1 + row // 2 + noise[row]}\n" for row in range(12))
+    (tmp_path / "plate.csv").write_text(f"conc,od\n{standards},3.5\n,2.2\n")
+    drop(window, tmp_path / "plate.csv")
+    assert window.fit_view.message.text() == "The table has 2 rows with “od” but no “conc”."
+    window.fit_view.message.action_button.click()
+    settle(window)
+    view = window.pages.view("Predict")
+    assert view.isVisible()
+    assert view.answer.table.column("conc").values == pytest.approx([2.5, 1.2], abs=0.03)
