@@ -147,6 +147,8 @@ def _tube(result: Result) -> str:
             tube.chosen,
             f"The noise was too small to set the tube, so {epsilon} was used for speed.",
         )
+    if not plan.epsilon:
+        return f"No tube was used ({epsilon}), as is most efficient under {noise.chosen} noise, with {sigma}."
     ruled = f"The tube's half-width, {epsilon}, was set to {number(tube['tau'], digits=2)} times {sigma}"
     if plan.slack == 2:  # the paper treats only 1-norm slack
         return f"{ruled}, the most efficient width for this slack under {noise.chosen} noise."

@@ -115,3 +115,9 @@ def test_a_calibrations_report_has_its_limits_recoveries_and_unknowns(tmp_path):
     assert number(limits_of(project.result).detection) in page.texts["td"]
     _, mean, readings, _, found = page.texts["td"][page.texts["td"].index("<b>u") :][:5]
     assert (mean, readings, float(found)) == ("3.5", "2", pytest.approx(2.5, abs=0.02))
+
+
+def test_the_methods_say_plainly_that_there_was_no_tube(tmp_path):
+    project = fitted_project(generate(Recipe(rows=50)), Settings(slack=2))
+    HTML.write(project, tmp_path / "report.html")
+    assert "No tube was used (ε = 0), as is most efficient" in " ".join(Page(tmp_path / "report.html").texts["p"])
