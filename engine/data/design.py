@@ -12,6 +12,8 @@ TIME_BLOCKS = 5
 # Rows to a cell, from which consecutive whole numbers are taken for codes such as months, with nothing between them.
 ROWS_TO_A_CODE = 10
 SHORTEST_RUN, FEWEST_RUNS = 4, 3
+# Two inputs are crossed if they have at most this many combinations for each row.
+CROSSED = 1.2
 FEWEST_SCANNED = 4
 # Scans of one specimen lie within this share of the way to the next: if they have one target value, and otherwise.
 NEAR_WITH_ONE_TARGET, NEAR = 0.5, 0.1
@@ -47,7 +49,7 @@ def _specimens(samples: Samples, asked: str | None) -> Specimens:
     graded = _graded_inputs(samples, len(samples) / (equal.max() + 1))
     if not graded.any():
         return Specimens(single, "cells")
-    return _runs(samples.x, graded) or _scans(samples, graded, equal) or replicates
+    return _runs(samples.x, graded) or _shuffled_runs(samples.x, graded) or _scans(samples, graded, equal) or replicates
 
 
 def _graded_inputs(samples: Samples, rows_to_a_cell: float) -> Bools:
@@ -79,6 +81,18 @@ def _runs(x: Floats, graded: Bools) -> Specimens | None:
     runs = Specimens(np.r_[0, ends.cumsum()], "runs", tuple(np.flatnonzero(steady & changed.any(axis=0)).tolist()))
     designed = abs(leanings[swept]) > 0.9 or np.ptp(runs.sizes) == 0
     return runs if designed and len(runs) >= FEWEST_RUNS else None
+
+
+def _shuffled_runs(x: Floats, graded: Bools) -> Specimens | None:
+    """Out of order, runs still show where a few settings of one input cross a far finer grid of one other."""
+    if graded.sum() != 2:
+        return None
+    (few, setting), (many, swept) = sorted((len(np.unique(x[:, index])), index) for index in np.flatnonzero(graded))
+    if not 2 * few <= many or few * many > CROSSED * len(x):
+        return None
+    order = np.lexsort((x[:, swept], x[:, setting], *x[:, ~graded].T))
+    runs = _runs(x[order], graded)
+    return runs and replace(runs, labels=runs.labels[np.argsort(order)])
 
 
 def _scans(samples: Samples, graded: Bools, equal: Ints) -> Specimens | None:

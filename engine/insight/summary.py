@@ -2,13 +2,8 @@
 
 from dataclasses import replace
 
-import numpy as np
-
-from svr_lab.engine.arrays import Floats, root_mean_square
 from svr_lab.engine.data.folds import outermost
 from svr_lab.engine.insight.findings import specimens_of, units_held_out
-from svr_lab.engine.noise.wild_values import wild_targets
-from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.validation.result import Result
 from svr_lab.engine.wording import count, number
 
@@ -24,26 +19,13 @@ def notes(result: Result) -> tuple[str, ...]:
 def warnings(result: Result) -> tuple[str, ...]:
     if result.validation is None or result.validation.r2 >= LEAST_USEFUL_R2 or not result.validation.rmse > 0:
         return ()
-    wild, r2 = _without_wild_values(result.fit, result.validation.held_out)
-    if r2 >= LEAST_USEFUL_R2:
+    wild, r2 = result.validation.wild_values, result.validation.tame_r2
+    if wild and r2 >= LEAST_USEFUL_R2:
         return (f"The validated scores are spoilt by {count(wild, 'wild value')}. On the other rows R² is {r2:.3f}.",)
     return (
         f"On unseen rows this fit predicts “{result.fit.samples.target.name}” hardly better than its mean, or worse. "
         "Check that the target, the inputs and the settings are the ones that you meant.",
     )
-
-
-def _without_wild_values(fit: Fit, held_out: Floats) -> tuple[int, float]:
-    """How many wild values were scored, and the validated R² of the other rows, or NaN if there is none to give."""
-    samples, scored = fit.samples, fit.samples.tells_against(held_out)
-    wild = wild_targets(lambda: fit.model.scaled(samples.x), samples.y)
-    wild |= np.isin(samples.rows, fit.model.plan.set_aside)
-    tame, found = scored & ~wild, int((scored & wild).sum())
-    if not (found and tame.any() and np.ptp(y := samples.y[tame])):
-        return found, np.nan
-    weights = None if samples.weights is None else samples.weights[tame]
-    spread = root_mean_square(y - np.average(y, weights=weights), weights)
-    return found, 1 - (root_mean_square(y - held_out[tame], weights) / spread) ** 2 if spread else np.nan
 
 
 def duration(seconds: float) -> str:

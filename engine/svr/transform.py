@@ -9,6 +9,8 @@ from svr_lab.engine.arrays import Floats
 
 # exp overflows soon after this.
 FURTHEST_TAIL = 700.0
+# sinh of this, times any knee that a fit accepts, is still finite.
+FURTHEST_WARP = 230.0
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,11 @@ class Transform:
     def backward(self, scaled: Floats) -> Floats:
         """For a transform without a `width`."""
         values = scaled / self.gain + self.centre
-        return values if self.knee is None else self.origin + self.knee * np.sinh(values)
+        return (
+            values
+            if self.knee is None
+            else self.origin + self.knee * np.sinh(np.clip(values, -FURTHEST_WARP, FURTHEST_WARP))
+        )
 
     @property
     def step(self) -> float:

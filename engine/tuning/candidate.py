@@ -157,7 +157,7 @@ class Candidate:
         # With more inputs than rows, even noise can be fitted exactly, but it can't be predicted.
         predicted = np.median(np.abs(self.evidence.leave_specimen_out)) < 0.02 * spread
         largest = self.evidence.sigma * math.sqrt(1 + self.specimen_ratio)
-        return bool(
+        return len(self.study) == 2 or bool(
             predicted and largest <= spread * (thresholds.EXACT_AT_LEAST_RIDGE if at_floor else thresholds.EXACT)
         )
 

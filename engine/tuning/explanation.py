@@ -167,6 +167,8 @@ def _limits(record: Record, unit: str) -> Iterator[str]:
         if held := record.about(word):
             why = "As you asked" if held.basis == "given" else f"The data shows no {opposite} beyond its noise, so"
             yield f"{why}{',' * (held.basis == 'given')} the fit may only {word} along {names(held.subjects)}."
+    if record.about("turn"):
+        yield "The data clearly goes the other way in places, so the fit misses it there by more than σ."
     if limits := record.about("censoring"):
         sides = ((limits["below"], "at most"), (limits["above"], "at least"))
         said = [
@@ -176,12 +178,13 @@ def _limits(record: Record, unit: str) -> Iterator[str]:
         ]
         yield f"{' and '.join(said)}."
     if bounds := record.about("range"):
-        yield _range(bounds, unit)
+        yield _range(bounds, unit, record.about("negative readings") is not None)
 
 
-def _range(bounds: Decision, unit: str) -> str:
+def _range(bounds: Decision, unit: str, wild: bool) -> str:
     if bounds.basis != "given":
-        return f"No reading of {names(bounds.subjects)} is negative, so no prediction or limit is."
+        opening = "Apart from the wild values, no" if wild else "No"
+        return f"{opening} reading of {names(bounds.subjects)} is negative, so no prediction or limit is."
     words = {"low": "at least", "high": "at most"}
     ends = " and ".join(f"{words[end]} {number(value, unit)}" for end, value in bounds.figures)
     return f"As you asked, predictions and limits are {ends}."

@@ -149,11 +149,8 @@ def monotone(samples: Samples, settings: Settings) -> tuple[tuple[int, int], ...
 
 
 def target_range(samples: Samples, settings: Settings) -> tuple[float, float]:
+    """Noise may carry a reading past an end, but not most of them."""
     low, high = settings.range or UNBOUNDED
-    if (outside := samples.measured & ((samples.y < low) | (samples.y > high))).any():
-        row = int(outside.argmax())
-        raise Refusal(
-            f"“{samples.target.name}” is {number(samples.y[row])} in row {samples.rows[row]}, outside the range that "
-            "you gave: widen the range, or leave that row out."
-        )
+    if settings.range and np.mean((samples.y < low) | (samples.y > high)) > 0.5:
+        raise Refusal(f"Most readings of “{samples.target.name}” lie outside the range that you gave, so widen it.")
     return low, high

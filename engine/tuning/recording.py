@@ -15,8 +15,9 @@ from svr_lab.engine.svr.record import Basis, Decision, Record, decided
 from svr_lab.engine.svr.settings import UNBOUNDED, Settings
 from svr_lab.engine.theory.noise import noise_model
 from svr_lab.engine.tuning.explanation import explain
+from svr_lab.engine.tuning.limits import steepest_turns
 from svr_lab.engine.tuning.search import Search
-from svr_lab.engine.tuning.thresholds import FEWEST_REPEATS
+from svr_lab.engine.tuning.thresholds import BLOCK_ROWS, FEWEST_REPEATS
 
 
 def explained(plan: Plan, search: Search, lowered: bool = False) -> Plan:
@@ -64,7 +65,9 @@ def _measured(search: Search, plan: Plan) -> Iterator[Decision]:
     if plan.set_aside:
         yield decided("rows set aside", "no pull", "won", tuple(map(str, sorted(plan.set_aside))))
     yield decided("cost", "given" if settings.C else "ridge", "given" if settings.C else "theory", C=plan.C)
-    if len(study) < 0.75 * len(study.table):
+    if study.is_curve and settings.monotone and plan.monotone and steepest_turns(search)[plan.monotone[0][1] < 0] > 1:
+        yield decided("turn", "against the direction", "measured")
+    if BLOCK_ROWS <= len(study) < 0.75 * len(study.table):
         yield decided("sample", "some", "forced", rows=len(study), of=len(study.table))
 
 
@@ -114,6 +117,8 @@ def _held(samples: Samples, settings: Settings, plan: Plan) -> Iterator[Decision
     if names := tuple(each.name for each in (*samples.inputs, samples.target) if each.name in settings.log):
         yield decided("logarithms", "logarithmic", "given", names)
     if plan.range != UNBOUNDED:
+        if not settings.range and samples.y.min() < 0:
+            yield decided("negative readings", "wild", "measured")
         ends = {end: value for end, value in zip(("low", "high"), plan.range, strict=True) if math.isfinite(value)}
         yield decided(
             "range", " ".join(ends), "given" if settings.range else "measured", (samples.target.name,), **ends

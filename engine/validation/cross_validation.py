@@ -73,11 +73,10 @@ def validate(fit: Fit, settings: Settings, progress: Progress | None = None) -> 
     held_out = np.full(len(table), np.nan)
     held_out[used] = predicted
     rmse, weights = _rmse(samples, predicted), None if samples.weights is None else samples.weights[scored]
-    spread = _rmse(samples, np.full(len(samples), np.average(samples.y, weights=samples.weights)))
     return Validation(
         rmse,
         float(np.average(np.abs(samples.y - predicted)[scored], weights=weights)),
-        1 - (rmse / spread) ** 2 if np.ptp(samples.y) and spread else 1.0,
+        _r2(samples, predicted),
         _rmse(samples, linear),
         folds.description,
         held_out,
@@ -87,6 +86,8 @@ def validate(fit: Fit, settings: Settings, progress: Progress | None = None) -> 
         log_sizes,
         freedom,
         _model_share(fit, table),
+        int(scored.sum()) - len(tame),
+        _r2(samples.take(tame), predicted[tame]),
     )
 
 
@@ -94,6 +95,11 @@ def _rmse(samples: Samples, predicted: Floats) -> float:
     scored = samples.tells_against(predicted)
     weights = None if samples.weights is None else samples.weights[scored]
     return root_mean_square((samples.y - predicted)[scored], weights) if scored.any() else 0.0
+
+
+def _r2(samples: Samples, predicted: Floats) -> float:
+    spread = _rmse(samples, np.full(len(samples), np.average(samples.y, weights=samples.weights)))
+    return 1 - (_rmse(samples, predicted) / spread) ** 2 if np.ptp(samples.y) and spread else 1.0
 
 
 def _model_share(fit: Fit, table: Samples) -> float:

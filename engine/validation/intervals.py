@@ -9,6 +9,7 @@ import math
 import numpy as np
 
 from svr_lab.engine.arrays import Floats, Ints, root_mean_square
+from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.validation.conformal import described, local_size
 from svr_lab.engine.validation.posterior import Posterior
@@ -55,8 +56,20 @@ def interval(
         )
     if model.plan.target.knee:
         half_width = np.minimum(half_width, WIDEST_WARPED)
-    in_units = model.in_units if bounded else model.plan.target.backward
-    return in_units(middle - half_width), in_units(middle + half_width)
+    target = model.plan.target
+    if bounded:  # a prediction that is held at an end of the range is as uncertain as any
+        middle = np.clip(middle, *target.forward(np.array(model.plan.range)))
+    in_units = model.in_units if bounded else target.backward
+    return _to_the_limits(result.fit.samples, in_units(middle - half_width), in_units(middle + half_width))
+
+
+def _to_the_limits(samples: Samples, lower: Floats, upper: Floats) -> tuple[Floats, Floats]:
+    """Beyond a limit of measurement, the rows say only that a reading lies beyond it."""
+    if samples.censoring is not None:
+        below, above = (samples.y[samples.censoring == side] for side in (-1, 1))
+        upper = np.maximum(upper, below.min()) if len(below) else upper
+        lower = np.minimum(lower, above.max()) if len(above) else lower
+    return lower, upper
 
 
 def _from_scores(result: Result, validation: Validation, rows: Floats, level: float, readings: Ints | int) -> Floats:

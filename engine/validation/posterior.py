@@ -21,6 +21,8 @@ FREE_INTERCEPT, FREE_WARP = 30.0, 2.0
 STEP, ROUNDING = 1e-5, 1e-12
 # The search's estimate of the noise counts for this many degrees of freedom, which matters where there are no others.
 PRIOR_FREEDOM = 0.2
+# With less, the doubt about the shape already allows for what Student's t would.
+LEAST_FREEDOM = 2.5
 
 _known: WeakKeyDictionary[Fit, Posterior] = WeakKeyDictionary()
 
@@ -117,8 +119,10 @@ def _measure(fit: Fit) -> Posterior:
     readings, freedom = count / specimens, max(float(np.vdot(averaging, leaving)), 0) + PRIOR_FREEDOM
     of_a_mean = (means @ means / readings + PRIOR_FREEDOM * typical * (shared + (1 - shared) / readings)) / freedom
     if specimens == count:
-        return Posterior(model, levels, basis, whitening, of_a_mean, of_a_mean * (1 - shared), max(freedom, 1))
+        return Posterior(
+            model, levels, basis, whitening, of_a_mean, of_a_mean * (1 - shared), max(freedom, LEAST_FREEDOM)
+        )
     within = float(np.square(residuals - means).sum()) / (count - specimens)
     variance = of_a_mean + (rest := within * (1 - 1 / readings))
     freedom = variance**2 / (of_a_mean**2 / freedom + rest**2 / (count - specimens))
-    return Posterior(model, levels, basis, whitening, variance, min(within, variance), max(freedom, 1))
+    return Posterior(model, levels, basis, whitening, variance, min(within, variance), max(freedom, LEAST_FREEDOM))

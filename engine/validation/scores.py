@@ -30,3 +30,6 @@ class Validation:
     freedom: float = math.inf
     # How far the intervals rest on the model's own variance, from 0 to 1, and not on the scores.
     model_share: float = 0.0
+    # How many of the scored rows are wild or set aside, and the R² of the others.
+    wild_values: int = 0
+    tame_r2: float = 0.0

@@ -12,6 +12,8 @@ PAGES = {
     "window.md": "The window",
     "import.md": "Opening tables",
     "automatic-fit.md": "The automatic fit",
+    "standards-and-replicates.md": "Standards and replicates",
+    "calibration.md": "Calibration",
     "diagnostics-and-prediction.md": "Diagnostics and prediction",
     "projects.md": "Projects",
     "exports.md": "Exports",

@@ -56,12 +56,16 @@ def try_shapes(search: Search) -> None:
         return
     axes, first = _axes(study), search.best
     search.best = replace(first, odds=axes[0].odds)
-    few = len(study) < thresholds.FEWEST_FOR_A_CURVE
+    few = _only_a_line(study)
     for rows in (first.rows, *_with_signal(search)):
         for candidate in _shapes(search, axes, rows):
             candidate = candidate if candidate.rows.signal is None else candidate.self_weighted(search.progress)
             search.shapes.append(candidate)
             search.offer_kernel(candidate, -math.inf if few and rows is first.rows else 0.0)
+
+
+def _only_a_line(study: Study) -> bool:
+    return len(study) < thresholds.FEWEST_FOR_A_CURVE or len(np.unique(study.samples.x)) < 3
 
 
 def noise_may_grow(search: Search) -> bool:
@@ -108,7 +112,7 @@ def _shapes(search: Search, axes: list[_Axis], base: Rows) -> Iterator[Candidate
 
     if not kernel:
         yield plain(Linear(), study.inputs[0])
-    if len(study) < thresholds.FEWEST_FOR_A_CURVE:
+    if _only_a_line(study):
         return
     for axis in axes:
         for term in (named(kernel),) if kernel else (RBF(), Matern52(), Matern32()):

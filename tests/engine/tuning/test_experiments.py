@@ -69,6 +69,34 @@ def test_the_validated_error_is_that_of_a_new_specimen(design, kind, count):
     assert covered > 0.85
 
 
+def test_runs_are_found_in_any_order():
+    samples = designs.runs(np.random.default_rng(0))[0]
+    samples = samples.take(np.random.default_rng(0).permutation(len(samples)))
+    specimens = auto_fit(samples, Settings()).samples.specimens
+    assert specimens.kind == "runs"
+    assert len(set(zip(specimens.labels, samples.x[:, 0], strict=True))) == len(specimens) == 5
+
+
+def test_two_levels_give_a_line():
+    fit = fitted([0, 0, 0, 5, 5, 5], [0.1, 0.12, 0.08, 1.1, 1.05, 1.15])
+    assert at(fit, 2.5, 7.5) == pytest.approx([0.6, 1.6], abs=0.02)
+
+
+def test_a_direction_that_the_data_contradict_is_said_to_be_so():
+    samples = noisy(lambda x: x[:, 0], 40)
+    assert "goes the other way" in words(auto_fit(samples, Settings(monotone=(("", "down"),))))
+    assert "goes the other way" not in words(auto_fit(samples, Settings(monotone=(("", "up"),))))
+
+
+def test_among_limits_the_interval_reaches_the_limit():
+    x = np.linspace(0, 10, 14)
+    y = 8 * np.exp(-0.55 * x) + 0.1 * np.random.default_rng(0).normal(size=14)
+    result = validated(replace(Samples.of_arrays(x, np.maximum(y, 0.5)), censoring=-(y < 0.5).astype(np.int64)))
+    lower, upper = interval(result, np.array([[7.35], [9.0]]), 0.95)
+    assert (lower < [0.14, 0.05]).all()
+    assert (upper >= 0.5).all()
+
+
 def test_replicates_without_a_signal_are_said_to_have_none():
     result = validated(designs.no_signal(np.random.default_rng(0))[0])
     assert result.validation.r2 < 0.1
@@ -223,7 +251,8 @@ def test_counts_are_never_negative_unless_that_is_allowed():
     assert min(result.fit.model.predict(new).min(), interval(result, new, 0.95)[0].min()) == 0
     assert interval(validated(samples, Settings(range=UNBOUNDED)), new, 0.95)[0].min() < 0
     with pytest.raises(Refusal, match="outside the range"):
-        auto_fit(samples, Settings(range=(0, 2)))
+        auto_fit(samples, Settings(range=(10, 20)))
+    assert auto_fit(samples, Settings(range=(0, 1))).fitted.max() == 1
 
 
 def test_intervals_are_right_in_a_noisy_category():
