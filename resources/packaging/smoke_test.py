@@ -7,13 +7,19 @@ import sys
 import tempfile
 from pathlib import Path
 
+from svr_lab.engine.kernels import KERNEL_NAMES
 from svr_lab.resources.packaging import ROOT
 from svr_lab.resources.packaging.errors import SetUpError
 from svr_lab.resources.packaging.frozen.machine_code import MISS, REPORT_MISSES
 
 ONE_INPUT, MANY_INPUTS = "food-spending.csv", "penguins.csv"
 EXPORTS = (("python", "m.py"), ("c", "m.c"), ("xlsx", "m.xlsx"), ("report", "m.html"), ("report", "m.pdf"))
-KERNELS = ("rbf", "matern32", "matern52", "laplacian", "linear", "poly", "spline")
+
+# Each needs a library that no sample does.
+OTHER_FILES = {
+    "cyrillic.csv": "Температура воздуха;Давление в камере\n20;101\n25;103\n30;106\n".encode("cp1251"),
+    "spectrum.jdx": b"##TITLE=t\n##JCAMP-DX=4.24\n##NPOINTS=3\n##XYPOINTS=(XY..XY)\n1, 2\n2, 4\n3, 5\n##END=\n",
+}
 
 COMMANDS: list[list[str]] = [
     ["--version"],
@@ -25,12 +31,13 @@ COMMANDS: list[list[str]] = [
     ["fit", ONE_INPUT, "--solver", "qp", "--no-validate"],
     ["fit", ONE_INPUT, "--nu", "0.5", "--no-validate"],
     ["fit", ONE_INPUT, "--slack", "2", "--no-validate"],
-    *(["fit", ONE_INPUT, "--kernel", kernel, "--no-validate"] for kernel in KERNELS),
+    *(["fit", ONE_INPUT, "--kernel", kernel, "--no-validate"] for kernel in KERNEL_NAMES),
     ["fit", "standard-curve.csv", "--log", "1", "--monotone", "up", "--range", "-1:", "--save", "curve.svrlab"],
     ["export", "curve.svrlab", "--format", "report", "--output", "curve.pdf"],
     ["predict", "model.svrlab", MANY_INPUTS, "--interval", "0.9"],
     *(["export", "model.svrlab", "--format", kind, "--output", name] for kind, name in EXPORTS),
     ["inspect", "m.xlsx"],
+    *(["inspect", name] for name in OTHER_FILES),
     ["inspect", "mauna-loa-co2.csv"],
     ["theory", "--noise", "polynomial", "--shape", "3"],
     ["experiment", "location", "--trials", "5"],
@@ -44,6 +51,8 @@ COMMANDS: list[list[str]] = [
 def check(program: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         shutil.copytree(ROOT / "resources/samples", folder, dirs_exist_ok=True)
+        for name, content in OTHER_FILES.items():
+            (Path(folder) / name).write_bytes(content)
         for arguments in COMMANDS:
             _run([str(program), *arguments], folder)
 

@@ -31,7 +31,10 @@ def xlsx_layout(archive: ZipFile, sheet: str) -> Layout:
         walk.parser.Parse(_without_plain_cells(cells, walk.meanings), True)
     # Programs that can't compute write 0 for every formula, and ask the spreadsheet to compute on opening.
     asks = any(each.get("fullCalcOnLoad") in _YES for each in workbook.iterfind("{*}calcPr"))
-    if asks and not walk.has_results:
+    if walk.last_result is not None:
+        # In a sheet that was computed, the formulas that wait below the table have an empty text as their value.
+        walk.layout.uncomputed = [place for place in walk.layout.uncomputed if place[0] <= walk.last_result]
+    elif asks:
         walk.layout.uncomputed += walk.zeros
     return walk.layout
 
@@ -65,7 +68,7 @@ class _Walk:
         self.meanings = meanings
         self.layout = Layout()
         self.zeros: list[Place] = []
-        self.has_results = False
+        self.last_result: int | None = None
         self.parser = expat.ParserCreate()
         self.parser.StartElementHandler = self._start
         self._row = self._column = -1
@@ -101,7 +104,7 @@ class _Walk:
             if is_number and value in ("", "0"):
                 (self.zeros if value else self.layout.uncomputed).append((self._row, self._column))
             else:
-                self.has_results = True
+                self.last_result = self._row
         meaning = self.meanings.get(self._cell.get("s", "0"))
         if meaning and value and is_number and (text := shown(float(value), *meaning)):
             self.layout.texts[self._row][self._column] = text

@@ -100,7 +100,7 @@ def test_directions_add_up_and_follow_the_inputs(fit, plant, saved):
         ("--range 5", "LOW:HIGH"),
         ("--range a:b", "LOW:HIGH"),
         ("--range 5:-5", "from low to high"),
-        ("--range 0:", "outside the range"),
+        ("--range 1000:", "outside the range"),
         ("--specimens rows --group site", "“site” already says"),
         ("--noise-growth constant --errors c", "error bars in “c”"),
     ],

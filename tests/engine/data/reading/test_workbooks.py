@@ -186,6 +186,19 @@ def test_one_formula_without_a_value_is_noted_and_a_computed_zero_is_not(tmp_pat
     assert "1 formula with no saved value, as in cell C5" in table.notes[0]
 
 
+def test_formulas_that_wait_below_the_table_are_not_missing_values(tmp_path):
+    path = tmp_path / "t.xlsx"
+    with xlsxwriter.Workbook(path) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("A1", ["a", "y"])
+        sheet.write_column("A2", [1, 2, 3])
+        for row in range(1, 50):
+            sheet.write_formula(row, 1, f'=IF(A{row + 1}="","",2*A{row + 1})', None, 2 * row if row <= 3 else "")
+    table = read_table(path)
+    np.testing.assert_array_equal(table.column("y").values, [2, 4, 6])
+    assert not table.notes
+
+
 def test_cells_need_no_references_and_may_have_a_prefix(tmp_path):
     one_column(tmp_path / "t.xlsx", [0.25, 0.5], ["0%"] * 2)
     rows = "".join(f'<x:row><x:c><x:v>{n}</x:v></x:c><x:c s="1"><x:v>0.{n}</x:v></x:c></x:row>' for n in (1, 3, 4))
