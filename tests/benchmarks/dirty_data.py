@@ -95,7 +95,7 @@ def with_codes_in_an_input(rng):
 
 
 def narrow_peak(x):
-    return np.sin(3 * x[:, 0]) + 2 * np.exp(-(((x[:, 0] - 0.3) / 0.002) ** 2))
+    return np.sin(3 * x[:, 0]) + 2 * np.exp(-(((x[:, 0] - 0.3) / 0.0007) ** 2))
 
 
 def tall_with_a_peak(rng):

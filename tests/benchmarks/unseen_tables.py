@@ -11,7 +11,6 @@ from sklearn import datasets
 MOST_ROWS = 4000
 # package/table, its target, and the columns to leave out, which are labels or give the target away
 R_TABLES = """
-datasets/longley Employed
 datasets/warpbreaks breaks
 datasets/ToothGrowth len
 datasets/lynx value

@@ -26,7 +26,7 @@ WORTH = {
     "lopsided noise": ("counts", 1.5),
     "monotone": ("flat, then rising", 1.01),
     "slack": ("smooth, many inputs", 1.02),
-    "narrow features": ("narrow peak", 1.2),
+    "narrow features": ("narrow peak", 3),
 }
 
 
