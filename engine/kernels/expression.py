@@ -6,7 +6,7 @@ import math
 import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -144,18 +144,23 @@ def walk(formula: Expression, operations: Mapping[str, Callable[..., Any]], symb
 
     "inner" is handed its count, and two functions from the symbols that it chooses to each of its factors.
     """
-    known: dict[Expression, Any] = {}
+    return _visit(formula, operations, symbols, {})
 
-    def visit(node: Expression) -> Any:
-        if node.operation == "symbol":
-            return symbols[str(node.leaf)]
-        if node not in known:
-            if node.operation == "inner":
-                count, left, right = node.operands
-                factors = (lambda chosen, part=part: walk(part, operations, chosen) for part in (left, right))
-                known[node] = operations["inner"](visit(count), *factors, symbols)
-            else:
-                known[node] = operations[node.operation](*(map(visit, node.operands) if node.operands else [node.leaf]))
-        return known[node]
 
-    return visit(formula)
+# Not a closure, since one that calls itself would keep every array alive until the garbage collector came.
+def _visit(
+    node: Expression,
+    operations: Mapping[str, Callable[..., Any]],
+    symbols: Mapping[str, Any],
+    known: dict[Expression, Any],
+) -> Any:
+    if node.operation == "symbol":
+        return symbols[str(node.leaf)]
+    if node not in known:
+        parts = (_visit(operand, operations, symbols, known) for operand in node.operands)
+        if node.operation == "inner":
+            factors = (partial(walk, factor, operations) for factor in node.operands[1:])
+            known[node] = operations["inner"](next(parts), *factors, symbols)
+        else:
+            known[node] = operations[node.operation](*(parts if node.operands else [node.leaf]))
+    return known[node]
