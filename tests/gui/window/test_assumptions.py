@@ -61,7 +61,7 @@ def test_each_control_changes_the_fit_and_can_be_undone(window, standards):
 def test_limits_are_typed_emptied_and_put_back_when_refused(window, standards):
     document, (low, high) = window.document, standards.range.ends
     choose(standards.range.choice, "other")
-    for field, text in ((low, "-1"), (high, "4,5"), (high, "-2"), (high, "1")):
+    for field, text in ((low, "-1"), (high, "4,5"), (high, "-2"), (high, "-0.5")):
         type_into(field, text)
         settle(window)
     assert "outside the range" in window.message.text()
