@@ -5,7 +5,6 @@ import math
 from svr_lab.engine.data.design import with_specimens
 from svr_lab.engine.data.specimens import NOUNS, Specimens
 from svr_lab.engine.kernels.linear import Linear
-from svr_lab.engine.svr.encoding import features
 from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.svr.plan import Plan
 from svr_lab.engine.svr.settings import Direction
@@ -44,7 +43,7 @@ def directions(fit: Fit) -> dict[str, Direction]:
 def log_scales(fit: Fit) -> list[str]:
     """The columns whose scale is logarithmic, or becomes so away from some origin."""
     samples, plan = fit.samples, fit.model.plan
-    owners = (samples.inputs[index] for index, _ in features(samples.inputs))
+    owners = (samples.inputs[index] for index in plan.owners)
     pairs = (*zip(owners, plan.inputs, strict=True), (samples.target, plan.target))
     return [heading.name for heading, transform in pairs if transform.knee and transform.gain]
 

@@ -7,7 +7,6 @@ import numpy as np
 from svr_lab.engine.arrays import Floats, root_mean_square, thin
 from svr_lab.engine.figures.figure import Axis, Bars, Figure
 from svr_lab.engine.progress import Progress
-from svr_lab.engine.svr.encoding import features
 from svr_lab.engine.svr.fit import Fit
 
 MOST_BARS = 15
@@ -43,7 +42,7 @@ def input_importance(fit: Fit, seed: int = 0, progress: Progress | None = None, 
     effect is the root of that, so for f = Σ aᵢxᵢ it is |aᵢ| times the standard deviation of xᵢ.
     """
     samples, model, progress = fit.samples, fit.model, progress or Progress()
-    owners = np.array([index for index, _ in features(samples.inputs)])
+    owners = np.array(model.plan.owners)
     used = np.unique(owners[[transform.gain != 0 for transform in model.plan.inputs]])
     cost_of_a_row = max(len(used), 1) * ((len(model.function.centres) + 1) * (1 + len(owners) / 30) + len(owners))
     pairs = int(np.clip(budget / cost_of_a_row, _FEWEST_ROWS, _MOST_ROWS))

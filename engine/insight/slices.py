@@ -8,7 +8,6 @@ from svr_lab.engine.arrays import Bools, Floats
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.figures.extent import even_values
 from svr_lab.engine.figures.figure import Axis
-from svr_lab.engine.svr.encoding import features
 from svr_lab.engine.svr.fit import Fit
 
 GRID_SIZES = (301, 901, 2701)
@@ -76,7 +75,7 @@ def slice_along(fit: Fit, along: int = 0, span: tuple[float, float] | None = Non
 
 def _own_grid(fit: Fit, along: int, start: float, end: float) -> Floats:
     """Places that are even on the model's logarithm-like scale for the input, whose bends another axis may crowd."""
-    own = fit.model.plan.inputs[features(fit.samples.inputs).index((along, None))].axis
+    own = fit.model.plan.inputs[fit.model.plan.place_of(along)].axis
     if own.knee is None or not own.gain or not start < end:
         return np.empty(0)
     first, last = own.forward(np.array([start, end]))

@@ -13,7 +13,6 @@ from svr_lab.engine.kernels.kernel import Kernel
 from svr_lab.engine.solvers.expansion import Expansion
 from svr_lab.engine.storage.packing import Damage
 from svr_lab.engine.storage.project import Project
-from svr_lab.engine.svr.encoding import features
 from svr_lab.engine.svr.model import Model
 from svr_lab.engine.svr.noise_level import NoiseLevel
 from svr_lab.engine.svr.settings import Settings
@@ -101,8 +100,9 @@ def _check_samples(samples: Samples) -> None:
 
 
 def _check_model(model: Model) -> None:
-    plan, width = model.plan, len(features(model.inputs))
+    plan, width = model.plan, len(model.plan.features)
     _require(0 < width == len(plan.inputs), "a model's scaling does not match its inputs")
+    _require(set(plan.owners) <= set(range(len(model.inputs))), "a model uses an input that it lacks")
     for transform in (*plan.inputs, plan.target):
         finite = _finite(transform.centre, transform.gain, transform.origin, transform.knee, transform.middle)
         _require(
@@ -115,7 +115,7 @@ def _check_model(model: Model) -> None:
     )
     Settings(C=plan.C, epsilon=plan.epsilon, slack=plan.slack, tol=plan.tol, range=plan.range)
     Settings(nu=plan.nu, slack=plan.slack)
-    graded = {index for index, heading in enumerate(model.inputs) if heading.kind != "category"}
+    graded = {feature.input for feature in plan.features if feature.kind == "value"}
     _require(all(index in graded and abs(sign) == 1 for index, sign in plan.monotone), "a direction has no input")
     _check_noise(plan.noise, width)
     _check_kernel(plan.kernel, width)

@@ -9,9 +9,17 @@ Json = dict[str, Any]
 
 
 def _to_format_2(project: Json) -> Json:
-    """A kernel was one object with every kind's settings, and the errors' size had at most one model."""
+    """A kernel was one object with every kind's settings, and the errors' size had at most one model.
+
+    Every category had a feature for each of its levels.
+    """
     for result in filter(None, (project["result"], *project["pinned"])):
         plan, validation = result["fit"]["model"]["plan"], result["validation"]
+        plan["features"] = [
+            {"input": index, "kind": "value"} if level is None else {"input": index, "kind": "level", "level": level}
+            for index, heading in enumerate(result["fit"]["model"]["inputs"])
+            for level in (range(len(heading["levels"])) if heading["kind"] == "category" else (None,))
+        ]
         sizes = [validation.pop("log_spread")] if validation else []
         for owner in filter(None, (plan, plan["noise"]["log_ratio"], result["fit"]["model"]["function"], *sizes)):
             old = owner["kernel"]

@@ -1,6 +1,8 @@
-"""Raw inputs as numeric features: a number or date is itself, a category one 0/1 feature for each level."""
+"""Raw inputs as the numeric features that a kernel sees."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -8,21 +10,48 @@ from svr_lab.engine.arrays import Floats
 from svr_lab.engine.data.table import Heading
 from svr_lab.engine.svr.transform import Transform
 
+DAY = 86_400.0
+# 1 January 1970 was so many days after a Monday.
+FIRST_WEEKDAY = 3
 
-def features(inputs: Sequence[Heading]) -> list[tuple[int, int | None]]:
-    """For each feature, the input that it comes from and, for a category, the level that it marks."""
-    return [
-        (index, level)
+
+@dataclass(frozen=True)
+class Feature:
+    """An input's "value", a category's "code", 1 or 0 for one "level" of a category, or a date's "weekday" from 0."""
+
+    input: int
+    kind: Literal["value", "code", "level", "weekday"] = "value"
+    level: int = 0
+
+    @property
+    def is_label(self) -> bool:
+        """Whether its values can only be the same or differ."""
+        return self.kind in ("code", "weekday")
+
+    def of(self, x: Floats) -> Floats:
+        values = x[:, self.input]
+        if self.kind == "weekday":
+            return (np.floor(values / DAY) + FIRST_WEEKDAY) % 7
+        return (values == self.level).astype(float) if self.kind == "level" else values
+
+
+def one_hot(inputs: Sequence[Heading]) -> tuple[Feature, ...]:
+    """With a feature for each level of a category, as a single kernel needs."""
+    return tuple(
+        Feature(index) if level is None else Feature(index, "level", level)
         for index, heading in enumerate(inputs)
         for level in (range(len(heading.levels)) if heading.kind == "category" else (None,))
-    ]
+    )
 
 
-def encode(inputs: Sequence[Heading], x: Floats, transforms: Sequence[Transform] | None = None) -> Floats:
+def coded(inputs: Sequence[Heading]) -> tuple[Feature, ...]:
+    """With one feature for each input."""
+    return tuple(Feature(index, "code" if each.kind == "category" else "value") for index, each in enumerate(inputs))
+
+
+def encode(features: Sequence[Feature], x: Floats, transforms: Sequence[Transform] | None = None) -> Floats:
     """The features of raw rows, each passed through its transform if those are given."""
-    sources = features(inputs)
-    encoded = np.empty((len(x), len(sources)))
-    for feature, (index, level) in enumerate(sources):
-        values = x[:, index] if level is None else (x[:, index] == level).astype(float)
-        encoded[:, feature] = transforms[feature].forward(values) if transforms else values
+    encoded = np.empty((len(x), len(features)))
+    for place, feature in enumerate(features):
+        encoded[:, place] = transforms[place].forward(feature.of(x)) if transforms else feature.of(x)
     return encoded

@@ -9,7 +9,6 @@ from svr_lab.engine.data.design import with_specimens
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.kernels.category import Category
 from svr_lab.engine.solvers.problem import DualProblem, Rises
-from svr_lab.engine.svr.encoding import encode
 from svr_lab.engine.svr.loss import matching_ridge
 from svr_lab.engine.svr.monotone import rises_of
 from svr_lab.engine.svr.plan import Plan
@@ -27,7 +26,7 @@ def dual_problem(samples: Samples, plan: Plan) -> DualProblem:
 
     Where runs have errors of their own, each row's run is a further column, with a term that no prediction uses.
     """
-    x = encode(samples.inputs, samples.x, plan.inputs)
+    x = plan.scaled(samples.x)
     kernel, rises = plan.kernel.spanning(x), rises_of(samples, plan, x)
     ratio = plan.noise.ratio(x) if samples.errors is None else samples.errors / np.median(samples.errors)
     cost = plan.C / ratio**plan.slack

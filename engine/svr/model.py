@@ -7,7 +7,6 @@ import numpy as np
 from svr_lab.engine.arrays import Floats
 from svr_lab.engine.data.table import Heading
 from svr_lab.engine.solvers.expansion import Expansion
-from svr_lab.engine.svr.encoding import encode
 from svr_lab.engine.svr.plan import Plan
 from svr_lab.engine.svr.settings import UNBOUNDED
 
@@ -22,7 +21,7 @@ class Model:
     function: Expansion
 
     def scaled(self, x: Floats) -> Floats:
-        return encode(self.inputs, x, self.plan.inputs)
+        return self.plan.scaled(x)
 
     def in_units(self, values: Floats) -> Floats:
         """Values of the scaled target in its own units, and within its range."""

@@ -5,7 +5,6 @@ import numpy as np
 from svr_lab.engine.arrays import Floats, thin
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.solvers.problem import Rises
-from svr_lab.engine.svr.encoding import features
 from svr_lab.engine.svr.plan import Plan
 
 # As a share of the input's range, on its own axis.
@@ -24,7 +23,7 @@ def rises_of(samples: Samples, plan: Plan, scaled: Floats) -> Rises | None:
 
 
 def _along(samples: Samples, plan: Plan, scaled: Floats, index: int, sign: int) -> Rises:
-    feature, alone = features(samples.inputs).index((index, None)), len(samples.inputs) == 1
+    feature, alone = plan.place_of(index), len(samples.inputs) == 1
     transform, values = plan.inputs[feature], scaled[:, feature]
     if np.ptp(values) == 0:
         return Rises(scaled[:0], scaled[:0], values[:0])
@@ -37,14 +36,13 @@ def _along(samples: Samples, plan: Plan, scaled: Floats, index: int, sign: int) 
         grid[np.rint((values - low) / step).astype(int).clip(1, len(grid) - 2)] = values
         grid = np.unique(grid)
         grid = grid[np.diff(grid, prepend=-np.inf) > step / 10]
-    bases = scaled[:1] if alone else _through(samples, scaled)
+    bases = scaled[:1] if alone else _through(samples, plan, scaled)
     points = np.repeat(bases[:, None], len(grid), axis=1)
     points[:, :, feature] = grid
     before, after = (part.reshape(-1, scaled.shape[1]) for part in (points[:, :-1], points[:, 1:]))
     return Rises(*((before, after) if sign > 0 else (after, before)), np.tile(np.diff(grid), len(bases)))
 
 
-def _through(samples: Samples, scaled: Floats) -> Floats:
-    owners = [index for index, _ in features(samples.inputs)]
-    donors = np.random.default_rng(0).integers(len(scaled), size=(LINES, len(samples.inputs)))[:, owners]
+def _through(samples: Samples, plan: Plan, scaled: Floats) -> Floats:
+    donors = np.random.default_rng(0).integers(len(scaled), size=(LINES, len(samples.inputs)))[:, plan.owners]
     return np.unique(np.vstack([scaled[thin(len(scaled), LINES)], np.take_along_axis(scaled, donors, 0)]), axis=0)

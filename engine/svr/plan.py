@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
+from svr_lab.engine.arrays import Floats
 from svr_lab.engine.kernels.kernel import Kernel
+from svr_lab.engine.svr.encoding import Feature, encode
 from svr_lab.engine.svr.noise_level import NoiseLevel
 from svr_lab.engine.svr.record import NO_RECORD, Record
 from svr_lab.engine.svr.settings import UNBOUNDED, SolverName
@@ -11,7 +13,7 @@ from svr_lab.engine.svr.transform import Transform
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """`inputs` has a transform for each feature. `epsilon` is the typical half-width in the target's units.
+    """`inputs` has a transform for each of the `features`. `epsilon` is the typical half-width in the target's units.
 
     `monotone` pairs inputs with +1 for rising or −1 for falling. Predictions stay within `range`. The rows numbered
     in `set_aside` have no pull. `reasons` are the `record` of the search in plain words.
@@ -20,6 +22,7 @@ class Plan:
     kernel: Kernel
     C: float
     epsilon: float
+    features: tuple[Feature, ...]
     inputs: tuple[Transform, ...]
     target: Transform
     noise: NoiseLevel
@@ -32,3 +35,16 @@ class Plan:
     monotone: tuple[tuple[int, int], ...] = ()
     range: tuple[float, float] = UNBOUNDED
     set_aside: tuple[int, ...] = ()
+
+    def scaled(self, x: Floats) -> Floats:
+        """Raw rows as the kernel sees them."""
+        return encode(self.features, x, self.inputs)
+
+    @property
+    def owners(self) -> list[int]:
+        """The input that each feature comes from."""
+        return [feature.input for feature in self.features]
+
+    def place_of(self, index: int) -> int:
+        """That of the feature which holds the value of this input."""
+        return self.features.index(Feature(index))

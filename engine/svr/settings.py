@@ -12,6 +12,8 @@ from svr_lab.engine.theory.noise_spec import NoiseSpec
 
 SolverName = Literal["auto", "qp"]
 Direction = Literal["up", "down", "no"]
+# A slope along every number; one input's own effect, of any shape; and what the inputs do together.
+TermKind = Literal["line", "effect", "joint"]
 UNBOUNDED = (-math.inf, math.inf)
 # Squares and products of numbers up to this, and down to its inverse, can be worked with.
 LARGEST_NUMBER = 1e200
@@ -37,6 +39,9 @@ class Settings:
 
     `monotone` pairs the name of an input, or "" for every one, with a direction. `log` names the columns that get a
     logarithmic scale. The noise is `proportional` to the signal or not, and `range` bounds the target.
+    `terms` has a kind of term, its input's name for an effect and else "", and whether the sum must have it or lack it.
+    `periods` pairs the name of an input, or "" for the one that is time, with a cycle's length, or 0 for no cycle.
+    A length is in the input's units, which for a date are days.
     """
 
     kernel: str | None = None
@@ -58,6 +63,8 @@ class Settings:
     log: tuple[str, ...] = ()
     proportional: bool | None = None
     range: tuple[float, float] | None = None
+    terms: tuple[tuple[TermKind, str, bool], ...] = ()
+    periods: tuple[tuple[str, float], ...] = ()
 
     def __post_init__(self) -> None:
         for field, (name, low, high, closed) in RANGES.items():
@@ -73,6 +80,9 @@ class Settings:
             raise Refusal("Give either ε or ν, since ν-SVR finds its own ε.")
         if self.nu is not None and self.slack == 2:
             raise Refusal("ν-SVR works only with 1-norm slack.")
+        for _, length in self.periods:
+            if not 0 <= length < LARGEST_NUMBER:
+                raise Refusal(f"The length of a cycle must be a number above 0, not {length:g}.")
         if self.range and not self.range[0] < self.range[1]:
             raise Refusal(
                 f"The target's range must run from low to high, not from {self.range[0]:g} to {self.range[1]:g}."

@@ -41,6 +41,7 @@ def adjusted_plan(fit: Fit, settings: Settings) -> Plan:
         kernel,
         settings.C or cost,
         epsilon,
+        old.features,
         inputs,
         target,
         noise,

@@ -103,6 +103,7 @@ def _plain_plan(samples: Samples, settings: Settings) -> Plan:
         given.plain_kernel(samples, inputs, name, settings),
         settings.C or 1.0,
         settings.epsilon or 0.0,
+        given.features_for(samples, settings),
         inputs,
         given.plain_target(samples, settings),
         NoiseLevel(0.0),

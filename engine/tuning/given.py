@@ -13,7 +13,7 @@ from svr_lab.engine.kernels.linear import Linear
 from svr_lab.engine.kernels.matern import Laplacian, Matern32, Matern52
 from svr_lab.engine.kernels.rbf import RBF
 from svr_lab.engine.kernels.spline import Spline
-from svr_lab.engine.svr.encoding import encode, features
+from svr_lab.engine.svr.encoding import Feature, encode, one_hot
 from svr_lab.engine.svr.formulation import within_reach
 from svr_lab.engine.svr.settings import LARGEST_NUMBER, UNBOUNDED, Settings
 from svr_lab.engine.svr.transform import Transform, bent, standardising
@@ -100,14 +100,21 @@ def plain_target(samples: Samples, settings: Settings) -> Transform:
     return transform if transform.gain else replace(transform, gain=1.0)
 
 
+def features_for(samples: Samples, settings: Settings) -> tuple[Feature, ...]:
+    return one_hot(samples.inputs)
+
+
 def plain_inputs(samples: Samples, name: str, settings: Settings) -> tuple[Transform, ...]:
-    columns = encode(samples.inputs, samples.x)
+    features = features_for(samples, settings)
+    columns = encode(features, samples.x)
     made = list(standardising(columns)) if settings.scale else [Transform()] * columns.shape[1]
-    for feature, (index, level) in enumerate(features(samples.inputs) if settings.log else ()):
-        if (heading := samples.inputs[index]).name in settings.log:
-            if level is not None:
+    for place, feature in enumerate(features):
+        if feature.is_label:
+            made[place] = Transform()
+        if (heading := samples.inputs[feature.input]).name in settings.log:
+            if heading.kind == "category":
                 raise Refusal(f"“{heading.name}” holds categories, which have no logarithm.")
-            made[feature] = logarithm(columns[:, feature], heading.name)
+            made[place] = logarithm(columns[:, place], heading.name)
     if name != Spline.name or not settings.scale:
         return tuple(made)
     # The spline's knots lie in [0, 1].
@@ -124,7 +131,7 @@ def plain_kernel(samples: Samples, inputs: tuple[Transform, ...], name: str, set
     if settings.scale:
         kernel = with_settings(named(name, gamma=1 / len(inputs), coef0=1.0), settings)
         return kernel.fitted_to(np.outer([0.0, 1.0], np.ones(len(inputs))))
-    x = encode(samples.inputs, samples.x, inputs)
+    x = encode(one_hot(samples.inputs), samples.x, inputs)
     return with_settings(named(name, gamma=1 / (float(x.var()) * len(inputs) or 1.0)), settings).fitted_to(x)
 
 

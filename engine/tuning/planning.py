@@ -42,6 +42,7 @@ def plan_for(search: Search, slack: int) -> Plan:
         kernel,
         settings.C or max(ridge_times_cost / best.ridge, NOISELESS_COST if noise.sigma == 0 else 0),
         tau * noise.sigma if settings.epsilon is None else settings.epsilon,
+        study.features,
         inputs,
         best.target,
         replace(noise, profile=_profile(search, inputs[0])),

@@ -8,7 +8,6 @@ import numpy as np
 
 from svr_lab.engine.arrays import group_means, root_mean_square
 from svr_lab.engine.data.samples import Samples
-from svr_lab.engine.svr.encoding import encode
 from svr_lab.engine.svr.loss import tube_ratio
 from svr_lab.engine.svr.plan import Plan
 from svr_lab.engine.svr.record import Basis, Decision, Record, decided
@@ -60,7 +59,7 @@ def _measured(search: Search, plan: Plan) -> Iterator[Decision]:
     if study.typical_error:
         yield decided("noise size", "error bars", "given", factor=noise.sigma / study.typical_error)
     elif noise.varies and (size := search.about("noise size")):
-        low, high = np.quantile(noise.ratio(encode(samples.inputs, samples.x, plan.inputs)), (0.02, 0.98))
+        low, high = np.quantile(noise.ratio(plan.scaled(samples.x)), (0.02, 0.98))
         yield replace(size, figures=(("factor", float(high / low)),))
     if plan.set_aside:
         yield decided("rows set aside", "no pull", "won", tuple(map(str, sorted(plan.set_aside))))

@@ -16,7 +16,7 @@ from svr_lab.engine.kernels import KINDS
 from svr_lab.engine.kernels.linear import Linear
 from svr_lab.engine.noise.serial import roughness
 from svr_lab.engine.noise.wild_values import wild_inputs, wild_targets
-from svr_lab.engine.svr.encoding import encode
+from svr_lab.engine.svr.encoding import Feature, encode
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.svr.transform import Transform
 from svr_lab.engine.tuning import given, thresholds
@@ -32,6 +32,7 @@ class Study:
     table: Samples
     samples: Samples
     settings: Settings
+    features: tuple[Feature, ...]
     inputs: tuple[Transform, ...]
     target: Transform
     used: Ints
@@ -41,12 +42,12 @@ class Study:
     @staticmethod
     def of(table: Samples, settings: Settings, tame: bool = True) -> Study:
         """The table's specimens must be known. Unless `tame`, wild values are taken for ordinary ones."""
-        name, features = given.open_kernels(settings)[0], encode(table.inputs, table.x)
-        far_x = wild_inputs(features).any(axis=1) & tame
+        name, features = given.open_kernels(settings)[0], given.features_for(table, settings)
+        far_x = wild_inputs(encode([each for each in features if not each.is_label], table.x)).any(axis=1) & tame
         far_x &= far_x.mean() <= 0.25
         rescaled = far_x.any() and given.may_shape_inputs(settings) and name in given.SEARCHED
         inputs = given.plain_inputs(table.take(np.flatnonzero(~far_x)) if rescaled else table, name, settings)
-        far_y = wild_targets(lambda: encode(table.inputs, table.x, inputs), table.y) & tame
+        far_y = wild_targets(lambda: encode(features, table.x, inputs), table.y) & tame
         rescaled = far_y.any() and not given.is_textbook(settings)
         target = given.plain_target(table.take(np.flatnonzero(~far_y)) if rescaled else table, settings)
 
@@ -56,9 +57,9 @@ class Study:
         samples = samples.take(_enough_rows(samples, len(inputs), settings.seed))
         samples = samples.take(_without_copies(samples))
         # A constant feature counts for nothing in a distance, but does in a product.
-        varying = np.ptp(encode(samples.inputs, samples.x, inputs), axis=0) > 0
+        varying = np.ptp(encode(features, samples.x, inputs), axis=0) > 0
         used = np.flatnonzero(varying | (varying.any() and not KINDS[name].stationary and name != Linear.name))
-        return Study(table, samples, settings, inputs, target, used, table.rows[far_y], table.rows[far_x])
+        return Study(table, samples, settings, features, inputs, target, used, table.rows[far_y], table.rows[far_x])
 
     def including(self, rows: Ints) -> Study:
         """With these rows of the table too."""
@@ -126,7 +127,7 @@ class Study:
 
     def rows(self, inputs: tuple[Transform, ...], target: Transform) -> Rows:
         """For the likelihood, in one block."""
-        columns = encode(self.samples.inputs, self.samples.x, inputs).T[self.used]
+        columns = encode(self.features, self.samples.x, inputs).T[self.used]
         y, labels = target.forward(self.samples.y), None if self.specimens.are_rows else self.specimens.labels
         return Rows.of(columns, y - y.mean(), self.variances, labels)
 

@@ -7,10 +7,9 @@ from collections.abc import Iterable, Mapping
 from svr_lab.engine import __version__
 from svr_lab.engine.data.table import Heading
 from svr_lab.engine.solvers.expansion import Expansion
-from svr_lab.engine.storage.exports.portable import expansion_of, offset_of, scaling_of
+from svr_lab.engine.storage.exports.portable import expansion_of, offset_of, scaling_of, sources_of
 from svr_lab.engine.storage.exports.printing import Factor, language, literal, operand, printed_terms, whole_kernel
 from svr_lab.engine.storage.plain_text import one_line
-from svr_lab.engine.svr.encoding import features
 from svr_lab.engine.svr.model import Model
 from svr_lab.engine.svr.transform import Transform
 
@@ -55,7 +54,7 @@ def c_source(model: Model) -> str:
     codes = [category_codes(heading) for heading in model.inputs]
     scalings = "".join(
         f"    {{{column}, {'0, 0' if level is None else f'1, {codes[column][level]}'}, {_scaling(transform)}}},\n"
-        for (column, level), transform in zip(features(model.inputs), model.plan.inputs, strict=True)
+        for (column, level), transform in zip(sources_of(model), model.plan.inputs, strict=True)
     )
     vectors = "".join(
         f"    {_braced([coefficient, *centre.tolist()])},\n"

@@ -48,5 +48,10 @@ def _peak(function: Expansion) -> float:
     return function.kernel.constant_part if function.cancels else 0.0
 
 
+def sources_of(model: Model) -> list[tuple[int, int | None]]:
+    """For each feature, its input and the level that it marks, if it does."""
+    return [(each.input, each.level if each.kind == "level" else None) for each in model.plan.features]
+
+
 def scaling_of(transform: Transform) -> tuple[float | None, ...]:
     return transform.centre, transform.gain, transform.origin, transform.knee, transform.middle, transform.width

@@ -5,9 +5,8 @@ from collections.abc import Mapping
 
 from svr_lab.engine import __version__
 from svr_lab.engine.solvers.expansion import Expansion
-from svr_lab.engine.storage.exports.portable import expansion_of, offset_of, scaling_of
+from svr_lab.engine.storage.exports.portable import expansion_of, offset_of, scaling_of, sources_of
 from svr_lab.engine.storage.exports.printing import Factor, language, literal, operand, printed_terms, whole_kernel
-from svr_lab.engine.svr.encoding import features
 from svr_lab.engine.svr.model import Model
 from svr_lab.engine.svr.transform import FURTHEST_TAIL, Transform
 
@@ -111,7 +110,7 @@ def python_source(model: Model) -> str:
     inputs = "".join(f"    {(each.name, each.kind, each.unit, each.levels)!r},\n" for each in model.inputs)
     scalings = "".join(
         f"    ({column}, {level}, {_scaling(transform)}),\n"
-        for (column, level), transform in zip(features(model.inputs), model.plan.inputs, strict=True)
+        for (column, level), transform in zip(sources_of(model), model.plan.inputs, strict=True)
     )
     vectors = "".join(
         " ".join(map(repr, [coefficient, *centre.tolist()])) + "\n"

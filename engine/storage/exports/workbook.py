@@ -17,8 +17,7 @@ from svr_lab.engine.data.table import Heading
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.storage.exports import workbook_formulas as formulas
-from svr_lab.engine.storage.exports.portable import expansion_of, offset_of, scaling_of
-from svr_lab.engine.svr.encoding import features
+from svr_lab.engine.storage.exports.portable import expansion_of, offset_of, scaling_of, sources_of
 from svr_lab.engine.svr.model import Model
 
 MAX_COLUMNS = 16_384
@@ -55,7 +54,7 @@ def workbook_bytes(model: Model, examples: Floats, progress: Progress) -> bytes:
 
 class _Book:
     def __init__(self, model: Model, content: io.BytesIO) -> None:
-        self.model, self.function, self.features = model, expansion_of(model), features(model.inputs)
+        self.model, self.function, self.features = model, expansion_of(model), sources_of(model)
         self.kernel = formulas.KernelFormulas(self.function)
         # The inputs, the prediction and an empty column come before the working columns.
         self.first_working = len(model.inputs) + 2

@@ -9,7 +9,6 @@ from svr_lab.engine.insight.findings import shape_name
 from svr_lab.engine.kernels import SETTING_LABELS
 from svr_lab.engine.kernels.kernel import Kernel, Term
 from svr_lab.engine.storage.report.blocks import Block, Bullets, Grid, Paragraph
-from svr_lab.engine.svr.encoding import encode, features
 from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.theory.noise import noise_model
 from svr_lab.engine.validation.result import Result
@@ -87,22 +86,20 @@ def _kernel(kernel: Kernel) -> str:
 def _input_scales(fit: Fit) -> list[tuple[str, str]]:
     """The standard deviation that each feature has as the kernel sees it, where they differ."""
     model, decision = fit.model, fit.model.plan.record.about("length scales")
-    scaled = encode(model.inputs, fit.samples.x[:: len(fit.samples) // 20_000 + 1], model.plan.inputs).std(axis=0)
+    scaled = model.scaled(fit.samples.x[:: len(fit.samples) // 20_000 + 1]).std(axis=0)
     unrecorded = not model.plan.record.decisions and scaled.any() and np.ptp(scaled[scaled > 0]) > 0.05
     if not (unrecorded or (decision and decision.chosen != decision.trials[0].name)):
         return []
-    sources = [(model.inputs[index], level) for index, level in features(model.inputs)]
+    sources = [(model.inputs[each.input], each.level if each.kind == "level" else None) for each in model.plan.features]
     names = [each.name + ("" if level is None else f" = {each.levels[level]}") for each, level in sources]
     return [(name, number(scale)) for name, scale in zip(names, scaled.tolist(), strict=True) if scale]
 
 
 def _preparation(result: Result) -> Iterator[str]:
     model = result.fit.model
-    sources = [
-        (model.inputs[i].name, each) for (i, _), each in zip(features(model.inputs), model.plan.inputs, strict=True)
-    ]
+    sources = [(model.inputs[i].name, each) for i, each in zip(model.plan.owners, model.plan.inputs, strict=True)]
     used = [(name, each) for name, each in (*sources, (model.target.name, model.plan.target)) if each.gain]
-    if any(heading.kind == "category" for heading in model.inputs):
+    if any(feature.kind == "level" for feature in model.plan.features):
         yield "Each category was encoded as one indicator for each of its levels."
     if warped := [name for name, each in used if each.knee is not None]:
         yield f"An inverse hyperbolic sine transform was applied to {listed(warped, MOST_NAMED)}."

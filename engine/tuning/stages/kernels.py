@@ -11,7 +11,7 @@ from svr_lab.engine.kernels.distance import DistanceTerm
 from svr_lab.engine.kernels.linear import Linear
 from svr_lab.engine.kernels.matern import Laplacian, Matern32
 from svr_lab.engine.kernels.rbf import RBF
-from svr_lab.engine.svr.encoding import encode, features
+from svr_lab.engine.svr.encoding import encode
 from svr_lab.engine.svr.transform import Transform
 from svr_lab.engine.tuning import given, thresholds
 from svr_lab.engine.tuning.candidate import Candidate
@@ -100,12 +100,12 @@ def try_a_power_law(search: Search) -> None:
         return
     if len(samples) < ROWS_PER_EXPONENT * len(search.study.used) or search.study.is_standard_curve:
         return
-    columns, inputs = encode(samples.inputs, samples.x).T, list(search.study.inputs)
+    columns, inputs = encode(search.study.features, samples.x).T, list(search.study.inputs)
     if not (has_long_tail(samples.y) and any(map(has_long_tail, columns))):
         return
     # Every number is bent, since along one that is not the fit would grow exponentially beyond the data.
-    for feature, (_, level) in enumerate(features(samples.inputs)):
-        if level is None and feature in search.study.used and not inputs[feature].is_warped:
+    for feature, source in enumerate(search.study.features):
+        if source.kind == "value" and feature in search.study.used and not inputs[feature].is_warped:
             inputs[feature] = symmetrising(columns[feature])
     law = replace(line_on(search, tuple(inputs), symmetrising(samples.y)), name=POWER_LAW)
     _offer_line(search, law, thresholds.WARP_MARGIN)

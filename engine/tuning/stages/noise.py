@@ -53,7 +53,7 @@ def let_the_size_vary(search: Search) -> None:
         return
     if best.is_exact or best.rows.signal is not None:
         return
-    scaled = encode(study.samples.inputs, study.samples.x, best.kernel_and_inputs()[1])
+    scaled = encode(study.features, study.samples.x, best.kernel_and_inputs()[1])
     if not (size := fit_log_size(scaled, best.standard_residuals(), thresholds.VARYING_NOISE_GAIN)):
         return
     variances = study.variances * np.exp(2 * size.held_out)

@@ -8,7 +8,6 @@ import numpy as np
 from svr_lab.engine.arrays import Bools, Floats
 from svr_lab.engine.gp.hyperparameters import KNEES, ORIGINS, Hyperparameters
 from svr_lab.engine.noise.shape import is_piled, skew
-from svr_lab.engine.svr.encoding import features
 from svr_lab.engine.svr.transform import Transform, bent
 from svr_lab.engine.tuning import given, thresholds
 from svr_lab.engine.tuning.candidate import Candidate
@@ -31,7 +30,7 @@ def warp_inputs(search: Search) -> None:
     may_warp = is_free_form(best) and given.may_shape_inputs(study.settings)
     if may_warp and len(study.used) <= thresholds.MOST_WARPED_INPUTS and (start := _with_input_warps(best)):
         search.offer("input warps", PLAIN, WARPED, best.climbed(start, search.progress, 8), thresholds.WARP_MARGIN)
-        owners = [study.samples.inputs[index].name for index, _ in features(study.samples.inputs)]
+        owners = [study.samples.inputs[each.input].name for each in study.features]
         search.amend("input warps", subjects=tuple(owners[each] for each in study.used[start.groups[KNEES].places]))
 
 

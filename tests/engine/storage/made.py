@@ -14,7 +14,7 @@ from svr_lab.engine.kernels.local import Local
 from svr_lab.engine.kernels.periodic import Periodic
 from svr_lab.engine.kernels.spline import Spline
 from svr_lab.engine.storage.project import Project
-from svr_lab.engine.svr.encoding import encode
+from svr_lab.engine.svr.encoding import one_hot
 from svr_lab.engine.svr.fitting import fit_plan
 from svr_lab.engine.svr.noise_level import NoiseLevel
 from svr_lab.engine.svr.plan import Plan
@@ -68,10 +68,17 @@ def planned_project(kernel):
     """A fit of the awkward dataset in which the first input and the target are warped."""
     dataset = awkward_dataset()
     samples = dataset.samples()
-    dates = encode(samples.inputs, samples.x)[:, 1]
+    dates = samples.x[:, 1]
     inputs = (Transform(0.1, 0.3, -0.2, 0.7), Transform(dates.mean(), 0.3), *[Transform(0.2, 0.3)] * len(LEVELS))
     plan = Plan(
-        kernel, 5.0, 3.0, inputs, Transform(2.5, 2.0, 3.0, 20.0), NoiseLevel(6.0), reasons=("A <b>reason</b>.",)
+        kernel,
+        5.0,
+        3.0,
+        one_hot(samples.inputs),
+        inputs,
+        Transform(2.5, 2.0, 3.0, 20.0),
+        NoiseLevel(6.0),
+        reasons=("A <b>reason</b>.",),
     )
     return Project(dataset, result=Result(fit_plan(samples, plan), Settings()))
 

@@ -20,6 +20,7 @@ from svr_lab.engine.storage.exports.portable import rounding_remark
 from svr_lab.engine.storage.exports.workbook import workbook_bytes
 from svr_lab.engine.storage.project import Project
 from svr_lab.engine.storage.project_file import open_project, save_project
+from svr_lab.engine.svr.encoding import Feature
 from svr_lab.engine.svr.fitting import fit_plan
 from svr_lab.engine.svr.noise_level import NoiseLevel
 from svr_lab.engine.svr.plan import Plan
@@ -52,7 +53,7 @@ def plain_project(kernel, cost):
     table = Table.of_numbers({"a": x[:, 0], "b": x[:, 1], "c": x[:, 2], "d": x[:, 3], "y": y})
     dataset, plan = (
         Dataset(table, Roles("y", tuple("abcd"))),
-        Plan(kernel, cost, 0.1, (Transform(),) * 4, Transform(), NoiseLevel(0.2)),
+        Plan(kernel, cost, 0.1, tuple(map(Feature, range(4))), (Transform(),) * 4, Transform(), NoiseLevel(0.2)),
     )
     return Project(dataset, result=Result(fit_plan(dataset.samples(), plan), Settings()))
 
