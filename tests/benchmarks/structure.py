@@ -16,12 +16,17 @@ from svr_lab.engine.tuning.automatic import STAGE_NAMES, auto_fit
 from svr_lab.engine.validation.cross_validation import validate
 from svr_lab.engine.validation.intervals import interval
 from svr_lab.engine.validation.result import Result
-from tests.benchmarks import structure_series
+from tests.benchmarks import structure_false_cycles, structure_series, structure_spectra, structure_tables
 from tests.benchmarks.structure_data import SETS, Case
 from tests.benchmarks.tables import geometric_mean
 
-SOURCES = {"series": structure_series.sources}
-PARTS = (*SOURCES,)
+SOURCES = {
+    "series": structure_series.sources,
+    "tables": structure_tables.short_sources,
+    "tall": structure_tables.tall_sources,
+    "spectra": structure_spectra.sources,
+}
+PARTS = (*SOURCES, "false-cycles")
 
 
 def cases(folder, part, which="tuning", only=None):
@@ -97,18 +102,24 @@ def main(argv=None):
     parser.add_argument("--intervals", action="store_true", help="also count the test rows in their 95%% intervals")
     parser.add_argument("--peers", action="store_true", help="give every peer's error, and don't run SVR Lab")
     args = parser.parse_args(argv)
-    chosen = {part: cases(args.folder, part, args.set, args.only) for part in args.part or PARTS}
-    if not any(chosen.values()):
+    parts = args.part or PARTS
+    chosen = {
+        part: found for part in SOURCES if part in parts and (found := cases(args.folder, part, args.set, args.only))
+    }
+    kinds = [kind for kind in structure_false_cycles.KINDS if "false-cycles" in parts and kind in (args.only or [kind])]
+    if not chosen and not kinds:
         parser.error(f"no such table in these parts of the {args.set} set")
     if not args.peers:  # load the compiled code before anything is timed
         auto_fit(Samples.of_arrays(np.arange(30.0), np.random.default_rng(0).normal(size=30).cumsum()), Settings())
-    for part, its_cases in chosen.items():
-        if its_cases:
-            print(f"\n{part.capitalize()}, {args.set} set")
-            if args.peers:
-                show_peers(its_cases)
-            else:
-                compare(its_cases, args.skip, args.intervals)
+    for part, found in chosen.items():
+        print(f"\n{part.capitalize()}, {args.set} set")
+        if args.peers:
+            show_peers(found)
+        else:
+            compare(found, args.skip, args.intervals)
+    if kinds and not args.peers:
+        print(f"\nFalse cycles, {args.set} set")
+        structure_false_cycles.show(kinds, args.set, args.skip)
 
 
 if __name__ == "__main__":
