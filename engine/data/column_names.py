@@ -19,6 +19,14 @@ _AXIS = re.compile(
     r"[xtn] ?[0-9]?|.*\b(time|zeit|temps|tiempo|czas|время|second|minute|hour|day|week|month|year|age|cycle|step|dose"
     r"|epoch|position|distance|depth|angle)s?\b.*|.*(时间|時間|時刻).*"
 )
+_TIME_OF_DAY = re.compile(
+    r"((local|utc|gmt|start|end|sampling|log) )?(time|zeit|uhrzeit|heure|hora|ora|tijd|tid|czas|время|hour|clock)"
+    r"( (of day|stamp|local|utc|gmt|[a-z]{1,3}t))?|timestamp|hh mm( ss)?|utc|column \d+|时间|時間|時刻"
+)
+_TIME = re.compile(
+    r"t|(.* )?(time|zeit|temps|tiempo|czas|время|date|timestamp|second|minute|hour|day|week|month|quarter|year|jahr"
+    r"|année|año)s?|(time|day|week|month|year) .*|.*(时间|時間|時刻).*"
+)
 _STATE = re.compile(
     rf"(.* )?(segment|seg|status|flags?|qc|marker|mode|set ?point|sensitivity|sensit)( ({_NUMBER}|index|code))?"
     rf"|(cycle|step|scan|sweep|interval|loop|channel|batch) ({_NUMBER}|index)|step|interval|(i|ie|e|current) ?range"
@@ -54,6 +62,16 @@ def is_identifier(name: str) -> bool:
 def is_axis(name: str) -> bool:
     """Whether a count under this name is a quantity, such as the day."""
     return _AXIS.fullmatch(words(name)) is not None
+
+
+def is_time(name: str) -> bool:
+    """Whether numbers under this name may say when each row was measured."""
+    return _TIME.fullmatch(words(name)) is not None
+
+
+def is_time_of_day(name: str) -> bool:
+    """Whether readings such as 8:15 under this name are more likely a clock's than durations."""
+    return _TIME_OF_DAY.fullmatch(words(name)) is not None
 
 
 def is_state(name: str) -> bool:

@@ -8,6 +8,7 @@ from datetime import timedelta
 import numpy as np
 
 from svr_lab.engine.arrays import Floats, Ints
+from svr_lab.engine.data.moments import rejoined
 from svr_lab.engine.data.reading.dates import ANY_ORDER, EPOCH, parse_date
 from svr_lab.engine.data.reading.numbers import is_missing, parse_typed_number, split_limit
 from svr_lab.engine.data.table import Column, Heading, Table
@@ -27,7 +28,7 @@ def set_cells(table: Table, row_number: int, values: Mapping[str, float], side: 
         cells[positions], sides[positions] = values[column.name], side
         return column.with_cells(cells, sides)
 
-    return replace(table, columns=tuple(changed(c) if c.name in values else c for c in table.columns))
+    return replace(table, columns=rejoined([changed(c) if c.name in values else c for c in table.columns], values))
 
 
 def set_cell_text(table: Table, row_number: int, name: str, text: str) -> Table:

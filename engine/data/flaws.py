@@ -4,6 +4,7 @@ import numpy as np
 
 from svr_lab.engine.arrays import Bools, Floats
 from svr_lab.engine.data import column_names as named
+from svr_lab.engine.data.moments import joined_into
 from svr_lab.engine.data.table import ROW_WEIGHTS, UNNAMED, Column, Table
 
 EMPTY, MOSTLY_EMPTY, CONSTANT, ROW_LABELS = "empty", "mostly empty", "constant", "row labels"
@@ -22,6 +23,7 @@ _ROWS_TO_JUDGE = 20_000
 def flaws_of(table: Table) -> dict[str, str]:
     """What makes each column neither a target nor an input."""
     flaws = {column.name: _flaw(column) for column in table.columns}
+    flaws |= {part: f"joined in {whole}" for part, whole in joined_into(table.columns).items() if not flaws[whole]}
     spreads = {c.name: of for c in table.columns if (of := named.spread_of(c.name)) is not None}
     spelled = {named.words(name): name for name in table.names if name not in spreads} if spreads else {}
     for before, column in zip(table.columns, table.columns[1:], strict=False):

@@ -6,6 +6,7 @@ from typing import Any
 
 from svr_lab.engine.data import flaws as flaw
 from svr_lab.engine.data.copies import copies_of, is_copy
+from svr_lab.engine.data.moments import joined_into
 from svr_lab.engine.data.table import ROW_WEIGHTS, Column, Table
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.wording import count
@@ -41,6 +42,7 @@ def guess_roles(
     for name in (target, *(inputs or ()), weights, errors, group, time):
         if name is not None:
             table.column(name)
+    time = joined_into(table.columns).get(time, time) if time and time not in (inputs or ()) else time
     if ROW_WEIGHTS in table.names and not (weights or errors) and ROW_WEIGHTS not in (target, group, *(inputs or ())):
         weights = ROW_WEIGHTS
     free = [column for column in table.columns if column.name not in (target, weights, errors, group)]
@@ -49,7 +51,9 @@ def guess_roles(
         candidates = [column for column in free if column.name not in (*(inputs or ()), time)]
         target = _guess_target(table, candidates, flaws, needs_input=not inputs and time is None)
     if not inputs:
-        others = [column.name for column in free if column.name != target]
+        wholes = joined_into(table.columns)
+        flaws |= {part: "" for part, whole in wholes.items() if whole == wholes.get(target)}
+        others = [column.name for column in free if column.name not in (target, wholes.get(target))]
         leaks = _leaks(table, target)
         sound = [name for name in others if not flaws[name]]
         inputs = [name for name in sound if name not in leaks] or _least_flawed(others, flaws)
@@ -124,7 +128,8 @@ def _leaks(table: Table, target: str) -> dict[str, str]:
     """The columns that give the target away, each with the reason."""
     column = table.column(target)
     ranks = {other.name: why for other in table.columns if (why := flaw.ranks_the_target(other, column))}
-    return ranks | copies_of(table, column)
+    whole = joined_into(table.columns).get(target)
+    return ranks | copies_of(table, column) | ({whole: "holds the target"} if whole else {})
 
 
 def _listed(names: Sequence[str]) -> str:

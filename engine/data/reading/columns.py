@@ -12,6 +12,7 @@ from typing import TypeVar
 import numpy as np
 
 from svr_lab.engine.arrays import Bools, Floats
+from svr_lab.engine.data.column_names import is_time_of_day
 from svr_lab.engine.data.reading.conventions import DateCells, NumberCells, settle_dates, settle_numbers
 from svr_lab.engine.data.reading.dates import parse_date
 from svr_lab.engine.data.reading.grid import RawColumn
@@ -29,6 +30,8 @@ _T = TypeVar("_T")
 _TEXTS_AT_A_TIME = 10_000
 _USUAL_STAND_INS = (-999.0, -9999.0, -99999.0, -999.9, -999.25, -9999.9)
 _DATE_NAME = re.compile("date|datum|day|fecha|yyyymmdd", re.IGNORECASE)
+_TEXTS_TO_JUDGE = 100
+_DOTTED_TIME = re.compile(r"([01]?\d|2[0-4])\.[0-5]\d\.[0-5]\d")
 _TWO_PART_TIME = re.compile(r"\d+:\d\d")
 # Control codes, and the apostrophe that keeps a spreadsheet from running text as a formula.
 _NOT_TEXT = re.compile(r"^'(?=[-=+@])|\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f]")
@@ -86,6 +89,19 @@ def finish_columns(
     return columns, notes, {"decimal": decimal, "date_order": date_order}
 
 
+def holds_clock(name: str, raw: RawColumn) -> bool:
+    """Whether its cells are written like times of day."""
+    return any(":" in text for text in raw.texts[:_TEXTS_TO_JUDGE]) or _holds_dotted_times(name, raw)
+
+
+def _holds_dotted_times(name: str, raw: RawColumn) -> bool:
+    """Whether the column is named as a time, and holds readings such as 18.00.00 that can't all be dates."""
+    if not is_time_of_day(name):
+        return False
+    texts = [text for text in raw.texts[:_TEXTS_TO_JUDGE] if not is_missing(text)]
+    return all(map(_DOTTED_TIME.fullmatch, texts)) and not all(map(parse_date, texts))
+
+
 def _holds_compact_dates(name: str, raw: RawColumn) -> bool:
     """Whether the column is named as a date, and each of its numbers is one, such as 20210304."""
     if not (raw.plain and _DATE_NAME.search(name) and all(map(is_missing_number, raw.texts))):
@@ -103,6 +119,8 @@ class _Draft:
         self._raw, self._progress, self._missing = raw, progress, missing
         self._rows, self._codes = raw.rows_and_codes()
         self._texts = ["" if text in missing else text for text in raw.texts] if missing else raw.texts
+        if _holds_dotted_times(heading.name, raw):
+            self._texts = [text.replace(".", ":") for text in self._texts]
         self._uses = np.bincount(self._codes, minlength=len(self._texts))
         self.notes: list[str] = []
         self._heading = replace(heading, kind=fixed.kind, levels=fixed.levels) if fixed else heading

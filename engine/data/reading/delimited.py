@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from svr_lab.engine.arrays import Bools
+from svr_lab.engine.data.moments import with_moments
 from svr_lab.engine.data.reading.body import SUMMARY, Body
 from svr_lab.engine.data.reading.cells import GAPS, Look
-from svr_lab.engine.data.reading.columns import finish_columns, fixed_headings, headings_for
+from svr_lab.engine.data.reading.columns import finish_columns, fixed_headings, headings_for, holds_clock
 from svr_lab.engine.data.reading.grid import Grid, Scan, plain_number_pattern
 from svr_lab.engine.data.reading.header import Header, find_header
 from svr_lab.engine.data.reading.limits import check_size
@@ -160,6 +161,9 @@ def _finish(layout: _Layout, options: ReadOptions, progress: Progress) -> Readin
             columns, row_numbers = [without_rows(column, totals) for column in columns], row_numbers[~totals]
             notes = totals_notes + notes
     columns, span_notes = fill_spans(columns)
+    clocks = [heading.name for heading, raw in zip(headings, raws, strict=True) if holds_clock(heading.name, raw)]
+    columns, moment_notes = with_moments(columns, clocks, options.known)
+    notes += moment_notes
     if time_base and (time := time_base.column(row_numbers)).name not in {column.name for column in columns}:
         columns, notes = [time, *columns], [time_base.note(), *notes]
     found |= {
