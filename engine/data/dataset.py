@@ -35,7 +35,7 @@ class Dataset:
         return np.isin(self.table.row_numbers, np.fromiter(self.left_out, np.int64, len(self.left_out)))
 
     def samples(self) -> Samples:
-        """The rows that a fit can use, with a note on every row that it can't."""
+        """The rows that a fit can use, with a note on every row that it can't. A row needs only one of its inputs."""
         self._check_roles()
         table, roles = self.table, self.roles
         usable = ~self.left_out_mask()
@@ -49,6 +49,10 @@ class Dataset:
         for name, column in values.items():
             self._refuse_rows(usable & np.isinf(column), f"Column “{name}” holds an infinite value")
             empty = usable & np.isnan(column)
+            if name in roles.inputs and name not in optional:
+                if len(roles.inputs) > 1 and empty.any() and np.array_equal(empty, usable):
+                    raise Refusal(f"Column “{name}” is empty in every usable row, so it can't be an input.")
+                empty &= len(roles.inputs) == 1
             if empty.any():
                 notes.append(f"{count(int(empty.sum()), 'row')} left out because “{name}” is empty.")
                 usable &= ~empty
@@ -56,6 +60,12 @@ class Dataset:
             if name != roles.target and limits is not None and (vague := usable & (limits != 0)).any():
                 notes.append(f"{count(int(vague.sum()), 'row')} left out because “{name}” gives only a limit.")
                 usable &= ~vague
+        blank = usable.copy()
+        for name in roles.inputs:
+            blank &= np.isnan(values[name])
+        if blank.any():
+            notes.append(f"{count(int(blank.sum()), 'row')} left out because every input is empty.")
+            usable &= ~blank
         if roles.weights:
             weights = values[roles.weights]
             self._refuse_rows(usable & (weights < 0), f"Column “{roles.weights}” holds a negative weight")

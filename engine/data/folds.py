@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from svr_lab.engine.arrays import Bools, Ints, group_means, ranks
+from svr_lab.engine.data.borrowing import with_borrowed_cells
 from svr_lab.engine.data.design import with_specimens
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.errors import Refusal
@@ -52,7 +53,8 @@ def outermost(samples: Samples) -> Bools:
     inputs = specimens.settings or range(len(samples.inputs))
     if len(inputs) > 1 or samples.inputs[inputs[0]].kind == "category" or len(specimens) > MANY_LEVELS:
         return none
-    places = group_means(specimens.labels, samples.x[:, inputs[0]] - samples.x[0, inputs[0]])
+    values = with_borrowed_cells(samples)[:, inputs[0]]
+    places = group_means(specimens.labels, values - values[0])
     ends = np.minimum(places - places.min(), places.max() - places) <= 1e-14 * np.ptp(places)
     return ends[specimens.labels] if (~ends).sum() >= (3 if specimens.are_rows else 1) else none
 

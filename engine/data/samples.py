@@ -13,9 +13,10 @@ from svr_lab.engine.data.table import Heading
 
 @dataclass(frozen=True, eq=False)
 class Samples:
-    """Finite values in the data's own units, with positive weights and error bars.
+    """Values in the data's own units, with positive weights and error bars.
 
-    `x` has one column for each input, categories as indices. `rows` are the table's row numbers.
+    `x` has one column for each input, categories as indices and NaN for an empty cell. All else is finite.
+    `rows` are the table's row numbers. Once cells are filled, `noise_ratios` say how much noisier that makes each row.
     `censoring` is −1 where a target is only known to be at most its value, and +1 where at least.
     """
 
@@ -31,6 +32,7 @@ class Samples:
     notes: tuple[str, ...] = ()
     censoring: Ints | None = None
     specimens: Specimens | None = None
+    noise_ratios: Floats | None = None
 
     @staticmethod
     def of_arrays(x: Floats, y: Floats, weights: Floats | None = None) -> Samples:
@@ -60,7 +62,18 @@ class Samples:
             times=some(self.times),
             censoring=None if self.censoring is None else self.censoring[indices],
             specimens=self.specimens and self.specimens.take(indices),
+            noise_ratios=some(self.noise_ratios),
         )
+
+    def known(self, index: int) -> Floats:
+        """An input's values, without its empty cells."""
+        values = self.x[:, index]
+        return values[~np.isnan(values)]
+
+    @property
+    def ends(self) -> Floats:
+        """A row of each input's lowest value and a row of its highest."""
+        return np.array([np.fmin.reduce(self.x), np.fmax.reduce(self.x)])
 
     @property
     def measured(self) -> Bools:

@@ -21,7 +21,7 @@ def contour_figure(fit: Fit, across: int, up: int, progress: Progress | None = N
     samples, progress = fit.samples, progress or Progress()
     if across == up:
         raise Refusal("A contour map needs two different inputs.")
-    x_axis, y_axis = (scaled_axis(samples.inputs[index], samples.x[:, index]) for index in (across, up))
+    x_axis, y_axis = (scaled_axis(samples.inputs[index], samples.known(index)) for index in (across, up))
     xs, ys = _grid(fit, across, x_axis), _grid(fit, up, y_axis)
     line = np.tile(typical_row(samples), (len(xs), 1))
     line[:, across] = xs
@@ -41,7 +41,7 @@ def contour_figure(fit: Fit, across: int, up: int, progress: Progress | None = N
 
 
 def _grid(fit: Fit, index: int, axis: Axis) -> Floats:
-    heading, values = fit.samples.inputs[index], fit.samples.x[:, index]
+    heading, values = fit.samples.inputs[index], fit.samples.known(index)
     if heading.kind == "category":
         return np.arange(len(heading.levels), dtype=float)
     return even_values(values.min(), values.max(), _CELLS if np.ptp(values) else 1, axis)

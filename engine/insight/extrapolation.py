@@ -1,9 +1,12 @@
 """Which new rows lie outside the data that a model was fitted to."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from svr_lab.engine.arrays import Bools, Floats
 from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.svr.preparation import UNPREPARED, Preparation
 
 # A value that has been through a text file may differ from the range's end in its last digits.
 _SLACK = 1e-9
@@ -14,21 +17,22 @@ _BLOCK = 50_000
 
 def beyond_range(samples: Samples, x: Floats) -> Bools:
     """For each cell of `x`, whether it is outside its input's fitted range, or a category that no row had."""
-    low, high = samples.x.min(axis=0), samples.x.max(axis=0)
+    low, high = samples.ends
     slack = _SLACK * (high - low)
     beyond = (x < low - slack) | (x > high + slack)
     for index, heading in enumerate(samples.inputs):
         if heading.kind == "category":
-            beyond[:, index] = ~np.isin(x[:, index], samples.x[:, index])
+            beyond[:, index] = ~np.isin(x[:, index], samples.x[:, index]) & ~np.isnan(x[:, index])
     return beyond
 
 
-def unlike_fitted_rows(samples: Samples, x: Floats) -> Bools:
+def unlike_fitted_rows(samples: Samples, x: Floats, preparation: Preparation = UNPREPARED) -> Bools:
     """Rows that combine their inputs as no fitted row does, such as a tall and very light person.
 
     A row is marked if its leverage exceeds that of every fitted row, each judged without itself. So a row inside
     the fitted rows' convex hull is never marked, and a fresh one like them about once in n times.
     """
+    samples, x = replace(samples, x=preparation.filled(samples.x)), preparation.filled(x)
     spread = samples.x.std(axis=0)
     used = np.flatnonzero((spread > 0) & [heading.kind != "category" for heading in samples.inputs])
     if not 2 <= len(used) <= _MOST_JOINT_INPUTS:

@@ -68,7 +68,7 @@ def scaled_axis(heading: Heading, values: Floats, log: bool | None = None) -> Ax
 
 def input_axis(result: Result, along: int, span: tuple[float, float] | None = None) -> Axis:
     """For any plot along an input: logarithmic if the user gave it such a scale, or if it is a dilution series."""
-    heading, values = result.fit.samples.inputs[along], result.fit.samples.x[:, along]
+    heading, values = result.fit.samples.inputs[along], result.fit.samples.known(along)
     made = scaled_axis(heading, values, True if heading.name in result.settings.log else None)
     return replace(made, knee=knee_for_blank(values)) if made.log and span and span[0] <= 0 else made
 

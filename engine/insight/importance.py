@@ -30,9 +30,9 @@ def leading_inputs(fit: Fit) -> list[int]:
     """The inputs most worth drawing along, first to last, from a quick look. Those of few values make poor axes."""
     if len(fit.samples.inputs) == 1:
         return [0]
-    few = fit.samples.x[thin(len(fit.samples), 200)]
+    few = fit.samples.take(thin(len(fit.samples), 200))
     ranking = input_importance(fit, budget=_QUICK_BUDGET).ranking()
-    return sorted(ranking, key=lambda i: fit.samples.inputs[i].kind == "category" or len(set(few[:, i])) <= 2)
+    return sorted(ranking, key=lambda i: fit.samples.inputs[i].kind == "category" or len(np.unique(few.known(i))) <= 2)
 
 
 def input_importance(fit: Fit, seed: int = 0, progress: Progress | None = None, budget: float = _BUDGET) -> Importance:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from svr_lab.engine.data.table import Column, Heading, Table
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.insight.extrapolation import beyond_range, unlike_fitted_rows
 from svr_lab.engine.progress import Progress
+from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.validation.intervals import interval
 from svr_lab.engine.validation.result import Result
 from svr_lab.engine.wording import count, listed
@@ -35,6 +37,8 @@ class Predictions:
     bounds: tuple[Floats, Floats] | None = None
     slope: Floats | None = None
     unit: str = ""
+    # How many of the predicted rows have an empty cell.
+    gappy: int = 0
 
     def table(self) -> Table:
         """The input columns, then `prediction`, `lower`, `upper`, `slope` and `note` as far as there are any."""
@@ -51,6 +55,7 @@ class Predictions:
         failed, extrapolated = int(np.isnan(self.values).sum()), int(self.extrapolated.sum())
         parts = [f"{count(len(self.values) - failed, 'row')} predicted"]
         parts += [f"{extrapolated:,} of them by extrapolation"] if extrapolated else []
+        parts += [f"{self.gappy:,} despite empty cells"] if self.gappy else []
         parts += [f"{count(failed, 'row')} left empty"] if failed else []
         return ", ".join(parts) + "."
 
@@ -61,11 +66,10 @@ def predict_table(
     """Columns are matched by name. The table must have been read with the model's inputs as its `known` columns."""
     samples, progress = result.fit.samples, progress or Progress()
     inputs = input_columns(samples.inputs, table)
-    for column, heading, fitted in zip(inputs, samples.inputs, samples.x.T, strict=True):
-        refuse_other_scale(column, heading, fitted)
+    for index, (column, heading) in enumerate(zip(inputs, samples.inputs, strict=True)):
+        refuse_other_scale(column, heading, samples.known(index))
     x = np.column_stack([column.values for column in inputs])
-    sizes = np.array([len(h.levels) if h.kind == "category" else np.inf for h in samples.inputs])
-    unusable = ~np.isfinite(x) | (x >= sizes)
+    unusable = np.isinf(x) | (np.isnan(x) & ~result.fit.model.plan.preparation.covers(x)[:, None])
     usable = np.flatnonzero(~unusable.any(axis=1))
 
     values, lower, upper = np.full((3, len(x)), np.nan)
@@ -80,15 +84,21 @@ def predict_table(
     overflowed = usable[~np.isfinite(values[usable])]
     values[overflowed] = lower[overflowed] = upper[overflowed] = np.nan
 
-    notes = _extrapolation_notes(samples, x, np.flatnonzero(np.isfinite(values)), progress)
+    predicted = np.flatnonzero(np.isfinite(values))
+    notes = _extrapolation_notes(result.fit, inputs, x, predicted, progress)
     extrapolated = np.isin(np.arange(len(x)), np.fromiter(notes, np.int64))
+    gaps = _gap_notes(samples, x, predicted, progress)
+    notes |= {row: f"{notes.get(row, '')} {note}".lstrip() for row, note in gaps.items()}
     notes |= dict.fromkeys(overflowed.tolist(), "No prediction: the row is too far outside the fitted range.")
     for row in np.flatnonzero(unusable.any(axis=1)).tolist():
         causes = [_why_unusable(inputs[index], row) for index in np.flatnonzero(unusable[row])]
-        notes[row] = f"No prediction: {listed(causes, _MOST_NAMED)}."
+        blank = len(inputs) > 1 and np.isnan(x[row]).all()
+        notes[row] = f"No prediction: {'every input is empty' if blank else listed(causes, _MOST_NAMED)}."
     all_notes = note_column([notes.get(row, "") for row in range(len(x))])
     bounds = None if level is None else (lower, upper)
-    return Predictions(inputs, values, extrapolated, all_notes, level, bounds, unit=samples.target.unit)
+    return Predictions(
+        inputs, values, extrapolated, all_notes, level, bounds, unit=samples.target.unit, gappy=len(gaps)
+    )
 
 
 def note_column(notes: Sequence[str]) -> Column:
@@ -122,7 +132,7 @@ def input_columns(wanted: Sequence[Heading], table: Table) -> tuple[Column, ...]
 def refuse_other_scale(given: Column, heading: Heading, fitted: Floats) -> None:
     """45% and 0.45 are the same, so a column that fits the model's range only at 100 times its size is refused."""
     present = given.values[np.isfinite(given.values)]
-    if {given.heading.unit, heading.unit} != {"%", ""} or not len(present):
+    if {given.heading.unit, heading.unit} != {"%", ""} or not (len(present) and len(fitted)):
         return
     middle, factor = np.median(present), 100 if heading.unit else 0.01
     if fitted.min() <= middle * factor <= fitted.max() and not fitted.min() <= middle <= fitted.max():
@@ -131,28 +141,55 @@ def refuse_other_scale(given: Column, heading: Heading, fitted: Floats) -> None:
 
 
 def _why_unusable(column: Column, row: int) -> str:
-    value = column.values[row]
-    if np.isfinite(value):
-        return f"“{format_cell(column.heading, value)}” is not a known category of “{column.name}”"
-    return f"“{column.name}” is {'empty or unreadable' if np.isnan(value) else 'infinite'}"
+    return f"“{column.name}” is {'empty or unreadable' if np.isnan(column.values[row]) else 'infinite'}"
 
 
-def _extrapolation_notes(samples: Samples, x: Floats, rows: Ints, progress: Progress) -> dict[int, str]:
+def _gap_notes(samples: Samples, x: Floats, rows: Ints, progress: Progress) -> dict[int, str]:
+    empty, notes = np.isnan(x[rows]), {}
+    is_category = np.array([heading.kind == "category" for heading in samples.inputs])
+    is_level = is_category & np.isnan(samples.x).any(axis=0)
+    outcomes = (
+        (~is_category, "filled from the other inputs"),
+        (is_level, "taken as a level of its own"),
+        (is_category & ~is_level, "taken as a new level"),
+    )
+
+    @cache
+    def worded(indices: tuple[int, ...]) -> str:
+        parts = (([f"“{samples.inputs[i].name}”" for i in indices if among[i]], how) for among, how in outcomes)
+        said = "; ".join(f"{listed(names, _MOST_NAMED)}, {how}" for names, how in parts if names)
+        return f"Empty or unreadable: {said}."
+
+    for place in np.flatnonzero(empty.any(axis=1)):
+        progress.check()
+        notes[int(rows[place])] = worded(tuple(np.flatnonzero(empty[place]).tolist()))
+    return notes
+
+
+def _extrapolation_notes(
+    fit: Fit, inputs: Sequence[Column], x: Floats, rows: Ints, progress: Progress
+) -> dict[int, str]:
+    samples = fit.samples
     beyond = beyond_range(samples, x[rows])
     inside = rows[~beyond.any(axis=1)]
-    unlike = inside[unlike_fitted_rows(samples, x[inside])]
+    unlike = inside[unlike_fitted_rows(samples, x[inside], fit.model.plan.preparation)]
     notes = dict.fromkeys(unlike.tolist(), "Extrapolation: no fitted row combines its inputs like this.")
-    causes = [_why_beyond(heading, values) for heading, values in zip(samples.inputs, samples.x.T, strict=True)]
+    ranges = cache(lambda index: _why_beyond(samples.inputs[index], samples.known(index)))
+
+    def cause(index: int, row: int) -> str:
+        if (heading := inputs[index].heading).kind != "category":
+            return ranges(index)
+        return f"“{format_cell(heading, x[row, index])}” is a new level of “{heading.name}”"
+
     for place in np.flatnonzero(beyond.any(axis=1)):
         progress.check()
-        why = listed([causes[i] for i in np.flatnonzero(beyond[place])], _MOST_NAMED)
-        notes[int(rows[place])] = f"Extrapolation: {why}."
+        row, indices = int(rows[place]), np.flatnonzero(beyond[place]).tolist()
+        why = listed([cause(index, row) for index in indices[: _MOST_NAMED + 1]], _MOST_NAMED, total=len(indices))
+        notes[row] = f"Extrapolation: {why}."
     return notes
 
 
 def _why_beyond(heading: Heading, fitted: Floats) -> str:
-    if heading.kind == "category":
-        return f"no fitted row has this “{heading.name}”"
     low, high = fitted.min(), fitted.max()
     # Enough digits to tell the ends apart, however far from zero they are.
     digits = 4 + int(np.log10(max(abs(low), abs(high)) / (high - low)) + 0.5) if high > low else 12

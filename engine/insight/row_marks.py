@@ -46,6 +46,8 @@ def row_points(
     """A layer for each kind. A row of several kinds is drawn once, as the last of them."""
     layers = []
     free = shown
+    if not (placed := ~np.isnan(x)).all():
+        free = placed if shown is None else shown & placed
     for kind in reversed(kinds):
         among = kind.among if free is None else free if kind.among is None else free & kind.among
         place = slice(None) if among is None else among

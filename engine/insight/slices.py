@@ -36,18 +36,18 @@ class Slice:
 
 def typical_row(samples: Samples) -> Floats:
     """The median of each number or date, and the commonest level of each category."""
-    x = samples.x[:: max(len(samples) // ROWS_FOR_TYPICAL, 1)]
-    row = np.median(x, axis=0)
+    some = samples.take(np.arange(0, len(samples), max(len(samples) // ROWS_FOR_TYPICAL, 1)))
+    row = np.full(len(samples.inputs), np.nan)
     for index, heading in enumerate(samples.inputs):
-        if heading.kind == "category":
-            row[index] = np.bincount(x[:, index].astype(int)).argmax()
+        if len(values := some.known(index)):
+            row[index] = np.bincount(values.astype(int)).argmax() if heading.kind == "category" else np.median(values)
     return row
 
 
 def slice_along(fit: Fit, along: int = 0, span: tuple[float, float] | None = None, axis: Axis | None = None) -> Slice:
     """Over `span`, or else the data's range, on a grid that is even on the axis and shows every wiggle."""
     samples, model = fit.samples, fit.model
-    values = samples.x[:, along]
+    values = samples.known(along)
     low, high = values.min(), values.max()
     typical, discrete = typical_row(samples), samples.inputs[along].kind == "category"
     start, end = span or (low, high)

@@ -23,7 +23,7 @@ def series_order(samples: Samples) -> Floats | None:
         steps = np.diff(values)
         rising = (steps >= 0).all() or (steps <= 0).all()
         timelike = heading.kind == "date" or (heading.kind == "number" and (rising or len(samples.inputs) == 1))
-        if timelike and len(np.unique(values)) > len(values) / 2:
+        if timelike and not np.isnan(values).any() and len(np.unique(values)) > len(values) / 2:
             return values
     return None
 

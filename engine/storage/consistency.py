@@ -15,6 +15,7 @@ from svr_lab.engine.storage.packing import Damage
 from svr_lab.engine.storage.project import Project
 from svr_lab.engine.svr.model import Model
 from svr_lab.engine.svr.noise_level import NoiseLevel
+from svr_lab.engine.svr.preparation import Preparation
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.theory.noise import noise_model
 from svr_lab.engine.validation.result import Result
@@ -72,12 +73,14 @@ def _check_result(result: Result) -> None:
     _check_samples(fit.samples)
     _check_model(fit.model)
     _require(fit.model.inputs == fit.samples.inputs, "a model does not match its rows")
+    _require(fit.model.plan.preparation.covers(fit.samples.x).all(), "the fitted rows are incomplete")
     per_row = (fit.beta, fit.fitted, fit.lower, fit.upper, fit.outside)
     _require(_one_each(rows, *per_row), "a fit does not match its rows")
     if validation := result.validation:
         matches = _one_each(rows, validation.held_out) and validation.scores.ndim == 1
         _require(matches, "a validation does not match its fit")
         sound = _finite(validation.scores) and validation.freedom > 0 and 0 <= validation.model_share <= 1
+        sound = sound and 0 < validation.gap_factor < math.inf
         curve = len(fit.model.plan.inputs) == 1 and fit.model.plan.noise.sigma > 0
         _require(sound and (curve or not validation.model_share), "a validation holds a number that is out of range")
         features, categories = len(fit.model.plan.inputs), sum(each.kind == "category" for each in fit.model.inputs)
@@ -89,7 +92,7 @@ def _check_samples(samples: Samples) -> None:
     rows = len(samples)
     per_row = (samples.y, samples.rows, samples.weights, samples.errors, samples.groups, samples.times)
     matches = rows > 0 and _one_each(rows, *per_row) and samples.x.shape == (rows, len(samples.inputs))
-    _require(matches and _finite(samples.x, samples.y), "the fitted rows are incomplete")
+    _require(matches and _finite(samples.y) and not np.isinf(samples.x).any(), "the fitted rows are incomplete")
     _check_censoring(samples.censoring, rows)
     if specimens := samples.specimens:
         labels, inputs = specimens.labels, range(len(samples.inputs))
@@ -102,8 +105,11 @@ def _check_samples(samples: Samples) -> None:
 def _check_model(model: Model) -> None:
     plan, width = model.plan, len(model.plan.features)
     _require(0 < width == len(plan.inputs), "a model's scaling does not match its inputs")
-    _require(set(plan.owners) <= set(range(len(model.inputs))), "a model uses an input that it lacks")
-    for transform in (*plan.inputs, plan.target):
+    _check_preparation(plan.preparation, model.inputs)
+    columns = range(len(model.columns))
+    _require(all(feature.input in columns for feature in plan.features), "a model uses an input that it lacks")
+    filling = plan.preparation.filling
+    for transform in (*plan.inputs, plan.target, *(filling.scales if filling else ())):
         finite = _finite(transform.centre, transform.gain, transform.origin, transform.knee, transform.middle)
         _require(
             finite and transform.knee != 0 and (transform.width is None or 0 < transform.width < math.inf),
@@ -118,8 +124,31 @@ def _check_model(model: Model) -> None:
     graded = {feature.input for feature in plan.features if feature.kind == "value"}
     _require(all(index in graded and abs(sign) == 1 for index, sign in plan.monotone), "a direction has no input")
     _check_noise(plan.noise, width)
+    largest = max(plan.noise.sigma, plan.noise.between, plan.noise.within) / plan.target.step
+    _require(math.isfinite(largest * largest), "the noise is out of range")
     _check_kernel(plan.kernel, width)
     _check_expansion(model.function, width)
+
+
+def _check_preparation(preparation: Preparation, inputs: tuple[Heading, ...]) -> None:
+    problem, filling = "a model's filling of empty cells does not match its inputs", preparation.filling
+    counts = {index: len(each.levels) for index, each in enumerate(inputs) if each.kind == "category"}
+    numbers = tuple(index for index in range(len(inputs)) if index not in counts)
+    categories = {each.input: each for each in preparation.categories}
+    _require(all(counts.get(index) == each.count for index, each in categories.items()), problem)
+    _require(preparation.width in (0, len(inputs)), problem)
+    _require(set(preparation.marked) <= set(filling.columns if filling else ()), problem)
+    if (added := preparation.gap_variances) is not None:
+        _require(_one_each(len(inputs), added) and _finite(added) and added.min() >= 0, problem)
+    if filling:
+        each = (filling.lowest, filling.highest, filling.uniquenesses)
+        _require(filling.columns == numbers and len(filling.scales) == len(numbers) > 0, problem)
+        _require(_one_each(len(numbers), *each) and filling.loadings.shape[:-1] == (len(numbers),), problem)
+        _require(_finite(*each, filling.loadings) and filling.uniquenesses.min() > 0, problem)
+        _require(all(scale.gain > 0 and scale.width is None for scale in filling.scales), problem)
+        for shift in filling.shifts:
+            _require(shift.input in categories and _finite(shift.means), problem)
+            _require(shift.means.shape == (counts[shift.input] + 1, len(numbers)), problem)
 
 
 def _check_noise(noise: NoiseLevel, width: int) -> None:

@@ -14,6 +14,7 @@ from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.svr.formulation import dual_problem
 from svr_lab.engine.svr.model import Model
 from svr_lab.engine.svr.plan import Plan
+from svr_lab.engine.svr.preparation import UNPREPARED
 from svr_lab.engine.wording import number
 
 # A fit whose C or γ differs by more than this factor is a worse start than none.
@@ -24,7 +25,7 @@ def fit_plan(samples: Samples, plan: Plan, start: Fit | None = None, progress: P
     """A certified fit, or a Refusal. `start` is any earlier fit that shares rows with this one."""
     warm_up(len(samples), plan.kernel.dimension(1) < np.inf and not plan.kernel.is_dot_product)
     began = time.perf_counter()
-    problem = dual_problem(samples, plan)
+    problem = dual_problem(plan.preparation.samples(samples), replace(plan, preparation=UNPREPARED))
     guess = None if start is None else _carried_over(start, samples, plan)
     solution = solve(
         problem, solver=plan.solver, tol=plan.tol or _tolerance(problem, plan), start=guess, progress=progress

@@ -29,6 +29,8 @@ def dual_problem(samples: Samples, plan: Plan) -> DualProblem:
     x = plan.scaled(samples.x)
     kernel, rises = plan.kernel.spanning(x), rises_of(samples, plan, x)
     ratio = plan.noise.ratio(x) if samples.errors is None else samples.errors / np.median(samples.errors)
+    if samples.noise_ratios is not None:
+        ratio = ratio * samples.noise_ratios
     cost = plan.C / ratio**plan.slack
     if samples.weights is not None:
         cost *= samples.weights

@@ -1,4 +1,4 @@
-"""The fitted model: encoding, input transforms, the SVR, and the inverse of the target's transform."""
+"""The fitted model: preparation, encoding, input transforms, the SVR, and the inverse of the target's transform."""
 
 from dataclasses import dataclass
 
@@ -20,6 +20,11 @@ class Model:
     plan: Plan
     function: Expansion
 
+    @property
+    def columns(self) -> tuple[Heading, ...]:
+        """The prepared inputs, to which a feature's `input` and `level` refer."""
+        return self.plan.preparation.headings(self.inputs)
+
     def scaled(self, x: Floats) -> Floats:
         return self.plan.scaled(x)
 
@@ -29,7 +34,10 @@ class Model:
         return values if self.plan.range == UNBOUNDED else np.clip(values, *self.plan.range)
 
     def predict(self, x: Floats) -> Floats:
-        return self.in_units(self.function(self.scaled(x)))
+        """NaN for a row that the preparation doesn't cover."""
+        covered, values = self.plan.preparation.covers(x), np.full(len(x), np.nan)
+        values[covered] = self.in_units(self.function(self.scaled(x if covered.all() else x[covered])))
+        return values
 
     def tube(self, x: Floats) -> tuple[Floats, Floats, Floats]:
         """The tube's lower edge, the prediction, and the upper edge."""

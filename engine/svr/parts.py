@@ -52,9 +52,9 @@ def _pieces(kernel: Kernel, width: int) -> Iterator[tuple[Term, ...]]:
 
 
 def _described(model: Model, product: tuple[Term, ...]) -> tuple[PartKind, tuple[int, ...], float]:
-    plan = model.plan
+    plan, owners = model.plan, model.plan.owners
     places = {place for term in product for place in term.indices(len(plan.features)) if plan.inputs[place].gain}
-    inputs = tuple(sorted({plan.features[place].input for place in places}))
+    inputs = tuple(sorted({owners[place] for place in places}))
     if len(inputs) != 1:
         return "joint", inputs, 0.0
     if any(plan.features[place].kind == "weekday" for place in places):
@@ -63,4 +63,5 @@ def _described(model: Model, product: tuple[Term, ...]) -> tuple[PartKind, tuple
         unit = DAY if model.inputs[inputs[0]].kind == "date" else 1.0
         return "cycle", inputs, cycles[0].period * plan.inputs[min(places)].step / unit
     straight = len(product) == 1 and getattr(product[0], "pair", None) == DOT_PRODUCT and product[0].profile == S
-    return "line" if straight and model.inputs[inputs[0]].kind != "category" else "effect", inputs, 0.0
+    graded = all(plan.features[place].kind == "value" for place in places)
+    return "line" if straight and graded else "effect", inputs, 0.0

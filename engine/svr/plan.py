@@ -6,6 +6,7 @@ from svr_lab.engine.arrays import Floats
 from svr_lab.engine.kernels.kernel import Kernel
 from svr_lab.engine.svr.encoding import Feature, encode
 from svr_lab.engine.svr.noise_level import NoiseLevel
+from svr_lab.engine.svr.preparation import UNPREPARED, Preparation
 from svr_lab.engine.svr.record import NO_RECORD, Record
 from svr_lab.engine.svr.settings import UNBOUNDED, SolverName
 from svr_lab.engine.svr.transform import Transform
@@ -17,6 +18,7 @@ class Plan:
 
     `monotone` pairs inputs with +1 for rising or −1 for falling. Predictions stay within `range`. The rows numbered
     in `set_aside` have no pull. `reasons` are the `record` of the search in plain words.
+    The features are those of the columns that the `preparation` makes.
     """
 
     kernel: Kernel
@@ -35,15 +37,16 @@ class Plan:
     monotone: tuple[tuple[int, int], ...] = ()
     range: tuple[float, float] = UNBOUNDED
     set_aside: tuple[int, ...] = ()
+    preparation: Preparation = UNPREPARED
 
     def scaled(self, x: Floats) -> Floats:
         """Raw rows as the kernel sees them."""
-        return encode(self.features, x, self.inputs)
+        return encode(self.features, self.preparation(x), self.inputs)
 
     @property
     def owners(self) -> list[int]:
         """The input that each feature comes from."""
-        return [feature.input for feature in self.features]
+        return [self.preparation.owner(feature.input) for feature in self.features]
 
     def place_of(self, index: int) -> int:
         """That of the feature which holds the value of this input."""

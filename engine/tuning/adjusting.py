@@ -15,6 +15,8 @@ from svr_lab.engine.tuning import given
 
 def adjusted_plan(fit: Fit, settings: Settings) -> Plan:
     """The fit's plan with the fixed settings put in. What is left open keeps its value where that still has meaning."""
+    preparation = fit.model.plan.preparation
+    fit = replace(fit, samples=preparation.samples(fit.samples))
     old, samples, textbook = fit.model.plan, fit.samples, given.is_textbook(settings)
     kernel, inputs = _kernel_and_inputs(fit, settings)
     target = _target(fit, settings)
@@ -52,6 +54,7 @@ def adjusted_plan(fit: Fit, settings: Settings) -> Plan:
         monotone=old.monotone if chosen_direction else given.monotone(samples, settings),
         range=given.target_range(samples, settings) if settings.range else UNBOUNDED if textbook else old.range,
         set_aside=() if textbook or settings.slack == 2 else old.set_aside,
+        preparation=preparation,
     )
 
 

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable, Collection
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from svr_lab.engine.errors import Refusal
 from svr_lab.engine.gp import optimiser
 from svr_lab.engine.kernels import KINDS
 from svr_lab.engine.noise.shape import noise_shape, robust_size
+from svr_lab.engine.preparing.prepared_fit import prepared_fit
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.solvers.solve import warm_up
 from svr_lab.engine.svr.fit import Fit
@@ -68,17 +70,29 @@ def auto_fit(
     if searching or settings.specimens:
         samples = with_specimens(samples, "rows" if "specimens" in skipped else settings.specimens)
 
+    search = partial(_fit_complete_rows, settings, skipped)
+    fit = prepared_fit(samples, settings, search, progress, on_fit, given.is_textbook(settings))
+    fit = replace(fit, seconds=time.perf_counter() - began)
+    if on_fit:
+        on_fit(fit)
+    return fit
+
+
+def _fit_complete_rows(
+    settings: Settings,
+    skipped: Collection[str],
+    samples: Samples,
+    progress: Progress,
+    on_fit: Callable[[Fit], None] | None,
+) -> Fit:
+    searching = not given.leaves_nothing_open(settings)
     if not searching or (study := Study.of(samples, settings, "wild values" not in skipped)).is_flat:
         fit = _with_measured_noise(fit_plan(samples, _plain_plan(samples, settings), None, progress), settings)
         notes = constant_notes(samples, fit.model.plan.kernel, settings)
     else:
         fit = _searched_fit(study, progress, _Previews(samples, on_fit, progress.silent()), skipped)
         notes = constant_notes(samples, fit.model.plan.kernel, settings) + wild_notes(study)
-
-    fit = replace(fit, seconds=time.perf_counter() - began, notes=(*notes, *fit.notes))
-    if on_fit:
-        on_fit(fit)
-    return fit
+    return replace(fit, notes=(*notes, *fit.notes))
 
 
 def _searched_fit(study: Study, progress: Progress, previews: "_Previews", skipped: Collection[str]) -> Fit:

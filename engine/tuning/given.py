@@ -74,7 +74,7 @@ def may_vary_tube(settings: Settings) -> bool:
 
 def check_magnitudes(samples: Samples) -> None:
     columns = np.ascontiguousarray(np.vstack([samples.x.T, samples.y]))
-    ends = zip(columns.min(axis=1).tolist(), columns.max(axis=1).tolist(), strict=True)
+    ends = zip(np.fmin.reduce(columns, axis=1).tolist(), np.fmax.reduce(columns, axis=1).tolist(), strict=True)
     for heading, (low, high) in zip((*samples.inputs, samples.target), ends, strict=True):
         if (size := max(-low, high)) > LARGEST_NUMBER or 0 < high - low < 1 / LARGEST_NUMBER:
             raise Refusal(

@@ -123,6 +123,8 @@ class Study:
         """The noise variances that weights or error bars state, in units of the typical one."""
         weights, errors = self.samples.weights, self.samples.errors
         variances = np.ones(len(self)) if weights is None else self.typical_weight / weights
+        if self.samples.noise_ratios is not None:
+            variances = variances * self.samples.noise_ratios**2
         return variances if errors is None else variances * (errors / (self.typical_error or 1.0)) ** 2
 
     def rows(self, inputs: tuple[Transform, ...], target: Transform) -> Rows:

@@ -20,7 +20,8 @@ BUNCHED = 0.7
 
 def described(model: Model, x: Floats, scaled: Floats, middle: Floats) -> Floats:
     """What the errors' size may depend on: the scaled inputs, the scaled prediction, and each category's code."""
-    return np.column_stack([scaled, middle, x[:, [heading.kind == "category" for heading in model.inputs]]])
+    codes = model.plan.preparation.coded(x)[:, [heading.kind == "category" for heading in model.inputs]]
+    return np.column_stack([scaled, middle, codes])
 
 
 def local_size(model: Model, log_sizes: tuple[Expansion, ...], rows: Floats) -> Floats:

@@ -17,6 +17,7 @@ from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.tuning.automatic import auto_fit
 from svr_lab.engine.tuning.study import whole_specimens
 from svr_lab.engine.validation.conformal import calibrate
+from svr_lab.engine.validation.gaps import gap_notes, without_gap_errors
 from svr_lab.engine.validation.linear import held_out_linear
 from svr_lab.engine.validation.result import Result
 from svr_lab.engine.validation.scores import Validation
@@ -60,7 +61,9 @@ def validate(fit: Fit, settings: Settings, progress: Progress | None = None) -> 
             f"Without the {count(int(scored.sum()) - len(tame), 'wild value')}, which the intervals don't allow for, "
             f"the validated RMSE is {number(root_mean_square((samples.y - predicted)[tame]), unit)}."
         )
-    scores, log_sizes, freedom = calibrate(fit.model, samples.take(tame), predicted[tame])
+    gap_factor, as_if_complete = without_gap_errors(fit.model, samples.take(tame), predicted[tame])
+    scores, log_sizes, freedom = calibrate(fit.model, samples.take(tame), as_if_complete)
+    notes += gap_notes(samples, predicted)
 
     block_rmse = None
     if (times := _correlated_along(samples.take(tame), predicted[tame], linear[tame])) is not None:
@@ -88,6 +91,7 @@ def validate(fit: Fit, settings: Settings, progress: Progress | None = None) -> 
         _model_share(fit, table),
         int(scored.sum()) - len(tame),
         _r2(samples.take(tame), predicted[tame]),
+        gap_factor=gap_factor,
     )
 
 

@@ -12,6 +12,7 @@ from svr_lab.engine.arrays import Floats, Ints, root_mean_square
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.validation.conformal import described, local_size
+from svr_lab.engine.validation.gaps import widened_for_gaps
 from svr_lab.engine.validation.posterior import Posterior
 from svr_lab.engine.validation.remoteness import Remoteness
 from svr_lab.engine.validation.result import Result
@@ -54,6 +55,7 @@ def interval(
         half_width *= _from_scores(result, validation, described(model, x, scaled, middle), level, readings) ** (
             1 - share
         )
+    half_width = widened_for_gaps(model, x, half_width, level, validation.gap_factor)
     if model.plan.target.knee:
         half_width = np.minimum(half_width, WIDEST_WARPED)
     target = model.plan.target

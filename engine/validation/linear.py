@@ -5,6 +5,7 @@ import numpy as np
 from svr_lab.engine.arrays import Floats
 from svr_lab.engine.data.folds import Folds
 from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.preparing.imputation import gap_preparation
 from svr_lab.engine.svr.encoding import encode, one_hot
 from svr_lab.engine.svr.transform import standardising
 
@@ -12,11 +13,13 @@ RELATIVE_RIDGES = np.logspace(-11, 2, 53)
 
 
 def held_out_linear(samples: Samples, folds: Folds) -> Floats:
-    predicted, features = np.full(len(samples), np.nan), encode(one_hot(samples.inputs), samples.x)
+    predicted, has_gaps = np.full(len(samples), np.nan), np.isnan(samples.x).any()
     weights = np.ones(len(samples)) if samples.weights is None else samples.weights
     y = samples.y / (size := float(np.abs(samples.y).max()) or 1.0)
     for train, test in folds.splits():
-        z = encode(one_hot(samples.inputs), samples.x, standardising(features[train]))
+        complete = gap_preparation(samples.take(train)).samples(samples) if has_gaps else samples
+        features = one_hot(complete.inputs)
+        z = encode(features, complete.x, standardising(encode(features, complete.x[train])))
         z -= np.average(z[train], axis=0, weights=weights[train])
         mean, roots = np.average(y[train], weights=weights[train]), np.sqrt(weights[train])
         predicted[test] = mean + z[test] @ best_ridge(z[train] * roots[:, None], (y[train] - mean) * roots)[0]

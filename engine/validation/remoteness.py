@@ -77,7 +77,7 @@ def _measure(fit: Fit) -> Remoteness:
     ridge = max(matching_ridge(fit.model.plan) / weight, LEAST_RIDGE * level)
     ridges = np.maximum(ridge / counts, LEAST_RIDGE * level)
     whitening = np.linalg.inv(np.linalg.cholesky(matrix + level + np.diag(ridges)))
-    ends = np.vstack([scaled, fit.model.scaled(np.array([samples.x.min(axis=0), samples.x.max(axis=0)]))])
+    ends = np.vstack([scaled, fit.model.scaled(samples.ends)])
     targets = fit.model.plan.target.forward(fit.fitted)
     low, high = np.r_[ends.min(axis=0), targets.min()], np.r_[ends.max(axis=0), targets.max()]
     found = Remoteness(kernel, centres, whitening, level, ridge, 1.0, low, high)

@@ -33,3 +33,5 @@ class Validation:
     # How many of the scored rows are wild or set aside, and the R² of the others.
     wild_values: int = 0
     tame_r2: float = 0.0
+    # The error variance that filled cells add to a row, as a multiple of what the model expects of them.
+    gap_factor: float = 1.0

@@ -54,6 +54,7 @@ def _origin(recipe: Recipe) -> str:
 
 
 def _statistics(heading: Heading, values: Floats) -> tuple[str, str, str]:
+    values = values[~np.isnan(values)]
     if heading.kind == "category":
         found = np.unique(values).astype(int).tolist()
         return listed([heading.levels[level] for level in found[:MOST_NAMED]], total=len(found)), "", ""
@@ -63,4 +64,4 @@ def _statistics(heading: Heading, values: Floats) -> tuple[str, str, str]:
     # Far from zero it takes more digits to tell the ends of the range apart.
     digits = min(4 + round(np.log10(max(abs(low), abs(high)) / (high - low))), 15) if high > low else 6
     least, most, mean = (number(value, digits=digits) for value in (low, high, float(values.mean())))
-    return f"{least} to {most}", mean, number(float(values.std(ddof=1)))
+    return f"{least} to {most}", mean, number(float(values.std(ddof=1))) if len(values) > 1 else ""

@@ -90,7 +90,8 @@ def _input_scales(fit: Fit) -> list[tuple[str, str]]:
     unrecorded = not model.plan.record.decisions and scaled.any() and np.ptp(scaled[scaled > 0]) > 0.05
     if not (unrecorded or (decision and decision.chosen != decision.trials[0].name)):
         return []
-    sources = [(model.inputs[each.input], each.level if each.kind == "level" else None) for each in model.plan.features]
+    columns = model.columns
+    sources = [(columns[each.input], each.level if each.kind == "level" else None) for each in model.plan.features]
     names = [each.name + ("" if level is None else f" = {each.levels[level]}") for each, level in sources]
     return [(name, number(scale)) for name, scale in zip(names, scaled.tolist(), strict=True) if scale]
 

@@ -89,8 +89,9 @@ def test_categories_are_matched_by_text_and_an_unknown_one_is_named(fit, predict
     fit({"x": X, "kind": kinds, "y": X + 5 * (kinds == "2") + 0.01 * NOISE}, "--no-validate", "--categories", "kind")
     assert [float(row["prediction"]) for row in predict("x,kind\n0,2\n0,1\n")] == pytest.approx([5, 0], abs=0.05)
     (unknown,) = predict("x,kind\n0,zinc\n")
-    assert (unknown["kind"], unknown["prediction"]) == ("zinc", "")
-    assert "“zinc” is not a known category" in unknown["note"]
+    assert unknown["kind"] == "zinc"
+    assert 0 < float(unknown["prediction"]) < 5
+    assert "“zinc” is a new level of “kind”" in unknown["note"]
 
 
 def test_dates_go_in_and_come_out_as_dates(fit, predict):

@@ -64,6 +64,21 @@ def awkward_dataset(rows=60, seed=0):
     return Dataset(table, Roles(MARKUP_NAME, table.names[:3]), frozenset({2}))
 
 
+def gappy_dataset(rows=120, seed=0):
+    """Related numbers, one of them skewed, a date and a category, with empty cells. The first's gaps tell."""
+    rng = np.random.default_rng(seed)
+    level, common = np.arange(rows) % 3, rng.normal(size=rows)
+    a, b = common + 0.4 * rng.normal(size=rows), np.exp(common + level + 0.4 * rng.normal(size=rows))
+    when = 1_700_000_000 + 3600 * np.round(10 * common + rng.normal(size=rows))
+    x = np.column_stack([a, b, when, level])
+    x[:, 1:][rng.random((rows, 3)) < 0.1] = np.nan
+    x[:, 0] = np.where(np.arange(rows) % 6 == 1, np.nan, a)
+    y = a + 0.5 * np.log(b) + 3 * np.isnan(x[:, 0]) + 0.1 * rng.normal(size=rows)
+    headings = (Heading(FORMULA_NAME), Heading("b"), Heading("when", "date"), Heading("@kind", "category", "", LEVELS))
+    table = Table((*map(Column, headings, x.T.copy()), Column(Heading("y"), y)), np.arange(1, rows + 1))
+    return Dataset(table, Roles("y", table.names[:4]))
+
+
 def planned_project(kernel):
     """A fit of the awkward dataset in which the first input and the target are warped."""
     dataset = awkward_dataset()

@@ -1,0 +1,1 @@
+"""Learning how raw rows are prepared: the filling of empty cells, and the correction of spectra."""

@@ -1,0 +1,63 @@
+"""Fitting raw rows with a search that sees only complete ones."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from svr_lab.engine.arrays import thin
+from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.errors import Refusal
+from svr_lab.engine.preparing.gap_effects import JUDGED_ROWS, with_gap_effects
+from svr_lab.engine.preparing.imputation import gap_preparation
+from svr_lab.engine.preparing.recording import gap_decisions, reasons
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.svr.fit import Fit
+from svr_lab.engine.svr.preparation import Preparation
+from svr_lab.engine.svr.record import Record
+from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.wording import count
+
+OnFit = Callable[[Fit], None] | None
+Search = Callable[[Samples, Progress, OnFit], Fit]
+
+
+def prepared_fit(
+    samples: Samples, settings: Settings, search: Search, progress: Progress, on_fit: OnFit, textbook: bool
+) -> Fit:
+    """For the `textbook` SVR, cells are filled and nothing more is done."""
+    samples = _with_some_input(samples)
+    preparation = gap_preparation(samples)
+
+    def fitted(raw: Samples, prepared_by: Preparation, part: Progress, show: OnFit) -> Fit:
+        shown = show and (lambda early: show(_on_raw_rows(early, raw, prepared_by)))
+        return _on_raw_rows(search(prepared_by.samples(raw), part, shown), raw, prepared_by)
+
+    if textbook or not (preparation.filling and np.isnan(samples.x[:, preparation.filling.columns]).any()):
+        return fitted(samples, preparation, progress, on_fit)
+    some = samples.take(thin(len(samples), JUDGED_ROWS, settings.seed))
+    first = fitted(some, preparation, progress.part(0, 0.4), on_fit)
+    better = with_gap_effects(first, settings.seed, progress.silent())
+    if better is preparation and len(some) == len(samples):
+        return first
+    # The second search's rough first fits would make the curve jump.
+    return fitted(samples, better, progress.part(0.4, 1), None)
+
+
+def _with_some_input(samples: Samples) -> Samples:
+    if not (blank := np.isnan(samples.x).all(axis=1)).any():
+        return samples
+    if (~blank).sum() < 2:
+        raise Refusal("A fit needs at least 2 rows in which some input is not empty.")
+    note = f"{count(int(blank.sum()), 'row')} left out because every input is empty."
+    return replace(samples.take(np.flatnonzero(~blank)), notes=(*samples.notes, note))
+
+
+def _on_raw_rows(fit: Fit, raw: Samples, preparation: Preparation) -> Fit:
+    """The fit may be of only some of the rows."""
+    x = raw.x if len(raw) == len(fit.samples) else raw.x[np.isin(raw.rows, fit.samples.rows)]
+    samples, plan = replace(fit.samples, inputs=raw.inputs, x=x, noise_ratios=None), fit.model.plan
+    own = Record(tuple(gap_decisions(samples, preparation)))
+    record = Record((*own.decisions, *plan.record.decisions))
+    plan = replace(plan, preparation=preparation, record=record, reasons=(*plan.reasons, *reasons(own)))
+    return replace(fit, samples=samples, model=replace(fit.model, inputs=raw.inputs, plan=plan))
