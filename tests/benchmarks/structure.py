@@ -60,19 +60,19 @@ def measure(case, skipped, intervals):
 
 def compare(chosen, skipped, intervals):
     ratios, shares = {}, []
-    heading = f"{'table':32}{'RMSE':>11}{'best peer':>11} {'':18}{'ratio':>7}{'ms':>7}{'peer ms':>8}"
+    heading = f"{'table':38}{'RMSE':>11}{'best peer':>11} {'':18}{'ratio':>7}{'ms':>7}{'peer ms':>8}"
     print(f"{heading}{'covered' * intervals:>{9 * intervals}}  kernel")
     for case in chosen:
         peer, mark = case.best_peer
         try:
             error, seconds, label, hits = measure(case, skipped, intervals)
         except Exception as failure:  # one table's failure must not hide the others' figures
-            print(f"{case.name:32}{'failed':>11}{mark:11.5g} {peer:18}{type(failure).__name__}: {failure}", flush=True)
+            print(f"{case.name:38}{'failed':>11}{mark:11.5g} {peer:18}{type(failure).__name__}: {failure}", flush=True)
             continue
         ratios[case.name] = error / mark
         shares += [np.mean(hits)] if intervals else []
         print(
-            f"{case.name:32}{error:11.5g}{mark:11.5g} {peer:18}{error / mark:7.3f}{1000 * seconds:7.0f}"
+            f"{case.name:38}{error:11.5g}{mark:11.5g} {peer:18}{error / mark:7.3f}{1000 * seconds:7.0f}"
             f"{1000 * case.peers[peer]['seconds']:8.0f}{f'{shares[-1]:9.0%}' if intervals else ''}  {label}",
             flush=True,
         )
@@ -89,7 +89,7 @@ def compare(chosen, skipped, intervals):
 def show_peers(chosen):
     for case in chosen:
         errors = ", ".join(f"{name} {peer['error']:.4g}" for name, peer in case.peers.items())
-        print(f"{case.name:32}{errors}", flush=True)
+        print(f"{case.name:38}{errors}", flush=True)
 
 
 def main(argv=None):
