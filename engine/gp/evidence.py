@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from svr_lab.engine.arrays import Floats
-from svr_lab.engine.gp.hyperparameters import NOISE_FLOOR, RIDGE, SPECIMEN, Hyperparameters
+from svr_lab.engine.gp.hyperparameters import NOISE_FLOOR, RIDGE, SPECIMEN, Hyperparameters, Key
 from svr_lab.engine.gp.rows import Rows
 
 
@@ -50,6 +50,11 @@ class Evidence:
     def variances(self) -> Floats:
         """Each row's noise variance, over the typical one."""
         return self.rows.variances * growth(self.hyperparameters, self.rows)[0]
+
+    def information_on(self, wanted: Key) -> Floats | None:
+        """For each value of a group, if that is tuned."""
+        keys = [key for key, group in self.hyperparameters.groups.items() if group.free for _ in group.values]
+        return self.information.diagonal()[[key == wanted for key in keys]] if wanted in keys else None
 
     @cached_property
     def _gains(self) -> tuple[Floats, Floats]:

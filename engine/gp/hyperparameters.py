@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -24,6 +24,7 @@ KNEES, ORIGINS = ("knees", 0), ("origins", 0)
 # A term's amplitude; the inverse of its length scale; and each of its inputs' own factor on that (ARD).
 AMPLITUDE, SHARPNESS, RELEVANCES = "amplitude", "sharpness", "relevances"
 
+_OF_NO_TERM = (RIDGE, SPECIMEN, NOISE_FLOOR, KNEES, ORIGINS)
 _ONLY = np.zeros(1, np.int64)
 
 
@@ -66,6 +67,34 @@ class Hyperparameters:
     def without(self, *keys: Key) -> Hyperparameters:
         return replace(self, groups={key: group for key, group in self.groups.items() if key not in keys})
 
+    def __add__(self, other: Hyperparameters) -> Hyperparameters:
+        return self._joined(other, self.kernel + other.kernel)
+
+    def __mul__(self, other: Hyperparameters) -> Hyperparameters:
+        """Of two single products."""
+        return self._joined(other, self.kernel * other.kernel)
+
+    def _joined(self, other: Hyperparameters, kernel: Kernel) -> Hyperparameters:
+        """The noise and the warps are this one's."""
+        first = len(self.kernel.terms)
+        added = {(key[0], key[1] + first): group for key, group in other.groups.items() if key not in _OF_NO_TERM}
+        return replace(self, kernel=kernel, groups={**self.groups, **added})
+
+    def confined(self, inputs: int) -> Hyperparameters:
+        return replace(self, kernel=self.kernel.confined(inputs))
+
+    def keeping(self, chosen: Iterable[int]) -> Hyperparameters:
+        """With only the products at these places in the sum, in this order."""
+        products, chosen = self.kernel.products, list(chosen)
+        firsts = np.cumsum([0, *map(len, products)]).tolist()
+        old = [place for product in chosen for place in range(firsts[product], firsts[product + 1])]
+        groups = {
+            key if key in _OF_NO_TERM else (key[0], old.index(key[1])): group
+            for key, group in self.groups.items()
+            if key in _OF_NO_TERM or key[1] in old
+        }
+        return replace(self, kernel=combined(tuple(products[product] for product in chosen)), groups=groups)
+
     def holding(self, *roles: str) -> Hyperparameters:
         held = {key: replace(group, free=False) for key, group in self.groups.items() if key[0] in roles}
         return replace(self, groups={**self.groups, **held})
@@ -105,10 +134,12 @@ class Hyperparameters:
                 changes: dict[str, Any] = {
                     role: size for role in (AMPLITUDE, *term.tunable) if (size := self.size((role, place)))
                 }
-                if (SHARPNESS, place) in self.groups:
+                if (SHARPNESS, place) in self.groups or (RELEVANCES, place) in self.groups:
                     weights = self.weights(place, term, inputs)
-                    changes["gamma"] = float(weights.mean())
-                    changes["scales"] = tuple((weights / weights.mean()).tolist()) if np.ptp(weights) else ()
+                    if hasattr(term, "gamma"):
+                        changes["gamma"] = float(weights.mean())
+                        weights = weights / weights.mean() if np.ptp(weights) else weights[:0]
+                    changes["scales"] = tuple(weights.tolist())
                 terms.append(replace(term, **changes))
                 place += len(term.factors)
             products.append(tuple(terms))

@@ -3,6 +3,7 @@
 from typing import Any
 
 from svr_lab.engine.kernels import (
+    additive,
     category,
     linear,
     local,
@@ -27,7 +28,14 @@ _OFFERED: tuple[type[Term], ...] = (
     spline.Spline,
 )
 # Those that are only of use as one term of several.
-_BUILDING_BLOCKS: tuple[type[Term], ...] = (periodic.Periodic, category.Category, local.Local)
+_BUILDING_BLOCKS: tuple[type[Term], ...] = (
+    periodic.Periodic,
+    category.Category,
+    local.Local,
+    additive.Levels,
+    additive.Bends,
+    additive.Steps,
+)
 
 KINDS = {kind.name: kind for kind in (*_OFFERED, *_BUILDING_BLOCKS)}
 KERNEL_NAMES = tuple(kind.name for kind in _OFFERED)

@@ -13,6 +13,9 @@ class Category(Term):
 
     name, label = "category", "Category"
     pair, profile = greater(abs(X - Z), 0), exp(-S)
-    stationary, rough = True, False
+    stationary = True
 
     gamma: float = UNRELATED
+
+    def own_low_rank(self, inputs: int, most: int) -> bool:
+        return inputs == 1

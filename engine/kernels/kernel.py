@@ -75,8 +75,15 @@ class Kernel(ABC):
 
     def confined(self, inputs: int) -> Kernel:
         """The same kernel, whatever columns are added to rows of so many inputs."""
-        every = tuple(range(inputs))
-        return combined(tuple(tuple(replace(t, columns=t.columns or every) for t in each) for each in self.products))
+        return self.moved_to(np.arange(inputs))
+
+    def moved_to(self, columns: Ints) -> Kernel:
+        """The same kernel, for rows that hold its inputs in these columns."""
+
+        def moved(term: Term) -> Term:
+            return replace(term, columns=tuple(columns[term.indices(len(columns))].tolist()))
+
+        return combined(tuple(tuple(map(moved, product)) for product in self.products))
 
     def matrix(self, a: Floats, b: Floats) -> Floats:
         """k(aᵢ, bⱼ) for every pair of rows."""

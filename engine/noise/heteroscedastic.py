@@ -1,15 +1,17 @@
 """Heteroscedastic noise: how the size of residuals changes with the inputs."""
 
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from svr_lab.engine.arrays import Floats, Ints
+from svr_lab.engine.kernels.category import Category
 from svr_lab.engine.kernels.kernel import Kernel
 from svr_lab.engine.kernels.rbf import RBF
 from svr_lab.engine.solvers.expansion import Expansion
 
-CENTRES = 20
+CENTRES, MOST_LEVELS = 20, 60
 FEWEST_ROWS = 30
 # Kernel widths, as multiples of the inputs' own spread.
 WIDTHS = (2.0, 0.6)
@@ -46,8 +48,18 @@ def smooth_bases(rows: Floats, columns: tuple[int, ...]) -> list[Basis]:
     return [Basis(RBF(0.5 / (variance * width**2), columns=own), centres) for width in WIDTHS]
 
 
-def fit_log_size(scaled: Floats, residuals: Floats, least_gain: float) -> LogSize | None:
-    return best_log_size(smooth_bases(scaled, tuple(range(scaled.shape[1]))), scaled, residuals, least_gain)
+def level_bases(rows: Floats, columns: Iterable[int]) -> Iterator[Basis]:
+    """For a size at each level, of each of these columns of codes."""
+    for column in columns:
+        _, firsts = np.unique(rows[:, column], return_index=True)
+        if 1 < len(firsts) <= MOST_LEVELS:
+            yield Basis(Category(columns=(column,)), rows[firsts])
+
+
+def fit_log_size(scaled: Floats, residuals: Floats, least_gain: float, labels: Sequence[int] = ()) -> LogSize | None:
+    """`labels` are the columns that hold codes."""
+    numbers = tuple(column for column in range(scaled.shape[1]) if column not in labels)
+    return best_log_size([*smooth_bases(scaled, numbers), *level_bases(scaled, labels)], scaled, residuals, least_gain)
 
 
 def best_log_size(bases: list[Basis], rows: Floats, residuals: Floats, least_gain: float) -> LogSize | None:

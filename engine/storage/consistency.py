@@ -81,7 +81,7 @@ def _check_result(result: Result) -> None:
         _require(matches, "a validation does not match its fit")
         sound = _finite(validation.scores) and validation.freedom > 0 and 0 <= validation.model_share <= 1
         sound = sound and 0 < validation.gap_factor < math.inf
-        curve = len(fit.model.plan.inputs) == 1 and fit.model.plan.noise.sigma > 0
+        curve = len(fit.model.inputs) == 1 and fit.model.plan.noise.sigma > 0
         _require(sound and (curve or not validation.model_share), "a validation holds a number that is out of range")
         features, categories = len(fit.model.plan.inputs), sum(each.kind == "category" for each in fit.model.inputs)
         for size in validation.log_sizes:

@@ -35,7 +35,10 @@ class Feature:
         return (values == self.level).astype(float) if self.kind == "level" else values
 
 
-def one_hot(inputs: Sequence[Heading]) -> tuple[Feature, ...]:
+Features = tuple[Feature, ...]
+
+
+def one_hot(inputs: Sequence[Heading]) -> Features:
     """With a feature for each level of a category, as a single kernel needs."""
     return tuple(
         Feature(index) if level is None else Feature(index, "level", level)
@@ -44,7 +47,7 @@ def one_hot(inputs: Sequence[Heading]) -> tuple[Feature, ...]:
     )
 
 
-def coded(inputs: Sequence[Heading]) -> tuple[Feature, ...]:
+def coded(inputs: Sequence[Heading]) -> Features:
     """With one feature for each input."""
     return tuple(Feature(index, "code" if each.kind == "category" else "value") for index, each in enumerate(inputs))
 

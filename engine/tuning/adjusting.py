@@ -5,6 +5,7 @@ from dataclasses import replace
 from svr_lab.engine.kernels import named
 from svr_lab.engine.kernels.distance import DistanceTerm
 from svr_lab.engine.kernels.kernel import Kernel, Term
+from svr_lab.engine.svr.encoding import Features, one_hot
 from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.svr.loss import NOISELESS_COST, loss_curvature, tube_ratio
 from svr_lab.engine.svr.plan import Plan
@@ -18,12 +19,12 @@ def adjusted_plan(fit: Fit, settings: Settings) -> Plan:
     preparation = fit.model.plan.preparation
     fit = replace(fit, samples=preparation.samples(fit.samples))
     old, samples, textbook = fit.model.plan, fit.samples, given.is_textbook(settings)
-    kernel, inputs = _kernel_and_inputs(fit, settings)
+    kernel, features, inputs = _kernel_and_inputs(fit, settings)
     target = _target(fit, settings)
     noise = replace(
         old.noise, spec=settings.noise or old.noise.spec, lopsided=old.noise.lopsided and not settings.noise
     )
-    if not (given.may_vary_tube(settings) and inputs == old.inputs):
+    if not (given.may_vary_tube(settings) and (features, inputs) == (old.features, old.inputs)):
         noise = replace(noise, log_ratio=None, profile=None)
     if textbook:
         noise = replace(noise, between=0.0)
@@ -43,7 +44,7 @@ def adjusted_plan(fit: Fit, settings: Settings) -> Plan:
         kernel,
         settings.C or cost,
         epsilon,
-        old.features,
+        features,
         inputs,
         target,
         noise,
@@ -67,20 +68,23 @@ def _target(fit: Fit, settings: Settings) -> Transform:
     return old if kept else plain
 
 
-def _kernel_and_inputs(fit: Fit, settings: Settings) -> tuple[Kernel, tuple[Transform, ...]]:
-    old, names = fit.model.plan, given.open_kernels(settings)
-    same_scaling = settings.scale == (set(old.inputs) != {Transform()})
-    shaped = same_scaling and given.may_shape_inputs(settings)
-    if shaped and not isinstance(old.kernel, Term) and len(names) > 1:
-        return old.kernel, old.inputs
-    first = old.kernel.terms[0]
+def _kernel_and_inputs(fit: Fit, settings: Settings) -> tuple[Kernel, Features, tuple[Transform, ...]]:
+    old, names, features = fit.model.plan, given.open_kernels(settings), one_hot(fit.samples.inputs)
+    same_scaling = settings.scale == (set(old.inputs) != {Transform()} or old.features != features)
+    shaped, first = same_scaling and given.may_shape_inputs(settings), old.kernel.terms[0]
+    is_sum = not isinstance(old.kernel, Term) or bool(first.columns)
+    if shaped and is_sum and given.may_sum_terms(settings) and settings.kernel in (None, first.name):
+        return given.with_first_settings(old.kernel, settings), old.features, old.inputs
     name = first.name if first.name in names else names[0]
-    kernel = first if name == first.name else named(name, gamma=first.rate)
-    alike = same_scaling and (kernel is first or (isinstance(kernel, DistanceTerm) and isinstance(first, DistanceTerm)))
+    kernel = (
+        replace(first, columns=(), scales=(), amplitude=1.0) if name == first.name else named(name, gamma=first.rate)
+    )
+    alike = name == first.name or (isinstance(kernel, DistanceTerm) and isinstance(first, DistanceTerm))
+    alike = alike and same_scaling and old.features == features
     # A line that the user asks for is straight, whatever warp the search had put under it.
     if alike and shaped and not (settings.kernel and kernel.is_dot_product):
-        return given.with_settings(kernel, settings), old.inputs
-    inputs = given.plain_inputs(fit.samples, name, settings)
-    return given.with_settings(kernel, settings) if alike else given.plain_kernel(
-        fit.samples, inputs, name, settings
-    ), inputs
+        return given.with_settings(kernel, settings), features, old.inputs
+    inputs = given.plain_inputs(fit.samples, features, name, settings)
+    if alike:
+        return given.with_settings(kernel, settings), features, inputs
+    return given.plain_kernel(fit.samples, features, inputs, name, settings), features, inputs

@@ -18,6 +18,7 @@ from svr_lab.engine.noise.shape import noise_shape, robust_size
 from svr_lab.engine.preparing.prepared_fit import prepared_fit
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.solvers.solve import warm_up
+from svr_lab.engine.svr.encoding import one_hot
 from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.svr.fitting import fit_plan
 from svr_lab.engine.svr.noise_level import NoiseLevel
@@ -34,6 +35,7 @@ from svr_lab.engine.tuning.recording import explained, explained_as_given
 from svr_lab.engine.tuning.search import Search
 from svr_lab.engine.tuning.stages import STAGES
 from svr_lab.engine.tuning.stages.start import begin
+from svr_lab.engine.tuning.structure_words import with_terms_recorded
 from svr_lab.engine.tuning.study import Study
 from svr_lab.engine.wording import count
 
@@ -106,18 +108,20 @@ def _searched_fit(study: Study, progress: Progress, previews: "_Previews", skipp
     fit = finished_fit(search, best_plan(search), progress.part(0.7, 1, "Fitting"))
     if offer_narrow_features(search, fit):
         fit = finished_fit(search, best_plan(search), progress.part(0.9, 1, "Fitting"))
-    return fit
+    timeline = search.study.timeline
+    return with_terms_recorded(fit, timeline.input if timeline and search.has_won("series") else None)
 
 
 def _plain_plan(samples: Samples, settings: Settings) -> Plan:
     """For when there is nothing to search: all is given, or the inputs or the target never change."""
     name = given.open_kernels(settings)[0]
-    inputs = given.plain_inputs(samples, name, settings)
+    features = one_hot(samples.inputs)
+    inputs = given.plain_inputs(samples, features, name, settings)
     plan = Plan(
-        given.plain_kernel(samples, inputs, name, settings),
+        given.plain_kernel(samples, features, inputs, name, settings),
         settings.C or 1.0,
         settings.epsilon or 0.0,
-        given.features_for(samples, settings),
+        features,
         inputs,
         given.plain_target(samples, settings),
         NoiseLevel(0.0),

@@ -18,11 +18,17 @@ from svr_lab.engine.gp.evidence import Evidence
 from svr_lab.engine.gp.hyperparameters import NOISE_FLOOR, RIDGE, SHARPNESS, SPECIMEN, Hyperparameters, power_of
 from svr_lab.engine.gp.optimiser import LEAST_RIDGE, climb
 from svr_lab.engine.gp.rows import Rows
+from svr_lab.engine.kernels.additive import Levels
+from svr_lab.engine.kernels.category import Category
 from svr_lab.engine.kernels.kernel import Kernel, Term
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.svr.transform import Transform
 from svr_lab.engine.tuning import given, thresholds
 from svr_lab.engine.tuning.study import Study
+
+SUM = "a sum of terms"
+# Rows whose codes are this far apart count as a unit of distance apart, so that a block holds few levels.
+LEVELS_IN_A_LENGTH = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,10 +82,25 @@ class Candidate:
         found = self.climbed(start, progress, 8)
         return found if math.isfinite(found.evidence.cost) else self
 
+    @cached_property
+    def _kernel(self) -> Kernel:
+        return self.hyperparameters.tuned_kernel(len(self.study.used))
+
     @property
+    def _is_lone(self) -> bool:
+        return isinstance(self._kernel, Term) and not self._kernel.columns
+
+    @cached_property
     def _amplitude(self) -> float:
-        kernel = self.hyperparameters.kernel
-        return kernel.amplitude if isinstance(kernel, Term) else 1.0
+        """The solvers expect k(x, x) to be about 1."""
+        if self._is_lone:
+            return self._kernel.terms[0].amplitude
+        return float(self._kernel.diagonal(self.hyperparameters.warped(self.rows.columns)[0].T[:50]).mean())
+
+    @property
+    def target_size(self) -> float:
+        """The log of the target's variance, in the units of the kernel's amplitudes."""
+        return math.log(float(self.rows.y[~self.rows.aside].var() or 1.0) / self.evidence.signal_variance)
 
     @property
     def ridge(self) -> float:
@@ -94,12 +115,14 @@ class Candidate:
     def kernel_and_inputs(self) -> tuple[Kernel, tuple[Transform, ...]]:
         """A lone term leaves its scales to the inputs' transforms, so that it is the textbook kernel."""
         used, inputs = self.study.used, list(self.inputs)
-        kernel = self.hyperparameters.tuned_kernel(len(used))
+        kernel = self._kernel
         shaped = self.hyperparameters.transforms(self.rows.columns, [inputs[feature] for feature in used])
-        if isinstance(kernel, Term):
+        if isinstance(kernel, Term) and self._is_lone:
             gains = [scale ** (1 / power_of(kernel)) for scale in kernel.scales] or [1.0] * len(used)
             shaped = [replace(each, gain=each.gain * gain) for each, gain in zip(shaped, gains, strict=True)]
             kernel = given.with_settings(replace(kernel, scales=(), amplitude=1.0), self.study.settings)
+        else:
+            kernel = given.with_first_settings(kernel.moved_to(used) * (1 / self._amplitude), self.study.settings)
         for feature, transform in zip(used, shaped, strict=True):
             inputs[feature] = transform
         return kernel, tuple(inputs)
@@ -172,12 +195,16 @@ class Candidate:
         return bool(len(self.study.wild_targets) or self.rows.aside.any())
 
 
-def with_noise(kernel: Kernel, study: Study, ridge: float = thresholds.FIRST_RIDGE) -> Hyperparameters:
+def with_noise(
+    kernel: Kernel | Hyperparameters, study: Study, ridge: float = thresholds.FIRST_RIDGE
+) -> Hyperparameters:
     """The hyperparameters that every candidate has."""
     mean, spread = thresholds.RIDGE_PRIOR
     if len(study) == 2:  # any ridge is as likely, and the fit should pass through both
         mean, ridge = math.log(LEAST_RIDGE), LEAST_RIDGE
-    start = Hyperparameters(kernel).opened(RIDGE, math.log(ridge), spread, mean)
+    own = kernel if isinstance(kernel, Hyperparameters) else Hyperparameters(kernel)
+    start = Hyperparameters(own.kernel).opened(RIDGE, math.log(ridge), spread, mean)
+    start = replace(start, groups={**start.groups, **own.groups})
     shares = study.has_repeats and not given.is_textbook(study.settings)
     return start.opened(SPECIMEN, *thresholds.SPECIMEN_PRIOR) if shares else start
 
@@ -191,7 +218,10 @@ def growing(start: Hyperparameters, rows: Rows) -> Hyperparameters:
 
 
 def in_blocks(hyperparameters: Hyperparameters, rows: Rows, size: int) -> Rows:
-    """By the distances that the kernel's first term sees."""
-    term, z = hyperparameters.kernel.terms[0], hyperparameters.warped(rows.columns)[0]
-    weights = hyperparameters.weights(0, term, len(z)) ** (1 / power_of(term))
-    return rows.in_blocks(z[term.indices(len(z))] * weights[:, None], size)
+    """By the distances that the kernel's first term sees, and by the levels of its categories."""
+    (term, *others), z = hyperparameters.kernel.terms, hyperparameters.warped(rows.columns)[0]
+    labels = sorted({place for each in (term, *others) if isinstance(each, Levels) for place in each.columns})
+    weights = hyperparameters.weights(0, term, len(z)) ** (1 / power_of(term)) * (
+        not isinstance(term, Levels | Category)
+    )
+    return rows.in_blocks(np.vstack([z[term.indices(len(z))] * weights[:, None], z[labels] / LEVELS_IN_A_LENGTH]), size)

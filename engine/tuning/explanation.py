@@ -22,6 +22,7 @@ def explain(record: Record, unit: str) -> tuple[str, ...]:
         *_specimens(record, unit),
         *_noise_size(record),
         *_outliers(record),
+        *_terms(record),
         *_kernel(record),
         *_scales(record),
         *_limits(record, unit),
@@ -127,6 +128,28 @@ def _outliers(record: Record) -> Iterator[str]:
     if (features := record.about("narrow features")) and features.chosen == "fitted":
         stretches = count(int(features["count"]), "narrow feature")
         yield f"Neighbouring rows agree on {stretches}, and a term of its own fits each."
+
+
+def _terms(record: Record) -> Iterator[str]:
+    found = [trend.chosen] if (trend := record.about("trend")) else []
+    found += cycles.subjects if (cycles := record.about("cycles")) else ()
+    openings = {"slopes": "a slope along", "effects": "an effect of its own for", "joint effect": "a joint effect of"}
+    found += [f"{words} {names(each.subjects)}" for key, words in openings.items() if (each := record.about(key))]
+    if found:
+        joined = listed(found, len(found)) if not any(" and " in each for each in found) else "; ".join(found)
+        yield f"The fit {'adds up' if len(found) > 1 else 'is'} {joined}."
+    if largest := record.about("largest effect"):
+        yield f"The largest effect is that of “{largest.chosen}”."
+    for choice in filter(None, map(record.about, ("series", "terms"))):
+        if choice.basis == "given":
+            yield "The terms that you set are kept to."
+        elif choice.chosen != choice.trials[0].name:
+            rival, ahead = choice.trials[0].name, max(trial.lead for trial in choice.trials) > 0
+            yield (
+                f"This sum was chosen, by likelihood and left-out error, over {rival}."
+                if ahead
+                else f"This sum carries on beyond the data, and fits about as well as {rival}."
+            )
 
 
 def _described(name: str) -> str:

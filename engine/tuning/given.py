@@ -8,14 +8,14 @@ from svr_lab.engine.arrays import Floats
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.kernels import KERNEL_NAMES, KINDS, SETTING_LABELS, named
-from svr_lab.engine.kernels.kernel import Term
+from svr_lab.engine.kernels.kernel import Kernel, Term, combined
 from svr_lab.engine.kernels.linear import Linear
 from svr_lab.engine.kernels.matern import Laplacian, Matern32, Matern52
 from svr_lab.engine.kernels.rbf import RBF
 from svr_lab.engine.kernels.spline import Spline
-from svr_lab.engine.svr.encoding import Feature, encode, one_hot
+from svr_lab.engine.svr.encoding import Features, coded, encode, one_hot
 from svr_lab.engine.svr.formulation import within_reach
-from svr_lab.engine.svr.settings import LARGEST_NUMBER, UNBOUNDED, Settings
+from svr_lab.engine.svr.settings import LARGEST_NUMBER, UNBOUNDED, Settings, TermKind
 from svr_lab.engine.svr.transform import Transform, bent, standardising
 from svr_lab.engine.wording import number
 
@@ -37,6 +37,30 @@ def open_kernels(settings: Settings) -> tuple[str, ...]:
     return tuple(name for name in SEARCHED if name in names) or names[:1]
 
 
+def asks_for_terms(settings: Settings) -> bool:
+    return bool(settings.terms) or any(length for _, length in settings.periods)
+
+
+def wants(settings: Settings, kind: TermKind, name: str = "") -> bool | None:
+    """Whether the sum must have this term or lack it, if that was said."""
+    return next((kept for each, subject, kept in reversed(settings.terms) if (each, subject) == (kind, name)), None)
+
+
+def may_sum_terms(settings: Settings) -> bool:
+    """A given kernel, or a setting of one, means that kernel alone, unless terms are asked for too."""
+    if not asks_for_terms(settings):
+        return open_kernels(settings) == SEARCHED and settings.scale
+    if not settings.scale or open_kernels(settings)[0] not in SEARCHED:
+        what = f"the {open_kernels(settings)[0]} kernel" if settings.scale else "unscaled data"
+        raise Refusal(f"Terms and cycles can't be chosen for {what}, so leave them on auto.")
+    return True
+
+
+def searched_gamma(settings: Settings) -> float | None:
+    """The γ that the search must keep to. In a sum it replaces the first term's only when all else is settled."""
+    return None if asks_for_terms(settings) else settings.gamma
+
+
 def is_textbook(settings: Settings) -> bool:
     """Whether the user asked for the plain SVR: one scale for all inputs, one tube width, and nothing else unasked."""
     return not settings.scale or _gives_the_problem(settings)
@@ -49,12 +73,12 @@ def leaves_nothing_open(settings: Settings) -> bool:
 
 def _gives_the_problem(settings: Settings) -> bool:
     tube_given = settings.epsilon is not None or settings.nu is not None
-    return settings.kernel is not None and settings.C is not None and tube_given
+    return settings.kernel is not None and settings.C is not None and tube_given and not asks_for_terms(settings)
 
 
 def may_shape_inputs(settings: Settings) -> bool:
     """A given γ applies to the standardised inputs, so it rules out a scale or warp for each."""
-    return settings.gamma is None and not is_textbook(settings)
+    return searched_gamma(settings) is None and not is_textbook(settings)
 
 
 def may_warp_target(samples: Samples, settings: Settings) -> bool:
@@ -100,12 +124,11 @@ def plain_target(samples: Samples, settings: Settings) -> Transform:
     return transform if transform.gain else replace(transform, gain=1.0)
 
 
-def features_for(samples: Samples, settings: Settings) -> tuple[Feature, ...]:
-    return one_hot(samples.inputs)
+def features_for(samples: Samples, settings: Settings) -> Features:
+    return (coded if may_sum_terms(settings) else one_hot)(samples.inputs)
 
 
-def plain_inputs(samples: Samples, name: str, settings: Settings) -> tuple[Transform, ...]:
-    features = features_for(samples, settings)
+def plain_inputs(samples: Samples, features: Features, name: str, settings: Settings) -> tuple[Transform, ...]:
     columns = encode(features, samples.x)
     made = list(standardising(columns)) if settings.scale else [Transform()] * columns.shape[1]
     for place, feature in enumerate(features):
@@ -126,18 +149,26 @@ def plain_inputs(samples: Samples, name: str, settings: Settings) -> tuple[Trans
     )
 
 
-def plain_kernel(samples: Samples, inputs: tuple[Transform, ...], name: str, settings: Settings) -> Term:
+def plain_kernel(
+    samples: Samples, features: Features, inputs: tuple[Transform, ...], name: str, settings: Settings
+) -> Term:
     """With the usual values for the settings that were left out. On unscaled data those are scikit-learn's."""
     if settings.scale:
         kernel = with_settings(named(name, gamma=1 / len(inputs), coef0=1.0), settings)
         return kernel.fitted_to(np.outer([0.0, 1.0], np.ones(len(inputs))))
-    x = encode(one_hot(samples.inputs), samples.x, inputs)
+    x = encode(features, samples.x, inputs)
     return with_settings(named(name, gamma=1 / (float(x.var()) * len(inputs) or 1.0)), settings).fitted_to(x)
 
 
 def with_settings(kernel: Term, settings: Settings) -> Term:
     given = {field: value for field in kernel.settings if (value := getattr(settings, field)) is not None}
     return replace(kernel, **given)
+
+
+def with_first_settings(kernel: Kernel, settings: Settings) -> Kernel:
+    """The given settings, put into the first term of a sum."""
+    (first, *factors), *rest = kernel.products
+    return combined(((with_settings(first, settings), *factors), *rest))
 
 
 def directions(samples: Samples, settings: Settings) -> dict[int, int]:

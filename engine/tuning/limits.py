@@ -17,6 +17,8 @@ def monotone_inputs(search: Search) -> tuple[tuple[int, int], ...]:
     unasked = study.is_curve and not given.directions(study.table, settings) and "monotone" not in search.skipped
     if not (unasked and given.may_shape_inputs(settings) and settings.nu is None):
         return given.monotone(study.table, settings)
+    if search.has_won("series"):
+        return ()
     # Every row of a fit without a tube is free, and the method that holds a curve monotone can't take so many.
     if (search.lopsided or settings.slack == 2) and len(study.table) > MAX_STORED_ROWS:
         return ()

@@ -81,6 +81,10 @@ class Search:
     def about(self, question: str) -> Decision | None:
         return next((each for each in self.decisions if each.question == question and each.stands), None)
 
+    def has_won(self, question: str) -> bool:
+        """Whether a challenger has."""
+        return bool((found := self.about(question)) and found.trials and found.chosen != found.trials[0].name)
+
     def note(self, decision: Decision) -> None:
         earlier = self.about(decision.question)
         self.decisions = [*(each for each in self.decisions if each is not earlier), decision]

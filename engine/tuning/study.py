@@ -20,6 +20,7 @@ from svr_lab.engine.svr.encoding import Feature, encode
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.svr.transform import Transform
 from svr_lab.engine.tuning import given, thresholds
+from svr_lab.engine.tuning.timeline import Timeline
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +47,7 @@ class Study:
         far_x = wild_inputs(encode([each for each in features if not each.is_label], table.x)).any(axis=1) & tame
         far_x &= far_x.mean() <= 0.25
         rescaled = far_x.any() and given.may_shape_inputs(settings) and name in given.SEARCHED
-        inputs = given.plain_inputs(table.take(np.flatnonzero(~far_x)) if rescaled else table, name, settings)
+        inputs = given.plain_inputs(table.take(np.flatnonzero(~far_x)) if rescaled else table, features, name, settings)
         far_y = wild_targets(lambda: encode(features, table.x, inputs), table.y) & tame
         rescaled = far_y.any() and not given.is_textbook(settings)
         target = given.plain_target(table.take(np.flatnonzero(~far_y)) if rescaled else table, settings)
@@ -60,6 +61,39 @@ class Study:
         varying = np.ptp(encode(features, samples.x, inputs), axis=0) > 0
         used = np.flatnonzero(varying | (varying.any() and not KINDS[name].stationary and name != Linear.name))
         return Study(table, samples, settings, features, inputs, target, used, table.rows[far_y], table.rows[far_x])
+
+    def on(self, samples: Samples) -> Study:
+        return replace(self, samples=samples.take(_without_copies(samples)))
+
+    def with_label(self, feature: Feature) -> Study:
+        if feature in self.features:
+            return self
+        used = np.append(self.used, len(self.features))
+        return replace(self, features=(*self.features, feature), inputs=(*self.inputs, Transform()), used=used)
+
+    def place_of(self, feature: Feature) -> int | None:
+        """Among the features that the kernel sees."""
+        return next((place for place, each in enumerate(self.used) if self.features[each] == feature), None)
+
+    @cached_property
+    def numbers(self) -> tuple[int, ...]:
+        """The places, among the features that the kernel sees, of those that have distances."""
+        return tuple(place for place, each in enumerate(self.used) if not self.features[each].is_label)
+
+    @cached_property
+    def labels(self) -> tuple[int, ...]:
+        """Those of the categories' codes."""
+        return tuple(place for place, each in enumerate(self.used) if self.features[each].kind == "code")
+
+    @cached_property
+    def ordinary(self) -> Samples:
+        """All the rows that the samples could have been drawn from."""
+        usable = ~np.isin(self.table.rows, np.r_[self.wild_targets, self.wild_inputs]) & self.table.measured
+        return self.table if usable.all() or usable.sum() < 2 else self.table.take(np.flatnonzero(usable))
+
+    @cached_property
+    def timeline(self) -> Timeline | None:
+        return Timeline.of(self.table, self.settings) if given.may_sum_terms(self.settings) else None
 
     def including(self, rows: Ints) -> Study:
         """With these rows of the table too."""

@@ -76,3 +76,31 @@ THINNEST_TUBE = 1e-3
 MOST_DOUBT = 3.0
 # In standard errors: a fall that shows that a curve is not monotone, and a stretch that the fit has missed.
 REAL_TURN, REAL_FEATURE = 4.0, 12.0
+
+# Sums. The terms' amplitudes are relative to the target's variance, and shared among their inputs.
+SUM_MARGIN, SUM_STEPS, MOST_SUMMED_INPUTS = 0.0, 10, 60
+CATEGORY_PRIOR, LEVELS_PRIOR, EFFECT_SPREAD = (-1.5, 2.0), (-2.0, 2.5), 1.8
+SLOPES_PRIOR, SLOPE_SPREAD = (-2.0, 2.5), 1.8
+BENDS_PRIOR, BENDS_REACH = (-2.5, 2.5), (1.2, 0.5)
+STEPS_PRIOR, STEPS_REACH = (-3.0, 2.5), (1.2, 0.0)
+JOINT_STEPS_PRIOR, JOINT_STEPS_SHARPNESS, JOINT_STEPS_SPREAD = (-2.5, 2.5), (-0.5, 1.5), 1.5
+# A term, or one input's effect, is idle with less information than this. Dropping those may cost so much.
+IDLE_TERM, IDLE_INPUT, PRUNING_LOSS = 0.03, 0.03, 2.0
+
+# Series. Lengths are shares of the span, and a period's spread is in turns over the span.
+SERIES_BLOCK_ROWS = 320
+DRIFT_PRIOR, SERIES_NOISE_PRIOR = (-2.5, 2.0), (-4.0, 3.0)
+TREND_PRIOR, TREND_LENGTH = (-1.0, 3.0), (-0.7, 1.0)
+WANDER_PRIOR, WANDER_LENGTH = (-4.0, 3.0), (-2.5, 1.5)
+CYCLE_PRIOR, CYCLE_DETAIL, DAY_DETAIL, FADING_LENGTH, PERIOD_SPREAD = (
+    (-2.0, 3.0),
+    (0.7, 2.0),
+    (-1.0, 2.0),
+    (1.5, 1.5),
+    0.5,
+)
+# The log of the odds against a cycle of a usual length, and against one of any length, besides the choice of that.
+USUAL_PERIOD_ODDS, ANY_PERIOD_ODDS, MOVED_PERIOD_GAIN = 3.0, 2.0, 6.0
+# A trend forecasts better than one kernel, which falls back to the mean. A curve that is no log needs a clear cycle.
+SERIES_MARGIN, CYCLE_MARGIN = -3.0, 3.0
+LEAST_GROWTH, SERIES_LOG_MARGIN = 1.3, 0.0

@@ -6,14 +6,14 @@ import numpy as np
 
 from svr_lab.engine.arrays import Floats, Ints, group_means, ranks
 from svr_lab.engine.data.samples import Samples
-from svr_lab.engine.kernels.category import Category
-from svr_lab.engine.noise.heteroscedastic import Basis, best_log_size, smooth_bases
+from svr_lab.engine.noise.heteroscedastic import Basis, best_log_size, level_bases, smooth_bases
 from svr_lab.engine.solvers.expansion import Expansion
+from svr_lab.engine.svr.encoding import Feature
 from svr_lab.engine.svr.model import Model
 
 # The log-likelihood that a varying size must win. With less, the width would follow chance.
 LEAST_GAIN = 4.0
-MOST_SIZES, MOST_LEVELS = 3, 60
+MOST_SIZES = 3
 # Scores are bunched if they are worth less than this share of as many independent ones.
 BUNCHED = 0.7
 
@@ -32,7 +32,7 @@ def local_size(model: Model, log_sizes: tuple[Expansion, ...], rows: Floats) -> 
 
 def calibrate(model: Model, samples: Samples, held_out: Floats) -> tuple[Floats, tuple[Expansion, ...], float]:
     """The sorted scores of out-of-fold predictions, the logs of the sizes that divide them, and their freedom."""
-    target, features = model.plan.target, len(model.plan.inputs)
+    target = model.plan.target
     middle = target.forward(held_out)
     rows = described(model, samples.x, model.scaled(samples.x), middle)
     scores, found = (target.forward(samples.y) - middle) / local_size(model, (), rows), list[Expansion]()
@@ -40,7 +40,7 @@ def calibrate(model: Model, samples: Samples, held_out: Floats) -> tuple[Floats,
     # Errors that come in bunches would each vouch for the others, so then one row speaks for each specimen.
     bunched = _freedom(scores, labels) < BUNCHED * len(scores)
     voices = np.unique(labels, return_index=True)[1] if bunched else np.arange(len(scores))
-    bases = list(_bases(rows[voices], features))
+    bases = list(_bases(rows[voices], model.plan.features))
     while len(found) < MOST_SIZES and (size := best_log_size(bases, rows[voices], scores[voices], LEAST_GAIN)):
         logs = size.log_ratio(rows)
         logs[voices] = size.held_out
@@ -50,14 +50,12 @@ def calibrate(model: Model, samples: Samples, held_out: Floats) -> tuple[Floats,
     return np.sort(np.abs(scores)), tuple(found), _freedom(scores, labels)
 
 
-def _bases(rows: Floats, features: int) -> Iterator[Basis]:
-    yield from smooth_bases(rows, tuple(range(features)))
-    if features > 1:
-        yield from smooth_bases(rows, (features,))
-    for column in range(features + 1, rows.shape[1]):
-        _, firsts = np.unique(rows[:, column], return_index=True)
-        if 1 < len(firsts) <= MOST_LEVELS:
-            yield Basis(Category(columns=(column,)), rows[firsts])
+def _bases(rows: Floats, features: tuple[Feature, ...]) -> Iterator[Basis]:
+    yield from smooth_bases(rows, tuple(place for place, each in enumerate(features) if not each.is_label))
+    if len(features) > 1:
+        yield from smooth_bases(rows, (len(features),))
+    weekdays = [place for place, each in enumerate(features) if each.kind == "weekday"]
+    yield from level_bases(rows, (*weekdays, *range(len(features) + 1, rows.shape[1])))
 
 
 def _freedom(scores: Floats, labels: Ints) -> float:

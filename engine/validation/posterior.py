@@ -77,7 +77,7 @@ def _features(model: Model, levels: Floats, basis: Floats, x: Floats) -> tuple[F
 
 def _warp_moves(model: Model, x: Floats) -> Floats:
     """How the curve would move with the middle and the width of its S, which were fitted to the same rows."""
-    (transform,) = model.plan.inputs
+    transform = model.plan.inputs[0]
     if transform.width is None:
         return np.zeros((len(x), 0))
     width = transform.width

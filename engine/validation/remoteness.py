@@ -6,12 +6,13 @@ fitted rows. Being a ratio, it needs only the kernel and the ridge.
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from svr_lab.engine.arrays import Floats, thin
+from svr_lab.engine.arrays import Floats, Ints, thin
 from svr_lab.engine.kernels.kernel import Kernel
 from svr_lab.engine.noise.heteroscedastic import far_apart
 from svr_lab.engine.progress import Progress
@@ -33,7 +34,8 @@ _known: WeakKeyDictionary[Fit, Remoteness] = WeakKeyDictionary()
 class Remoteness:
     """`level` is added to the kernel for the intercept. `low` and `high` bound the scaled inputs and fitted values.
 
-    `ordinary` is the variance of a new measurement, noise included, that the factor 1 stands for.
+    `ordinary` is the variance of a new measurement, noise included, that the factor 1 stands for. The centres are all
+    of one level, since they are too few to cover a category. `counts` has the rows at each level, by its feature.
     """
 
     kernel: Kernel
@@ -44,6 +46,7 @@ class Remoteness:
     ordinary: float
     low: Floats
     high: Floats
+    counts: dict[int, Ints]
 
     @staticmethod
     def of(fit: Fit) -> Remoteness:
@@ -53,7 +56,19 @@ class Remoteness:
 
     def __call__(self, scaled: Floats) -> Floats:
         """The factor for each row, which is 1 among the fitted rows."""
-        return np.sqrt(np.maximum((self.variances(scaled) + self.ridge) / self.ordinary, 1))
+        variances = self.variances(_in_one_level(scaled, self.counts)) + self.level_variances(scaled)
+        return np.sqrt(np.maximum((variances + self.ridge) / self.ordinary, 1))
+
+    def level_variances(self, scaled: Floats) -> Floats:
+        """What the rows at each row's levels leave of the variance of those levels' effects."""
+        variances, row = np.zeros(len(scaled)), self.centres[:1]
+        for place, counts in self.counts.items():
+            other = row + (np.arange(row.shape[1]) == place)
+            prior = max(float(self.kernel.diagonal(row)[0] - self.kernel.matrix(row, other)[0, 0]), 0)
+            # A new level's code is −1, and the last count is 0.
+            rows = counts[np.minimum(scaled[:, place].astype(int), len(counts) - 1)]
+            variances += prior / (1 + rows * prior / self.ridge)
+        return variances
 
     def variances(self, scaled: Floats) -> Floats:
         """What the centres leave of the function's variance."""
@@ -68,7 +83,10 @@ class Remoteness:
 def _measure(fit: Fit) -> Remoteness:
     """A tall table is stood in for by rows that cover it, each weighted by the number of rows nearest to it."""
     samples, kernel = fit.samples, fit.model.plan.kernel
-    scaled = fit.model.scaled(samples.x[thin(len(samples), MOST_ROWS)])
+    every, some = fit.model.scaled(samples.x), thin(len(samples), MOST_ROWS)
+    codes = [place for place, feature in enumerate(fit.model.plan.features) if feature.kind == "code"]
+    levels = {place: np.append(np.bincount(every[every[:, place] >= 0, place].astype(int)), 0) for place in codes}
+    scaled = _in_one_level(every[some], levels)
     chosen, nearest = far_apart(scaled, MOST_CENTRES)
     centres, counts = scaled[chosen], np.bincount(nearest) * len(samples) / len(scaled)
     matrix = _matrix(kernel, centres, centres)
@@ -77,16 +95,20 @@ def _measure(fit: Fit) -> Remoteness:
     ridge = max(matching_ridge(fit.model.plan) / weight, LEAST_RIDGE * level)
     ridges = np.maximum(ridge / counts, LEAST_RIDGE * level)
     whitening = np.linalg.inv(np.linalg.cholesky(matrix + level + np.diag(ridges)))
-    ends = np.vstack([scaled, fit.model.scaled(samples.ends)])
     targets = fit.model.plan.target.forward(fit.fitted)
-    low, high = np.r_[ends.min(axis=0), targets.min()], np.r_[ends.max(axis=0), targets.max()]
-    found = Remoteness(kernel, centres, whitening, level, ridge, 1.0, low, high)
+    low, high = np.r_[every.min(axis=0), targets.min()], np.r_[every.max(axis=0), targets.max()]
+    found = Remoteness(kernel, centres, whitening, level, ridge, 1.0, low, high, levels)
 
     # A row that is a centre is judged without itself.
     variances = found.variances(scaled)
     without_centre = np.maximum(1 / (whitening**2).sum(axis=0) - ridges, LEAST_RIDGE * level)
     variances[chosen] = 1 / (1 / without_centre + (counts - 1) / ridge)
+    variances += found.level_variances(every[some])
     return replace(found, ordinary=max(float(np.quantile(variances, ORDINARY_SHARE)), 0) + ridge)
+
+
+def _in_one_level(scaled: Floats, codes: Collection[int]) -> Floats:
+    return scaled * ~np.isin(np.arange(scaled.shape[1]), list(codes)) if codes else scaled
 
 
 def _matrix(kernel: Kernel, centres: Floats, rows: Floats) -> Floats:

@@ -103,6 +103,12 @@ def tall_with_a_peak(rng):
     return Samples.of_arrays(x, gaussian(rng, narrow_peak(x), x)), new, narrow_peak(new), 1.0
 
 
+def forecast(rng):
+    months, later = np.arange(96.0), np.arange(96.0, 120)
+    truth, y = (0.02 * t + np.sin(2 * np.pi * t / 12) + 0.4 * (t % 12 == 11) for t in (later, months))
+    return Samples.of_arrays(months, gaussian(rng, y, months)), later[:, None], truth, 1.0
+
+
 KINDS = {
     "clean curve": table(wave, 150, 1),
     "clean plane": table(lambda x: x @ [1, -0.5, 0.2, 0], 40, 4),
@@ -130,6 +136,7 @@ KINDS = {
         wave, 300, 1, lambda rng, y, x: y + growing(x) * rng.normal(size=len(x)), size=lambda y, x: growing(x)
     ),
     "few rows, many inputs": table(lambda x: np.sin(2 * x).sum(axis=1), 80, 4),
+    "forecast": forecast,
     "narrow peak": tall_with_a_peak,
     "dilution series": assay("sigmoid", True, False),
     "proportional noise": assay("straight", True, True),

@@ -8,6 +8,7 @@ import numpy as np
 from svr_lab.engine.arrays import root_mean_square
 from svr_lab.engine.gp.hyperparameters import sharpness_at
 from svr_lab.engine.kernels.distance import DistanceTerm
+from svr_lab.engine.kernels.kernel import combined
 from svr_lab.engine.kernels.linear import Linear
 from svr_lab.engine.kernels.matern import Laplacian, Matern32
 from svr_lab.engine.kernels.rbf import RBF
@@ -28,7 +29,11 @@ ROWS_PER_EXPONENT = 5
 
 
 def only_rbf_is_quick(study: Study) -> bool:
-    cheap = RBF.name in given.open_kernels(study.settings) and RBF().may_have_low_rank(len(study.used), 0)
+    cheap = (
+        RBF.name in given.open_kernels(study.settings)
+        and RBF().may_have_low_rank(len(study.used), 0)
+        and not study.labels
+    )
     return cheap and len(study.table) > 2 * len(study)
 
 
@@ -54,11 +59,12 @@ def choose_roughness(search: Search) -> None:
 
 
 def _with_kernel(base: Candidate, kernel: DistanceTerm, search: Search) -> Candidate:
-    old, gamma = base.hyperparameters, base.study.settings.gamma
-    assert isinstance(old.kernel, DistanceTerm)
-    start = replace(old, kernel=kernel)
+    old, gamma = base.hyperparameters, given.searched_gamma(base.study.settings)
+    (first, *factors), *rest = old.kernel.products
+    assert isinstance(first, DistanceTerm)
+    start = replace(old, kernel=combined(((replace(kernel, columns=first.columns), *factors), *rest)))
     if gamma is None:
-        start = start.moved(WIDTH, math.log(old.size(WIDTH)) + kernel.log_sharpness - old.kernel.log_sharpness)
+        start = start.moved(WIDTH, math.log(old.size(WIDTH)) + kernel.log_sharpness - first.log_sharpness)
     else:
         start = start.opened(WIDTH, math.log(sharpness_at(kernel, gamma)), 0.0)
     return base.climbed(start, search.progress, 6, name=kernel.label)
@@ -79,7 +85,7 @@ def _may_be_a_line(search: Search) -> bool:
 def _is_plainly_curved(best: Candidate) -> bool:
     """Whether even the line that is fitted to all the rows misses them by far more than this misses left-out ones."""
     rows, y = best.rows, best.study.samples.y * best.study.target.gain
-    if len(y) <= max(thresholds.FEW_ROWS, 4 * len(rows.columns)):
+    if len(y) <= max(thresholds.FEW_ROWS, 4 * len(rows.columns)) or best.study.labels:
         return False
     z, y = rows.columns - rows.columns.mean(axis=1, keepdims=True), y - y.mean()
     left = y - np.linalg.lstsq(z @ z.T, z @ y)[0] @ z
@@ -100,8 +106,9 @@ def try_a_power_law(search: Search) -> None:
         return
     if len(samples) < ROWS_PER_EXPONENT * len(search.study.used) or search.study.is_standard_curve:
         return
-    columns, inputs = encode(search.study.features, samples.x).T, list(search.study.inputs)
-    if not (has_long_tail(samples.y) and any(map(has_long_tail, columns))):
+    study = search.study
+    columns, inputs = encode(study.features, samples.x).T, list(study.inputs)
+    if not (has_long_tail(samples.y) and any(map(has_long_tail, columns[study.used[list(study.numbers)]]))):
         return
     # Every number is bent, since along one that is not the fit would grow exponentially beyond the data.
     for feature, source in enumerate(search.study.features):

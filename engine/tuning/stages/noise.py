@@ -54,7 +54,8 @@ def let_the_size_vary(search: Search) -> None:
     if best.is_exact or best.rows.signal is not None:
         return
     scaled = encode(study.features, study.samples.x, best.kernel_and_inputs()[1])
-    if not (size := fit_log_size(scaled, best.standard_residuals(), thresholds.VARYING_NOISE_GAIN)):
+    labels = [place for place, feature in enumerate(study.features) if feature.is_label]
+    if not (size := fit_log_size(scaled, best.standard_residuals(), thresholds.VARYING_NOISE_GAIN, labels)):
         return
     variances = study.variances * np.exp(2 * size.held_out)
     # An outlier stays one unless its neighbourhood is as noisy.

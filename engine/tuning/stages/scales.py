@@ -10,7 +10,7 @@ from svr_lab.engine.kernels.distance import DistanceTerm
 from svr_lab.engine.tuning import given, thresholds
 from svr_lab.engine.tuning.candidate import Candidate, in_blocks
 from svr_lab.engine.tuning.search import Search
-from svr_lab.engine.tuning.stages.first import WIDTH, with_kernel
+from svr_lab.engine.tuning.stages.first import WIDTH, with_categories, with_kernel
 
 OWN_SCALES = (RELEVANCES, 0)
 SHARED, OWN = "one for all", "one for each"
@@ -27,15 +27,15 @@ MOST_FOUND = 10
 def is_free_form(candidate: Candidate) -> bool:
     """Whether its kernel is one that falls off with distance, on more rows than a standard curve has."""
     shaped = candidate.study.is_standard_curve and given.may_shape_inputs(candidate.study.settings)
-    return isinstance(candidate.hyperparameters.kernel, DistanceTerm) and not shaped
+    return isinstance(candidate.hyperparameters.kernel.terms[0], DistanceTerm) and not shaped
 
 
 def _may_scale(best: Candidate) -> bool:
-    return is_free_form(best) and given.may_shape_inputs(best.study.settings) and len(best.study.used) > 1
+    return is_free_form(best) and given.may_shape_inputs(best.study.settings) and len(best.study.numbers) > 1
 
 
 def scale_each_input(search: Search) -> None:
-    best, inputs = search.best, len(search.study.used)
+    best, inputs = search.best, len(search.study.numbers)
     if _may_scale(best) and inputs <= thresholds.MOST_SCALED_INPUTS:
         start = best.hyperparameters.opened(OWN_SCALES, 0.0, thresholds.RELEVANCE_SPREAD, places=np.arange(inputs))
         search.offer("length scales", SHARED, OWN, best.climbed(start, search.progress, 12))
@@ -44,19 +44,19 @@ def scale_each_input(search: Search) -> None:
 
 def find_overlooked_inputs(search: Search) -> None:
     """Among many inputs, the likelihood has no slope towards one that acts only through a bend. Start afresh there."""
-    best, inputs = search.best, len(search.study.used)
+    best, inputs = search.best, len(search.study.numbers)
     if not _may_scale(best):
         return
     old, kernel = best.hyperparameters, best.hyperparameters.kernel.terms[0]
     sharpness = np.full(inputs, old.size(WIDTH))
     if own := old.groups.get(OWN_SCALES):
         sharpness[own.places] *= np.exp(own.values)
-    found = telling_features(best.rows.columns, best.evidence.leave_specimen_out)
+    found = telling_features(best.rows.columns[list(best.study.numbers)], best.evidence.leave_specimen_out)
     if not len(found := found[sharpness[found] < BENDING / 2]):
         return
     shared, places = FAINT / math.sqrt(inputs), np.arange(inputs) if inputs <= thresholds.MOST_SCALED_INPUTS else found
     values = np.where(np.isin(places, found), math.log(BENDING / shared), 0.0)
-    start = with_kernel(kernel, best.study, shared, shared)
+    start = with_categories(with_kernel(kernel, best.study, shared, shared), best.study)
     start = start.opened(OWN_SCALES, values, thresholds.RELEVANCE_SPREAD, places=places)
     rows = in_blocks(start, best.rows, thresholds.BLOCK_ROWS)
     search.offer("length scales", SHARED, OWN, best.climbed(start, search.progress, 12, rows))

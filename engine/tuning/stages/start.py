@@ -16,7 +16,9 @@ from svr_lab.engine.tuning.study import Study
 def begin(study: Study, progress: Progress, skipped: Collection[str], aside: Bools | None = None) -> Search:
     names = given.open_kernels(study.settings)
     forced = len(names) > 1 and is_too_tall_to_choose(study)
-    kernel = given.plain_kernel(study.table, study.inputs, RBF.name if forced else names[0], study.settings)
+    kernel = given.plain_kernel(
+        study.table, study.features, study.inputs, RBF.name if forced else names[0], study.settings
+    )
     search = Search(first_candidate(study, kernel, progress, aside), progress, skipped)
     if forced or len(names) == 1:
         basis: Basis = "forced" if forced else "given"

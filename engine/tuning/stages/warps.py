@@ -28,7 +28,7 @@ PLAIN, WARPED = "plain", "logarithm-like"
 def warp_inputs(search: Search) -> None:
     best, study = search.best, search.study
     may_warp = is_free_form(best) and given.may_shape_inputs(study.settings)
-    if may_warp and len(study.used) <= thresholds.MOST_WARPED_INPUTS and (start := _with_input_warps(best)):
+    if may_warp and len(study.numbers) <= thresholds.MOST_WARPED_INPUTS and (start := _with_input_warps(best)):
         search.offer("input warps", PLAIN, WARPED, best.climbed(start, search.progress, 8), thresholds.WARP_MARGIN)
         owners = [study.samples.inputs[each.input].name for each in study.features]
         search.amend("input warps", subjects=tuple(owners[each] for each in study.used[start.groups[KNEES].places]))
@@ -55,8 +55,12 @@ def warp_target(search: Search) -> None:
 def _with_input_warps(best: Candidate) -> Hyperparameters | None:
     """A skewed input is bent like a logarithm from its short end, and an even one stretched about its middle."""
     columns = best.rows.columns
-    skews, few = skew(columns), len(columns) <= FEW_INPUTS
-    skewed, plain = np.abs(skews) > LEAST_SKEW, [not best.inputs[feature].is_warped for feature in best.study.used]
+    study, timeline = best.study, best.study.timeline
+    skews, few = skew(columns), len(study.numbers) <= FEW_INPUTS
+    skewed, plain = np.abs(skews) > LEAST_SKEW, [not best.inputs[feature].is_warped for feature in study.used]
+    # Time runs evenly, or its cycles would not.
+    time = timeline.input if timeline and not study.is_curve and (timeline.is_date or timeline.given) else None
+    plain &= np.array([not (each := study.features[place]).is_label and each.input != time for place in study.used])
     chosen = np.flatnonzero(_over_two_values(columns) & (skewed | few) & plain)
     if not len(chosen):
         return None

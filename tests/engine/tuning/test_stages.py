@@ -18,6 +18,7 @@ WORTH = {
     "line": ("clean plane", 1.05),
     "power law": ("power law", 1.05),
     "standard curve": ("dilution series", 1.1),
+    "series": ("forecast", 2),
     "outliers": ("outliers", 2),
     "lone outlier": ("one outlier in 9", 3),
     "proportional noise": ("proportional noise", 1.05),

@@ -158,7 +158,7 @@ def test_intervals_widen_beyond_the_data_and_in_a_gap():
 
 
 def test_intervals_among_the_rows_of_a_tall_table_are_not_widened():
-    fit = auto_fit(noisy(lambda x: np.sin(150 * x[:, 0]), rows=4000), Settings())
+    fit = auto_fit(noisy(lambda x: np.sin(40 * (x[:, 0] + 1.5) ** 2), rows=4000), Settings())
     factors = Remoteness.of(fit)(fit.model.scaled(np.append(inputs(500, seed=9), [[1.2]], axis=0)))
     assert factors[:-1].mean() < 1.02
     assert factors[-1] > 3

@@ -1,0 +1,178 @@
+"""A series as a trend and its cycles, which carry on through gaps and into the future."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from svr_lab.engine.arrays import ranks
+from svr_lab.engine.gp.hyperparameters import RELEVANCES, RIDGE, Hyperparameters
+from svr_lab.engine.gp.optimiser import climb
+from svr_lab.engine.gp.rows import Rows
+from svr_lab.engine.kernels import named
+from svr_lab.engine.kernels.kernel import Term
+from svr_lab.engine.kernels.linear import Linear
+from svr_lab.engine.kernels.matern import Matern32
+from svr_lab.engine.kernels.periodic import Periodic
+from svr_lab.engine.svr.encoding import DAY, Feature
+from svr_lab.engine.svr.transform import Transform
+from svr_lab.engine.tuning import given, thresholds
+from svr_lab.engine.tuning.candidate import SUM, Candidate, with_noise
+from svr_lab.engine.tuning.pruning import pruned
+from svr_lab.engine.tuning.search import Search
+from svr_lab.engine.tuning.study import Study
+from svr_lab.engine.tuning.terms import SeriesTerms
+from svr_lab.engine.tuning.timeline import WEEK, Period, Timeline
+
+MOST_CYCLES, STEPS = 4, 15
+STRETCHES_IN_A_BLOCK = 4
+ONE_KERNEL, SERIES = "one kernel", "this sum"
+
+
+def try_trend_and_cycles(search: Search) -> None:
+    study = search.study
+    if not (timeline := study.timeline) or (place := study.place_of(Feature(timeline.input))) is None:
+        return
+    asked = [Period(length) for length in timeline.given or ()]
+    periods = timeline.periods(study.ordinary, ()) if timeline.given is None else asked
+    forced = bool(asked or (study.is_curve and study.settings.terms and _is_logged_in_time(study, timeline)))
+    if not (periods or forced or _is_logged_in_time(study, timeline)):
+        return
+    holder = _in_stretches(search, timeline)
+    gain = study.inputs[study.used[place]].gain
+    terms = SeriesTerms(place, gain, timeline.span * gain, 0.0 if study.is_curve else holder.target_size)
+    trial = search.fork(_without_cycles(holder, terms, search))
+    _add_cycles(trial, timeline, terms, periods)
+    has_cycle = any(isinstance(term, Periodic) for term in trial.best.hyperparameters.kernel.terms) or bool(
+        trial.best.study.features != study.features
+    )
+    if not (has_cycle or forced or _is_logged_in_time(study, timeline)):
+        return
+    _try_a_logarithm(trial)
+    found = pruned(trial.best, search.progress, lambda term, _: _is_asked_for(term, study, timeline))
+    margin = thresholds.SERIES_MARGIN if _is_logged_in_time(study, timeline) else thresholds.CYCLE_MARGIN
+    before, search.best = search.best, holder
+    if not search.offer("series", ONE_KERNEL, SERIES, found, -math.inf if forced else margin):
+        search.best = before
+        return
+    if forced:
+        search.amend("series", basis="given")
+    if study.is_curve:
+        search.supersede("kernel", "kernels tried", "input warps", "target warp")
+    for decision in trial.decisions:
+        search.note(decision)
+
+
+def _is_logged_in_time(study: Study, timeline: Timeline) -> bool:
+    """Dates, or one reading at each of many even steps."""
+    if timeline.is_date:
+        return True
+    return study.is_curve and timeline.is_even and not study.is_standard_curve and study.specimens.kind != "replicates"
+
+
+def _is_asked_for(term: Term, study: Study, timeline: Timeline) -> bool:
+    name = study.samples.inputs[timeline.input].name
+    if isinstance(term, Linear):
+        return given.wants(study.settings, "line") is True
+    return isinstance(term, Periodic) or given.wants(study.settings, "effect", name) is True
+
+
+def _in_stretches(search: Search, timeline: Timeline) -> Candidate:
+    """The best so far, in blocks that each hold stretches from all along the series, so that slow changes show."""
+    best, study = search.best, search.study
+    if len(study.table) > thresholds.MOST_ROWS:
+        study = study.on(
+            study.ordinary.take(timeline.sample(study.ordinary, thresholds.MOST_ROWS, study.settings.seed))
+        )
+    elif len(best.rows.blocks) == 1 and len(study) <= thresholds.SERIES_BLOCK_ROWS:
+        return best
+    rows, count = study.rows(best.inputs, best.target), -(-len(study) // thresholds.SERIES_BLOCK_ROWS)
+    times = ranks(study.samples.x[:, timeline.input])
+    labels = times * count * STRETCHES_IN_A_BLOCK // (times.max() + 1) % count
+    blocks = tuple(np.flatnonzero(labels == label) for label in np.unique(labels))
+    aside = np.isin(study.samples.rows, best.study.samples.rows[best.rows.aside])
+    rows = replace(rows, blocks=blocks, aside=aside)
+    return best.climbed(best.hyperparameters.without(("noise floor", 0)), search.progress, 3, rows, study=study)
+
+
+def _without_cycles(holder: Candidate, terms: SeriesTerms, search: Search) -> Candidate:
+    study, settings = holder.study, holder.study.settings
+    name = study.samples.inputs[study.features[study.used[terms.time]].input].name
+    bends = given.wants(settings, "effect", name) is not False and settings.kernel != Linear.name
+    parts = [terms.trend(named(settings.kernel) if settings.kernel else Matern32()), terms.wander()] if bends else []
+    parts += [terms.drift()] if given.wants(settings, "line") is not False or not parts else []
+    if not study.is_curve:
+        start = _without_time(holder.hyperparameters.confined(len(study.used)), terms.time)
+        return holder.climbed(sum(parts, start), search.progress, STEPS // 2, name=SUM)
+    start = with_noise(sum(parts[1:], parts[0]), study).opened(RIDGE, *thresholds.SERIES_NOISE_PRIOR)
+    rows = _rows_of(holder, study, study.inputs)
+    return Candidate(study, SUM, study.inputs, study.target, climb(start, rows, search.progress, STEPS // 2))
+
+
+def _rows_of(holder: Candidate, study: Study, inputs: tuple[Transform, ...]) -> Rows:
+    own = study.rows(inputs, study.target)
+    return replace(holder.rows, columns=own.columns, y=own.y, signal=None)
+
+
+def _without_time(start: Hyperparameters, time: int) -> Hyperparameters:
+    """The joint term may have been following a cycle by itself, so it starts again from hardly heeding time."""
+    group, columns = start.groups.get((RELEVANCES, 0)), start.kernel.terms[0].columns
+    if group is None or time not in columns:
+        return start
+    is_time = group.places == columns.index(time)
+    return start.changed((RELEVANCES, 0), values=np.where(is_time, np.minimum(group.values, -1), group.values))
+
+
+def _add_cycles(trial: Search, timeline: Timeline, terms: SeriesTerms, periods: list[Period]) -> None:
+    """One at a time, the likeliest first, until one fails to earn its place."""
+    known: list[float] = []
+    while periods and len(known) < (MOST_CYCLES if timeline.given is None else math.inf):
+        started = {period: _with_cycle(trial, timeline, terms, period) for period in periods}
+        period = max(started, key=lambda each: started[each].log_evidence)
+        found = started[period].climbed(started[period].hyperparameters, trial.progress, STEPS)
+        margin = -math.inf if timeline.given else -period.odds / 2
+        if not trial.offer(f"cycle {len(known) + 1}", "none", f"{period.length:.6g}", found, margin):
+            return
+        known.append(period.length)
+        if timeline.given is None and period.exact and not timeline.is_date:
+            _let_the_period_move(trial, terms)
+        rest = [each for each in periods if each is not period]
+        periods = rest if timeline.given else timeline.periods(trial.study.ordinary, known)
+
+
+def _with_cycle(trial: Search, timeline: Timeline, terms: SeriesTerms, period: Period) -> Candidate:
+    best, odds = trial.best, trial.best.odds + period.odds
+    if not (timeline.is_date and period.length == WEEK):
+        return best.climbed(best.hyperparameters + terms.cycle(period), trial.progress, 1, odds=odds)
+    study = best.study.with_label(weekday := Feature(timeline.input, "weekday"))
+    inputs = (*best.inputs, *study.inputs[len(best.inputs) :])
+    rows = replace(best.rows, columns=study.rows(inputs, best.target).columns)
+    place = study.place_of(weekday)
+    assert place is not None
+    start = best.hyperparameters + terms.weekdays(place, DAY if timeline.step < DAY / 2 else None)
+    return best.climbed(start, trial.progress, 1, rows, study=study, inputs=inputs, odds=odds)
+
+
+def _let_the_period_move(trial: Search, terms: SeriesTerms) -> None:
+    """A length that is only near a usual one by chance would drift out of step."""
+    best, key = trial.best, ("period", len(trial.best.hyperparameters.kernel.terms) - 2)
+    length = best.hyperparameters.size(key)
+    start = best.hyperparameters.opened(key, math.log(length), terms.period_spread(length))
+    moved = climb(start, best.rows, trial.progress, 6, thresholds.MOVED_PERIOD_GAIN / 2)
+    if moved.cost < best.evidence.cost - thresholds.MOVED_PERIOD_GAIN:
+        trial.best = replace(best, evidence=moved)
+
+
+def _try_a_logarithm(trial: Search) -> None:
+    """Where a series grows, its cycles and its noise mostly grow with it."""
+    best, study = trial.best, trial.study
+    y = study.table.y
+    if not (study.is_curve and given.may_warp_target(study.samples, study.settings)):
+        return
+    if not 0 < thresholds.LEAST_GROWTH * y.min() < y.max():
+        return
+    target = given.logarithm(study.samples.y, "")
+    rows = replace(best.rows, y=study.rows(best.inputs, target).y)
+    logged = best.climbed(best.hyperparameters, trial.progress, 8, rows, target=target)
+    trial.offer("target warp", "plain", "logarithm-like", logged, thresholds.SERIES_LOG_MARGIN)
+    trial.amend("target warp", subjects=(study.samples.target.name,))
