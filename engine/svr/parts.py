@@ -44,7 +44,7 @@ def _pieces(kernel: Kernel, width: int) -> Iterator[tuple[Term, ...]]:
     """Its products, where one that merely adds up its inputs is split into those."""
     for product in kernel.products:
         term = product[0]
-        if len(product) > 1 or len(term.factors) > 1 or getattr(term, "profile", None) != S:
+        if len(product) > 1 or term.factors != (term,) or getattr(term, "profile", None) != S:
             yield product
             continue
         for column, scale in zip(term.indices(width).tolist(), term.scales or [1.0] * width, strict=False):
