@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from svr_lab.engine.data.folds import outermost
 from svr_lab.engine.insight.findings import specimens_of, units_held_out
+from svr_lab.engine.insight.forecast_errors import forecast_accuracy
 from svr_lab.engine.validation.result import Result
 from svr_lab.engine.wording import count, number
 
@@ -53,11 +54,14 @@ def accuracy(result: Result) -> str:
     ends = ", never the lowest or highest" if outermost(replace(result.fit.samples, specimens=specimens)).any() else ""
     blocks = (
         ""
-        if validation.block_rmse is None
+        if validation.block_rmse is None or validation.forecasts
         else f" On held-out blocks the SVR gives RMSE {number(validation.block_rmse, unit)}."
     )
+    among = " among the fitted times" if validation.forecasts else ""
     return (
-        f"On unseen {units_held_out(specimens)} ({validation.folds}{ends}): RMSE {number(validation.rmse, unit)}, "
+        f"{forecast_accuracy(result)} "
+        f"On unseen {units_held_out(specimens)}{among} ({validation.folds}{ends}): "
+        f"RMSE {number(validation.rmse, unit)}, "
         f"MAE {number(validation.mae, unit)}, R² {validation.r2:.3f}. "
         f"A linear fit gives RMSE {number(validation.linear_rmse, unit)}.{blocks}"
-    )
+    ).lstrip()

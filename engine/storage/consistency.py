@@ -18,6 +18,7 @@ from svr_lab.engine.svr.noise_level import NoiseLevel
 from svr_lab.engine.svr.preparation import Preparation
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.theory.noise import noise_model
+from svr_lab.engine.validation.forecasts import Forecasts
 from svr_lab.engine.validation.result import Result
 
 
@@ -86,6 +87,20 @@ def _check_result(result: Result) -> None:
         features, categories = len(fit.model.plan.inputs), sum(each.kind == "category" for each in fit.model.inputs)
         for size in validation.log_sizes:
             _check_expansion(size, features if size.centres.shape[1:] == (features,) else features + 1 + categories)
+        if validation.forecasts:
+            _check_forecasts(validation.forecasts, fit.samples)
+
+
+def _check_forecasts(forecasts: Forecasts, samples: Samples) -> None:
+    positive = (forecasts.horizons, forecasts.counts.astype(float), forecasts.reaches, forecasts.freedoms)
+    by_band = (*positive, forecasts.rmse, forecasts.naive_rmse, forecasts.sizes)
+    shaped = _one_each(len(forecasts.horizons), *by_band) and forecasts.scores.ndim == 1
+    filled = shaped and len(forecasts.horizons) > 0 and len(forecasts.scores) > 0
+    sound = filled and _finite(*positive, forecasts.sizes, forecasts.scores) and np.min(positive) > 0
+    _require(sound and (np.diff(forecasts.reaches) > 0).all(), "the forecasts of the past are incomplete")
+    if forecasts.input is not None:
+        known = forecasts.input in range(len(samples.inputs)) and len(np.unique(samples.x[:, forecasts.input])) > 3
+        _require(known, "the forecasts of the past have no time")
 
 
 def _check_samples(samples: Samples) -> None:

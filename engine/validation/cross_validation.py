@@ -17,6 +17,8 @@ from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.tuning.automatic import auto_fit
 from svr_lab.engine.tuning.study import whole_specimens
 from svr_lab.engine.validation.conformal import calibrate
+from svr_lab.engine.validation.forecasting import forecasts_of
+from svr_lab.engine.validation.forecasts import Forecasts
 from svr_lab.engine.validation.gaps import gap_notes, without_gap_errors
 from svr_lab.engine.validation.linear import held_out_linear
 from svr_lab.engine.validation.result import Result
@@ -43,7 +45,7 @@ def validate(fit: Fit, settings: Settings, progress: Progress | None = None) -> 
     used = whole_specimens(table, MOST_ROWS, settings.seed)
     samples, unit = table.take(used), table.target.unit
     folds = split(samples, 10 if len(samples) <= SMALL_TABLE else 5, settings.seed)
-    predicted = _held_out(samples, settings, folds, progress.part(0, 0.8, "Validating"))
+    predicted = _held_out(samples, settings, folds, progress.part(0, 0.7, "Validating"))
     linear = held_out_linear(samples, folds)
     notes = []
     if len(samples) < len(table):
@@ -65,13 +67,16 @@ def validate(fit: Fit, settings: Settings, progress: Progress | None = None) -> 
     scores, log_sizes, freedom = calibrate(fit.model, samples.take(tame), as_if_complete)
     notes += gap_notes(samples, predicted)
 
-    block_rmse = None
+    block_rmse, stage = None, progress.part(0.7, 1, "Forecasting the past")
+    forecasts = forecasts_of(fit, samples, settings, np.isin(np.arange(len(samples)), tame), log_sizes, stage)
     if (times := _correlated_along(samples.take(tame), predicted[tame], linear[tame])) is not None:
-        if samples.times is None:
+        if samples.times is None and forecasts:
+            block_rmse = forecasts.overall_rmse
+        elif samples.times is None:
             part, blocks = samples.take(tame), Folds(time_blocks(times), "blocks")
-            in_blocks = _held_out(part, settings, blocks, progress.part(0.8, 1, "Validating in blocks"))
+            in_blocks = _held_out(part, settings, blocks, progress.part(0.7, 1, "Validating in blocks"))
             block_rmse = _rmse(part, in_blocks)
-        notes.append(_correlation_note(block_rmse, unit))
+        notes.append(_correlation_note(block_rmse, unit, forecasts))
 
     held_out = np.full(len(table), np.nan)
     held_out[used] = predicted
@@ -92,6 +97,7 @@ def validate(fit: Fit, settings: Settings, progress: Progress | None = None) -> 
         int(scored.sum()) - len(tame),
         _r2(samples.take(tame), predicted[tame]),
         gap_factor=gap_factor,
+        forecasts=forecasts,
     )
 
 
@@ -146,7 +152,12 @@ def _correlated_along(samples: Samples, predicted: Floats, linear: Floats) -> Fl
     return places if samples.times is None and follow_each_other(places) else None
 
 
-def _correlation_note(block_rmse: float | None, unit: str) -> str:
+def _correlation_note(block_rmse: float | None, unit: str, forecasts: Forecasts | None) -> str:
+    if forecasts and block_rmse is not None:
+        return (
+            "The noise looks serially correlated, so shuffled folds give the error only among the measured times. "
+            "Beyond them and in long gaps, the intervals assume errors like those of the forecasts of the past."
+        )
     if block_rmse is None:
         return "The noise is serially correlated. The intervals assume a new stretch of time like the blocks held out."
     return (

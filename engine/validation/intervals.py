@@ -1,7 +1,8 @@
 """Prediction intervals at any size.
 
 With many specimens they are conformal. With fewer, Student's t takes over from the scores' own quantile. On a curve of
-few levels, where holding one out doubles a gap, the model's own variance takes over from the scores.
+few levels, where holding one out doubles a gap, the model's own variance takes over from the scores. Beyond the
+ends of a series and in its long gaps, they are at least as wide as forecasts of its past call for.
 """
 
 import math
@@ -13,6 +14,7 @@ from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.validation.conformal import described, local_size
 from svr_lab.engine.validation.gaps import widened_for_gaps
+from svr_lab.engine.validation.horizons import forecast_half_width, horizons_of
 from svr_lab.engine.validation.posterior import Posterior
 from svr_lab.engine.validation.remoteness import Remoteness
 from svr_lab.engine.validation.result import Result
@@ -55,6 +57,12 @@ def interval(
         half_width *= _from_scores(result, validation, described(model, x, scaled, middle), level, readings) ** (
             1 - share
         )
+    if (forecasts := validation.forecasts) and forecasts.input is not None:
+        horizons = horizons_of(result.fit, forecasts.input, x[:, forecasts.input])
+        if len(away := np.flatnonzero(horizons)):
+            rows = described(model, x[away], scaled[away], middle[away])
+            widths = forecast_half_width(forecasts, horizons[away], level, _score_at(validation, level))
+            half_width[away] = np.maximum(half_width[away], widths * _local_size(result, validation, rows))
     half_width = widened_for_gaps(model, x, half_width, level, validation.gap_factor)
     if model.plan.target.knee:
         half_width = np.minimum(half_width, WIDEST_WARPED)
@@ -80,11 +88,16 @@ def _from_scores(result: Result, validation: Validation, rows: Floats, level: fl
     # Scores from whole groups or blocks of time are already those of rows far from the fitted ones.
     if samples.groups is None and samples.times is None:
         factors = remoteness(rows[:, :features])
-    # A trend in the errors is not followed beyond the rows that showed it.
-    rows[:, : features + 1] = np.clip(rows[:, : features + 1], remoteness.low, remoteness.high)
     own = min(model.plan.noise.within / model.plan.target.step / (root_mean_square(validation.scores) or 1.0), 1.0)
     factors = np.sqrt(factors**2 - own**2 * (1 - 1 / readings))
-    return _score_at(validation, level) * factors * local_size(model, validation.log_sizes, rows)
+    return _score_at(validation, level) * factors * _local_size(result, validation, rows)
+
+
+def _local_size(result: Result, validation: Validation, rows: Floats) -> Floats:
+    """A trend in the errors is not followed beyond the rows that showed it."""
+    remoteness, rows = Remoteness.of(result.fit), rows.copy()
+    rows[:, : len(remoteness.low)] = np.clip(rows[:, : len(remoteness.low)], remoteness.low, remoteness.high)
+    return local_size(result.fit.model, validation.log_sizes, rows)
 
 
 def _score_at(validation: Validation, level: float) -> float:

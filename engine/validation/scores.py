@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from svr_lab.engine.arrays import Floats
 from svr_lab.engine.solvers.expansion import Expansion
+from svr_lab.engine.validation.forecasts import Forecasts
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,3 +36,5 @@ class Validation:
     tame_r2: float = 0.0
     # The error variance that filled cells add to a row, as a multiple of what the model expects of them.
     gap_factor: float = 1.0
+    # For a series. All else is about rows that lie among the fitted ones.
+    forecasts: Forecasts | None = None

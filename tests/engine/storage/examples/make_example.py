@@ -40,6 +40,7 @@ def example_project():
     )
     pinned = tuple(replace(planned_project(kernel).result, name=name) for name, kernel in KERNELS.items())
     pinned += (replace(fitted_project(gappy_dataset()).result, name="gaps"),)
+    pinned += (replace(series(), name="series"),)
     batch = Batch(("y",), "x", (replace(standard_curve(), name="assay"),))
     columns = (replace(dataset.table.columns[0], formula="2 * t"), *dataset.table.columns[1:])
     dataset = replace(dataset, table=replace(dataset.table, columns=columns), test_rows=frozenset({3}))
@@ -55,10 +56,20 @@ def standard_curve():
     return fitted_project(Dataset(table, Roles("y", ("x",))), validated=True).result
 
 
+def series():
+    """A trend and a cycle, with forecasts of the past."""
+    month = np.arange(48.0)
+    y = month / 10 + np.sin(np.pi * month / 3) + 0.1 * np.random.default_rng(0).normal(size=len(month))
+    table = Table.of_numbers({"month": month, "y": y})
+    return fitted_project(Dataset(table, Roles("y", ("month",))), validated=True).result
+
+
 def answers(project):
     found = {"interval": np.ravel(interval(project.result, project.result.fit.samples.x[:4] + 0.01, 0.8)).tolist()}
     batch = project.batch.results if project.batch else ()
     found |= {f"{each.name} interval": np.ravel(interval(each, np.array([[0.5]]), 0.95)).tolist() for each in batch}
+    for each in (each for each in project.pinned if each.name == "series"):
+        found["forecast interval"] = np.ravel(interval(each, np.array([[52.0], [90.0]]), 0.95)).tolist()
     for result in (project.result, *project.pinned, *batch):
         x = result.fit.samples.x[:4].copy()
         x[:, 0] += 0.01
