@@ -5,11 +5,14 @@ import math
 from svr_lab.engine.data.design import with_specimens
 from svr_lab.engine.data.specimens import NOUNS, Specimens
 from svr_lab.engine.kernels.linear import Linear
+from svr_lab.engine.svr.cycles import has_cycles
 from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.svr.plan import Plan
 from svr_lab.engine.svr.settings import Direction
 from svr_lab.engine.validation.result import Result
 from svr_lab.engine.wording import number
+
+LONGEST_SHAPE = 24
 
 
 def specimens_of(result: Result) -> Specimens:
@@ -26,14 +29,17 @@ def units_held_out(specimens: Specimens) -> str:
 
 
 def shape_name(plan: Plan) -> str:
-    """The kernel's label, unless a warp under it makes that misleading."""
+    """The kernel's label, unless a warp under it makes that misleading, or it is too long a sum to read."""
     first, *others = plan.kernel.terms
     labels = [" × ".join(term.label for term in product) for product in plan.kernel.products]
     if any(each.width for each in plan.inputs):
         labels[0] = "S-curve" if isinstance(first, Linear) else f"{labels[0]} on an S-curve"
     elif isinstance(first, Linear) and not others and any(each.knee for each in (*plan.inputs, plan.target)):
         return "Line on a log scale"
-    return " + ".join(dict.fromkeys(labels))
+    if has_cycles(plan):
+        return "Trend and cycles" if len(set(plan.owners)) == 1 else "Sum with cycles"
+    label = " + ".join(dict.fromkeys(labels))
+    return label if len(label) <= LONGEST_SHAPE or len(labels) == 1 else "Sum of terms"
 
 
 def directions(fit: Fit) -> dict[str, Direction]:

@@ -27,7 +27,8 @@ FEW_ROWS = 300
 class Shown:
     """What the plots hold. `along` is the input on the x axis, and `span` the part of it that is in view.
 
-    With `log_x` None, that axis has the scale that suits the input.
+    With `log_x` None, that axis has the scale that suits the input. The curve goes on for `ahead` past the last row,
+    as a forecast with its interval.
     """
 
     along: int = 0
@@ -39,6 +40,7 @@ class Shown:
     truth: bool = True
     interval: bool = False
     movable_points: bool = False
+    ahead: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,10 +90,13 @@ def fit_figures(result: Result, dataset: Dataset | None = None, shown: Shown | N
     samples, several = fit.samples, len(fit.samples.inputs) > 1
     x, x_axis = samples.x[:, shown.along], input_axis(result, shown.along, shown.span)
     x_axis = x_axis if shown.log_x is None else replace(x_axis, log=shown.log_x)
-    cut = slice_along(fit, shown.along, shown.span, x_axis)
-    bounds, notes = _interval(result, cut) if shown.interval else ([], ())
+    last = float(np.nanmax(x))
+    span = shown.span or ((float(np.nanmin(x)), last + shown.ahead) if shown.ahead else None)
+    cut = slice_along(fit, shown.along, span, x_axis)
+    future = (cut.x > last) & bool(shown.ahead)
+    bounds, notes = _interval(result, cut, future | shown.interval)
 
-    layers = _tube(cut, 0.0, "ε-tube", TUBE_HANDLE) if shown.tube else []
+    layers = _tube(cut, 0.0, "ε-tube", TUBE_HANDLE, ~future) if shown.tube else []
     if several:
         moved = np.interp(x, cut.x, cut.middle) + fit.residuals
         kinds = [Kind(label="Rows, moved to the slice"), *special_kinds(fit)]
@@ -109,9 +114,9 @@ def fit_figures(result: Result, dataset: Dataset | None = None, shown: Shown | N
     over = [layer for layer in layers if isinstance(layer, Points) and len(samples) <= FEW_ROWS]
     under = [layer for layer in layers if layer not in over]
     y_axis = axis(samples.target) if several else target_axis(result)  # a moved row can be negative
-    curve = Figure(x_axis, y_axis, (*under, *bounds, *_curve(cut), *over), title)
+    curve = Figure(x_axis, y_axis, (*under, *bounds, *_curve(cut, future), *over), title)
 
-    around = _tube(cut, cut.middle, "", "") if shown.tube and not several else []
+    around = _tube(cut, cut.middle, "", "", ~future) if shown.tube and not several else []
     unlabelled = [replace(kind, label="") for kind in _kinds(fit, shown.support)]
     known = None if samples.censoring is None else samples.tells_against(fit.fitted)
     scatter = row_points(x, fit.residuals, samples.rows, _point_size(samples), unlabelled, known)
@@ -174,22 +179,29 @@ def _strokes(fit: Fit, x: Floats, shown: Shown) -> list[Layer]:
     return layers
 
 
-def _tube(cut: Slice, baseline: Floats | float, label: str, handle: str) -> list[Layer]:
-    lower, upper = cut.lower - baseline, cut.upper - baseline
+def _tube(cut: Slice, baseline: Floats | float, label: str, handle: str, where: Bools) -> list[Layer]:
+    """It is left off a forecast, where it would pass for an interval."""
+    x, lower, upper = cut.x[where], (cut.lower - baseline)[where], (cut.upper - baseline)[where]
     if cut.discrete:
-        return [Stems(cut.x, lower, upper, label=label, tone="blue")]
-    edges = [Line(cut.x, edge, width=1, tone="sky", handle=handle) for edge in (lower, upper) if handle]
-    return [Band(cut.x, lower, upper, label=label, tone="blue"), *edges]
+        return [Stems(x, lower, upper, label=label, tone="blue")]
+    edges = [Line(x, edge, width=1, tone="sky", handle=handle) for edge in (lower, upper) if handle]
+    return [Band(x, lower, upper, label=label, tone="blue"), *edges] if len(x) else []
 
 
-def _curve(cut: Slice) -> list[Layer]:
+def _curve(cut: Slice, future: Bools) -> list[Layer]:
     if cut.discrete:
         return [Points(cut.x, cut.middle, "square", 9, label="Fit", tone="blue")]
     layers: list[Layer] = [Line(cut.x, _only(cut.middle, ~cut.beyond), label="Fit", tone="blue")]
-    if cut.beyond.any():
-        joined = np.convolve(cut.beyond, np.ones(3), "same") > 0
-        layers.append(Line(cut.x, _only(cut.middle, joined), "dotted", label="Extrapolation", tone="blue"))
+    if (outside := cut.beyond & ~future).any():
+        layers.append(Line(cut.x, _only(cut.middle, _joined(outside)), "dotted", label="Extrapolation", tone="blue"))
+    if future.any():
+        layers.append(Line(cut.x, _only(cut.middle, _joined(future)), label="Forecast", tone="green"))
     return layers
+
+
+def _joined(stretch: Bools) -> Bools:
+    """With a point more at each end, so that its line meets the next."""
+    return np.convolve(stretch, np.ones(3), "same") > 0
 
 
 def _only(values: Floats, where: Bools) -> Floats:
@@ -205,18 +217,18 @@ def _truth(dataset: Dataset | None, cut: Slice) -> list[Layer]:
     return [Line(cut.x, function(cut.rows), "dashed", 1.5, label="True function", tone="green")]
 
 
-def _interval(result: Result, cut: Slice) -> tuple[list[Layer], tuple[str, ...]]:
+def _interval(result: Result, cut: Slice, where: Bools) -> tuple[list[Layer], tuple[str, ...]]:
     """Lines and no shading, so that nobody takes it for the tube."""
-    if result.validation is None:
+    if result.validation is None or not where.any():
         return [], ()
     try:
-        bounds = interval(result, cut.rows, INTERVAL_LEVEL)
+        x, bounds = cut.x[where], interval(result, cut.rows[where], INTERVAL_LEVEL)
     except Refusal as refusal:
         return [], (str(refusal),)
     label = f"{INTERVAL_LEVEL:.0%} prediction interval"
     if cut.discrete:
-        return [Points(cut.x, bound, "cross", label=label, tone="purple") for bound in bounds], ()
-    return [Line(cut.x, bound, "dashed", 1.5, label=label, tone="purple") for bound in bounds], ()
+        return [Points(x, bound, "cross", label=label, tone="purple") for bound in bounds], ()
+    return [Line(x, bound, "dashed", 1.5, label=label, tone="purple") for bound in bounds], ()
 
 
 def _left_out(dataset: Dataset | None) -> list[Points]:

@@ -1,17 +1,22 @@
 """The model along one input, with the others held at typical values."""
 
+import sys
 from dataclasses import dataclass
 
 import numpy as np
 
 from svr_lab.engine.arrays import Bools, Floats
 from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.data.time_spans import period_unit
 from svr_lab.engine.figures.extent import even_values
 from svr_lab.engine.figures.figure import Axis
+from svr_lab.engine.svr.cycles import cycles_of
 from svr_lab.engine.svr.fit import Fit
+from svr_lab.engine.svr.model import Model
 
 GRID_SIZES = (301, 901, 2701)
 SMOOTH_ENOUGH = 0.01  # the second differences of the curve, over the target's range
+POINTS_TO_A_CYCLE, MOST_POINTS = 24, 8001
 OWN_GRID_SIZE = 101
 ROWS_FOR_TYPICAL = 20_000
 
@@ -44,22 +49,29 @@ def typical_row(samples: Samples) -> Floats:
     return row
 
 
+def rows_along(samples: Samples, along: int, values: Floats) -> Floats:
+    """Typical rows, but for these values of one input."""
+    rows = np.tile(typical_row(samples), (len(values), 1))
+    rows[:, along] = values
+    return rows
+
+
 def slice_along(fit: Fit, along: int = 0, span: tuple[float, float] | None = None, axis: Axis | None = None) -> Slice:
     """Over `span`, or else the data's range, on a grid that is even on the axis and shows every wiggle."""
     samples, model = fit.samples, fit.model
     values = samples.known(along)
     low, high = values.min(), values.max()
-    typical, discrete = typical_row(samples), samples.inputs[along].kind == "category"
+    discrete = samples.inputs[along].kind == "category"
     start, end = span or (low, high)
     axis = axis or Axis()
     if axis.log and not axis.knee and start <= 0:
         start, axis = (values[values > 0].min(), axis) if min(end, high) > 0 else (start, Axis())
     further = np.empty(0) if discrete else _own_grid(fit, along, start, end)
-    for size in GRID_SIZES:
-        even = np.unique(values) if discrete else even_values(start, end, size, axis)
+    needed = points_for_cycles(fit.model, along, end - start)
+    for size in [size for size in GRID_SIZES if size >= needed] or [needed]:
+        even = np.unique(values) if discrete else _even_grid(start, end, size, axis)
         x = np.union1d(even, further) if len(further) else even
-        rows = np.tile(typical, (len(x), 1))
-        rows[:, along] = x
+        rows = rows_along(samples, along, x)
         lower, middle, upper = model.tube(rows)
         steps = middle[np.searchsorted(x, even)] if len(further) else middle
         if discrete or np.abs(np.diff(steps, 2)).max() <= SMOOTH_ENOUGH * np.ptp(samples.y):
@@ -71,6 +83,21 @@ def slice_along(fit: Fit, along: int = 0, span: tuple[float, float] | None = Non
         ratio = np.interp(x, values[order], samples.errors[order]) / np.median(samples.errors)
         lower, upper = middle - model.plan.epsilon * ratio, middle + model.plan.epsilon * ratio
     return Slice(x, rows, lower, middle, upper, ratio, (x < low) | (x > high), discrete)
+
+
+def points_for_cycles(model: Model, along: int, length: float) -> int:
+    """How many even points it takes to show every cycle over this length of an input."""
+    periods = [part.period for part in cycles_of(model) if part.inputs == (along,)]
+    turns = length / (min(periods) * period_unit(model.inputs[along])) if periods else 0
+    return int(min(POINTS_TO_A_CYCLE * turns, sys.maxsize)) + 1
+
+
+def _even_grid(start: float, end: float, size: int, axis: Axis) -> Floats:
+    """With too many cycles to draw, the points are scattered over the phases, or they would trace a false slow wave."""
+    grid = even_values(start, end, min(size, MOST_POINTS), axis)
+    if size > MOST_POINTS:
+        grid[1:-1] += np.diff(grid)[1:] * np.random.default_rng(0).uniform(size=len(grid) - 2)
+    return grid
 
 
 def _own_grid(fit: Fit, along: int, start: float, end: float) -> Floats:

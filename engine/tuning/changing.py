@@ -7,8 +7,11 @@ from typing import Any
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.kernels import KINDS, SETTING_LABELS
-from svr_lab.engine.svr.settings import Direction, Settings
-from svr_lab.engine.tuning.given import SEARCHED, open_kernels
+from svr_lab.engine.svr.settings import Direction, Settings, TermKind
+from svr_lab.engine.tuning.given import SEARCHED, may_sum_terms, open_kernels
+
+Terms = tuple[tuple[TermKind, str, bool], ...]
+Periods = tuple[tuple[str, float], ...]
 
 
 def changed_settings(settings: Settings, **changes: Any) -> Settings:
@@ -21,8 +24,11 @@ def changed_settings(settings: Settings, **changes: Any) -> Settings:
     if "kernel" in changes and changes["kernel"] != settings.kernel:
         name = changes["kernel"] or SEARCHED[0]  # auto chooses among kernels that have just its settings
         dropped |= {field: None for field in SETTING_LABELS if field not in getattr(KINDS.get(name), "settings", ())}
+    if changes.get("scale") is False or changes.get("kernel") not in (None, *SEARCHED):
+        dropped |= {"terms": (), "periods": ()}
     changed = replace(settings, **(dropped | changes))
     open_kernels(changed)
+    may_sum_terms(changed)
     return changed
 
 
@@ -35,6 +41,17 @@ def with_direction(
         asked = dict.fromkeys(inputs, asked.pop("")) | asked
     asked.pop(name, None)
     return tuple(sorted((asked | {name: direction} if direction else asked).items()))
+
+
+def with_term(terms: Terms, kind: TermKind, name: str, kept: bool | None) -> Terms:
+    """The terms with one of them kept or removed. None puts it on auto."""
+    others = [term for term in terms if term[:2] != (kind, name)]
+    return tuple(sorted(others if kept is None else [*others, (kind, name, kept)]))
+
+
+def with_cycles(name: str, lengths: Sequence[float]) -> Periods:
+    """Just these cycles along an input, or "" for the one that is time. No lengths means no cycle."""
+    return tuple((name, length) for length in sorted(set(lengths))) or (("", 0.0),)
 
 
 def ordered_inputs(dataset: Dataset) -> list[str]:
@@ -56,15 +73,28 @@ def settings_for_target(settings: Settings, before: Dataset | Samples, after: Da
     that now decides the matter.
     """
     if _target(before) != _target(after):
-        settings = replace(settings, epsilon=None, range=None, monotone=(), proportional=None)
+        settings = replace(settings, epsilon=None, range=None, monotone=(), proportional=None, terms=(), periods=())
     roles, ordered, numeric = after.roles, ordered_inputs(after), numeric_columns(after)
+    same_inputs = _inputs(before) == roles.inputs  # otherwise another of them may now be time
     return replace(
         settings,
         monotone=tuple(pair for pair in settings.monotone if (pair[0] in ordered if pair[0] else ordered)),
         log=tuple(name for name in settings.log if name in numeric),
+        terms=tuple(term for term in settings.terms if _applies(*term[:2], roles.inputs)),
+        periods=tuple(
+            pair for pair in settings.periods if (pair[0] in ordered if pair[0] else same_inputs or not pair[1])
+        ),
         specimens=None if roles.group or roles.time else settings.specimens,
         proportional=None if roles.errors else settings.proportional,
     )
+
+
+def _applies(kind: TermKind, name: str, inputs: Sequence[str]) -> bool:
+    return name in inputs if kind == "effect" else kind == "line" or len(inputs) > 1
+
+
+def _inputs(data: Dataset | Samples) -> tuple[str, ...]:
+    return tuple(heading.name for heading in data.inputs) if isinstance(data, Samples) else data.roles.inputs
 
 
 def _target(data: Dataset | Samples) -> tuple[str, str]:

@@ -3,6 +3,7 @@
 from svr_lab.engine import __version__
 from svr_lab.engine.insight.comparison import COLUMNS, comparison_row
 from svr_lab.engine.insight.findings import specimens_of, units_held_out
+from svr_lab.engine.insight.forecast_errors import TABLE_HEADER, forecast_accuracy, forecast_method, forecast_table
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.storage.project import Project
 from svr_lab.engine.storage.report.blocks import Block, Bullets, Command, Grid, Paragraph, Report, Section
@@ -49,7 +50,10 @@ def _overview(result: Result) -> str:
     if validation is None:
         return text
     units, error = units_held_out(specimens_of(result)), number(validation.rmse, samples.target.unit)
-    return f"{text} On {units} that it had not seen, its RMS error is {error}."
+    among = " among the fitted times" if validation.forecasts else ""
+    return (
+        f"{text} On {units}{among} that it had not seen, its RMS error is {error}. {forecast_accuracy(result)}".strip()
+    )
 
 
 def _validation(result: Result) -> list[Block]:
@@ -62,7 +66,7 @@ def _validation(result: Result) -> list[Block]:
     scores = {
         f"RMSE on {unseen}": validation.rmse,
         f"Mean absolute error on {unseen}": validation.mae,
-        "RMSE on held-out blocks": validation.block_rmse,
+        "RMSE on held-out blocks": None if validation.forecasts else validation.block_rmse,
         f"RMSE of a linear fit on {unseen}": validation.linear_rmse,
     }
     rows = (
@@ -71,7 +75,11 @@ def _validation(result: Result) -> list[Block]:
         ("RMSE on the fitted rows", training),
     )
     how = f"Cross-validation used {validation.folds}. Neither a fit nor its tuning saw the rows it was judged on."
-    return [Paragraph(how), Grid(("Measure", "Value"), rows), Bullets(validation.notes)]
+    blocks: list[Block] = [Paragraph(how), Grid(("Measure", "Value"), rows)]
+    if forecasts := validation.forecasts:
+        ahead = f"Those errors hold only among the fitted times. {forecast_method(forecasts)}"
+        blocks += [Paragraph(ahead), Grid(TABLE_HEADER, forecast_table(forecasts, unit))]
+    return [*blocks, Bullets(validation.notes)]
 
 
 def _pinned(project: Project, result: Result) -> list[Block]:

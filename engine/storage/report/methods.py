@@ -6,6 +6,8 @@ import numpy as np
 
 from svr_lab.engine import __version__
 from svr_lab.engine.insight.findings import shape_name
+from svr_lab.engine.insight.forecast_errors import forecast_accuracy, forecast_method
+from svr_lab.engine.insight.terms import by_size, is_sum, name_of, terms_of
 from svr_lab.engine.kernels import SETTING_LABELS
 from svr_lab.engine.kernels.kernel import Kernel, Term
 from svr_lab.engine.storage.report.blocks import Block, Bullets, Grid, Paragraph
@@ -42,6 +44,9 @@ def settings_blocks(result: Result) -> list[Block]:
         ("Support vectors", f"{int(fit.support.sum()):,} of {len(fit.samples):,}", "result"),
     ]
     blocks: list[Block] = [Grid(("Setting", "Value", "Origin"), tuple(rows)), Bullets((*plan.reasons, *fit.notes))]
+    if is_sum(terms := terms_of(fit.model)):
+        sized = ((name_of(each.part, fit.samples.inputs), number(each.size, unit)) for each in by_size(fit, terms))
+        blocks.append(Grid(("Term", "Standard deviation over the rows"), tuple(sized)))
     if len(scales := _input_scales(fit)) > MOST_SCALES:
         blocks.append(Grid(("Input", "Factor after standardising"), tuple(scales)))
     return blocks
@@ -188,7 +193,9 @@ def _validation(result: Result) -> str:
     if (found := result.validation) is None:
         return "The model was not cross-validated."
     unit = result.fit.samples.target.unit
+    ahead = f" {forecast_method(found.forecasts)} {forecast_accuracy(result)}" if found.forecasts else ""
     return (
         f"Cross-validation in {found.folds}, with no tuning on held-out data, gave an RMSE of "
         f"{number(found.rmse, unit)} (R² = {found.r2:.3f}), against {number(found.linear_rmse, unit)} for a linear fit."
+        f"{ahead}"
     )

@@ -6,8 +6,10 @@ import numpy as np
 
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.insight.fit_figures import Shown, fit_figures, predicted_against_measured
+from svr_lab.engine.insight.future import future_of
 from svr_lab.engine.insight.importance import importance_figure, input_importance
 from svr_lab.engine.insight.residual_checks import quantile_figure
+from svr_lab.engine.insight.term_figures import term_figures
 from svr_lab.engine.insight.tube import tube_of
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.storage.report.blocks import Picture
@@ -33,6 +35,7 @@ def pictures(result: Result, dataset: Dataset, progress: Progress) -> list[Pictu
         ]
     else:
         made = [Picture(figures.curve, f"The fit. {TUBE_CAVEAT}", 100)]
+    made += [*_forecast(result, dataset), *_terms(result, progress)]
     made.append(Picture(figures.residuals, f"Measured minus fitted, against {name}.", 60))
     if validation and np.isfinite(validation.held_out).any():
         held_out = predicted_against_measured(fit, validation.held_out)
@@ -49,3 +52,21 @@ def pictures(result: Result, dataset: Dataset, progress: Progress) -> list[Pictu
         Picture(replace(each.figure, title=""), f"Figure {number}. {each.caption}", each.height)
         for number, each in enumerate(made, 1)
     ]
+
+
+def _forecast(result: Result, dataset: Dataset) -> list[Picture]:
+    if (future := future_of(result.fit)) is None:
+        return []
+    shown = Shown(future.input, tube=False, support=False, slacks=False, ahead=future.usual)
+    others = ", the other inputs at typical values" if len(result.fit.samples.inputs) > 1 else ""
+    caption = f"The forecast for {future.horizons[future.usual]} past the last row{others}."
+    return [Picture(fit_figures(result, dataset, shown).curve, caption, 80)]
+
+
+def _terms(result: Result, progress: Progress) -> list[Picture]:
+    if (terms := term_figures(result, progress)) is None:
+        return []
+    first, *others = terms.plots
+    made = [Picture(first, f"{first.title}. {terms.caption}", 50)]
+    made += [Picture(plot, f"{plot.title}, on the same scale.", 50) for plot in others]
+    return [*made, Picture(terms.sizes, f"{terms.sizes.title}, by standard deviation.")] if terms.sizes else made
