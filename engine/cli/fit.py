@@ -13,6 +13,7 @@ from svr_lab.engine.cli.plain_json import plain_json
 from svr_lab.engine.cli.reading import add_reading_arguments, read_options
 from svr_lab.engine.cli.recipes import add_noise_arguments, noise_spec
 from svr_lab.engine.cli.terminal import terminal_progress
+from svr_lab.engine.cli.terms import add_term_arguments, term_changes
 from svr_lab.engine.cli.writing import add_force_argument
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.reading import read_table
@@ -68,6 +69,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     settings.add_argument("--tol", type=float, metavar="T", help="the largest violation of optimality allowed")
     settings.add_argument("--seed", type=int, metavar="S", help="for folds and subsamples (default 0)")
     add_assumption_arguments(parser)
+    add_term_arguments(parser)
     add_noise_arguments(parser)
     add_reading_arguments(parser)
 
@@ -81,6 +83,7 @@ def run(args: argparse.Namespace) -> None:
     with terminal_progress() as progress:
         project = _project(args, progress.part(0, 0.1, "Reading"))
         changes |= column_assumptions(args, project.dataset, project.settings)
+        changes |= term_changes(args, project.dataset, project.settings)
         dataset, settings = project.dataset, changed_settings(project.settings, **changes)
         if not args.inputs and _newly_needs_constants(project.settings, settings):
             dataset = replace(dataset, roles=with_constants(dataset.table, dataset.roles))

@@ -2,9 +2,15 @@
 
 from typing import Any
 
+from svr_lab.engine.data.time_spans import period_unit
 from svr_lab.engine.insight import findings, summary
+from svr_lab.engine.insight.forecast_errors import forecasts_in
+from svr_lab.engine.insight.terms import by_size, is_sum, name_of, terms_of
+from svr_lab.engine.svr.parts import Part
 from svr_lab.engine.validation.result import Result
 from svr_lab.engine.wording import number
+
+MOST_TERMS = 12
 
 
 def facts(result: Result) -> dict[str, Any]:
@@ -16,6 +22,7 @@ def facts(result: Result) -> dict[str, Any]:
         "inputs": [heading.name for heading in fit.samples.inputs],
         "kernel": plan.kernel.name,
         "shape": findings.shape_name(plan),
+        "terms": _terms(result),
         **plan.kernel.setting_values,
         "C": plan.C,
         "epsilon": plan.epsilon,
@@ -35,7 +42,39 @@ def facts(result: Result) -> dict[str, Any]:
         "fit_seconds": fit.seconds,
         "training_rmse": fit.rmse,
         **{f"validation_{score}": getattr(result.validation, score, None) for score in scores},
+        "forecasts": _forecasts(result),
         "reasons": list(plan.reasons),
+    }
+
+
+def _terms(result: Result) -> list[dict[str, Any]]:
+    inputs = result.fit.samples.inputs
+    return [
+        {
+            "name": name_of(term.part, inputs),
+            "kind": term.part.kind,
+            "inputs": [inputs[index].name for index in term.part.inputs],
+            "period": term.part.period or None,
+            "size": term.size,
+        }
+        for term in by_size(result.fit, terms_of(result.fit.model))
+    ]
+
+
+def _forecasts(result: Result) -> dict[str, Any] | None:
+    if (found := forecasts_in(result)) is None:
+        return None
+    columns = {
+        "horizon": (found.horizons / period_unit(found.time)).tolist(),
+        "forecasts": found.counts.tolist(),
+        "rmse": found.rmse.tolist(),
+        "naive_rmse": found.naive_rmse.tolist(),
+    }
+    return {
+        "time": None if found.input is None else found.time.name,
+        "origins": found.origins,
+        "rmse": found.overall_rmse,
+        "by_horizon": [dict(zip(columns, band, strict=True)) for band in zip(*columns.values(), strict=True)],
     }
 
 
@@ -63,9 +102,21 @@ def lines(result: Result) -> list[str]:
     listed = ", ".join(f"{name} = {number(value)}" for name, value in values.items())
     shape, kernel = findings.shape_name(plan), f"{plan.kernel.label} kernel"
     named = kernel if shape == plan.kernel.label else f"{shape} ({kernel})"
+    terms = terms_of(result.fit.model)
     return [
         f"{named}, {listed}, ε = {number(plan.epsilon, unit)}, {plan.slack}-norm slack",
+        *([_terms_line(result, terms)] if is_sum(terms) else []),
         summary.headline(result),
         *([summary.accuracy(result)] if result.validation else []),
         *plan.reasons,
     ]
+
+
+def _terms_line(result: Result, terms: list[Part]) -> str:
+    samples = result.fit.samples
+    sized = [
+        f"{name_of(term.part, samples.inputs)} ± {number(term.size, samples.target.unit, 2)}"
+        for term in by_size(result.fit, terms)
+    ]
+    more = f"; {len(sized) - MOST_TERMS:,} more" if len(sized) > MOST_TERMS else ""
+    return f"Terms: {'; '.join(sized[:MOST_TERMS])}{more}."
