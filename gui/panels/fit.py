@@ -1,5 +1,7 @@
 """The Fit panel: the SVR's settings, each fixed by the user or chosen from the data."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout, QWidget
 
 from svr_lab.engine.insight.findings import shape_name
@@ -8,6 +10,7 @@ from svr_lab.engine.svr.plan import Plan
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.gui.document import Document
 from svr_lab.gui.panels.assumptions import Assumptions
+from svr_lab.gui.panels.terms import Terms
 from svr_lab.gui.widgets.choice import Choice, with_auto
 from svr_lab.gui.widgets.form import Form
 from svr_lab.gui.widgets.message import Message
@@ -48,7 +51,7 @@ class FitPanel(QWidget):
         self.solver = Choice("Solver", "Both give the same checked optimum; the QP is far slower", SOLVERS)
         self.scale = QCheckBox("Standardise the data")
         self.scale.setToolTip("Makes the fit independent of units. Without it, C, γ and ε mean what they do in LIBSVM.")
-        self.message, self.assumptions = Message(), Assumptions(document)
+        self.message, self.terms, self.assumptions = Message(), Terms(document), Assumptions(document)
         self.all_auto = button("All auto", "Choose every setting from the data", document.reset_settings)
         self.stop = button("Stop", "Stop the search, and keep the best fit so far (Esc)", document.stop)
 
@@ -69,15 +72,20 @@ class FitPanel(QWidget):
         column.setContentsMargins(0, 0, 0, 0)
         column.addLayout(heading)
         column.addWidget(body)
-        column.addWidget(self.assumptions)
+        folds = QVBoxLayout()
+        folds.setSpacing(2)
+        folds.addWidget(self.terms)
+        folds.addWidget(self.assumptions)
+        column.addLayout(folds)
 
         self.kernel.edited.connect(lambda name: document.change_settings(kernel=name))
         self.loss.edited.connect(self._choose_loss)
         self.solver.edited.connect(lambda name: document.change_settings(solver=name))
         self.scale.clicked.connect(lambda on: document.change_settings(scale=on))
         for field, parameter in self.numbers.items():
-            parameter.edited.connect(lambda value, field=field: document.change_settings(**{field: value}))
+            parameter.edited.connect(partial(self._set_number, field))
             parameter.refused.connect(self.message.say)
+        self.terms.refused.connect(self.message.say)
         self.assumptions.refused.connect(self.message.say)
         document.edited.connect(self.message.clear)
         document.setting_refused.connect(self.message.say)
@@ -85,6 +93,12 @@ class FitPanel(QWidget):
         document.result_changed.connect(self._show)
         document.fitter.search_lane.busy_changed.connect(self.stop.setEnabled)
         self._show()
+
+    def _set_number(self, field: str, value: float | None) -> None:
+        """By itself a given γ asks for one plain kernel, so on a sum the terms are kept in the same edit."""
+        result = self._document.result
+        is_of_a_sum = field == "gamma" and value is not None and result and _is_sum(result.fit.model.plan)
+        self._document.change_settings(**{field: value}, **(self.terms.holding() if is_of_a_sum else {}))
 
     def _choose_loss(self, loss: int | str | None) -> None:
         if loss == "nu":
@@ -95,7 +109,7 @@ class FitPanel(QWidget):
     def _show(self) -> None:
         settings, result = self._document.settings, self._document.result
         plan = result.fit.model.plan if result else None
-        kernel = plan.kernel if plan and not settings.kernel else KINDS[settings.kernel or "rbf"]
+        kernel = plan.kernel.terms[0] if plan and not settings.kernel else KINDS[settings.kernel or "rbf"]
         self.kernel.set_options(with_auto(KERNEL_LABELS, None if settings.kernel or not plan else shape_name(plan)))
         self.kernel.set_value(settings.kernel)
         loss = settings.slack if settings.nu is None else "nu"
@@ -116,7 +130,11 @@ class FitPanel(QWidget):
             parameter.set_value(_chosen(plan, field) if given is None else given, auto=given is None)
 
 
+def _is_sum(plan: Plan) -> bool:
+    return len(plan.kernel.terms) > 1
+
+
 def _chosen(plan: Plan | None, field: str) -> float | None:
     if plan is None:
         return None
-    return plan.kernel.setting_values.get(field) if field in SETTING_LABELS else getattr(plan, field)
+    return plan.kernel.terms[0].setting_values.get(field) if field in SETTING_LABELS else getattr(plan, field)

@@ -2,14 +2,16 @@
 
 from PySide6.QtWidgets import QGridLayout, QTabWidget, QWidget
 
+from svr_lab.engine.insight.forecast_errors import forecasts_in
 from svr_lab.gui.document import Document
+from svr_lab.gui.views.diagnostics_forecasts import ForecastsPane
 from svr_lab.gui.views.diagnostics_plots import ContourPane, ImportancePane, MeasuredPane, QuantilePane, ResidualPane
 from svr_lab.gui.views.diagnostics_suspects import SuspectsPane
 from svr_lab.gui.views.diagnostics_sweeps import EpsilonPane, MapPane
 
 
 class DiagnosticsView(QTabWidget):
-    """Three pages, of which only the visible one does any work."""
+    """Several pages, of which only the visible one does any work."""
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -30,6 +32,17 @@ class DiagnosticsView(QTabWidget):
         )
         settings.setRowStretch(0, 2)
         settings.setRowStretch(1, 3)
+        self._document, self.forecasts = document, ForecastsPane(document)
+        self._add_page("Forecasts", "How the error of a series' forecasts grows with the horizon", [[self.forecasts]])
+        self._forecasts_page = self.count() - 1
+        self.setTabVisible(self._forecasts_page, False)
+        document.result_changed.connect(self._offer_forecasts)
+        self._offer_forecasts()
+
+    def _offer_forecasts(self) -> None:
+        """The page stays while a changed fit waits for its validation."""
+        if (result := self._document.result) is None or result.validation:
+            self.setTabVisible(self._forecasts_page, bool(result and forecasts_in(result)))
 
     def _add_page(self, name: str, tip: str, rows: list[list[QWidget]]) -> QGridLayout:
         page = QWidget()

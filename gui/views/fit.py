@@ -2,16 +2,19 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton, QSplitter, QStackedWidget, QVBoxLayout, QWidget
 
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.figures.figure import Figure
 from svr_lab.engine.insight import summary
 from svr_lab.engine.insight.fit_figures import TUBE_HANDLE, FitFigures, Shown, data_figure, fit_figures
+from svr_lab.engine.insight.future import Future, future_of
 from svr_lab.engine.insight.importance import leading_inputs
+from svr_lab.engine.insight.term_figures import drawn_parts
 from svr_lab.engine.insight.unknowns import own_unknown_count
 from svr_lab.engine.validation.result import Result
 from svr_lab.engine.wording import count
@@ -19,6 +22,7 @@ from svr_lab.gui.document import Document
 from svr_lab.gui.jobs import Job, Lane
 from svr_lab.gui.plots.canvas import Pointer
 from svr_lab.gui.plots.plot import Plot
+from svr_lab.gui.views.fit_terms import TermsPane
 from svr_lab.gui.views.linking import link_selection
 from svr_lab.gui.views.point_editor import PointEditor
 from svr_lab.gui.widgets.choice import Choice
@@ -49,10 +53,12 @@ class FitView(QWidget):
         self._unpainted: Result | None = None
         self._asked: Result | None = None
         self._along_is_set = False
+        self._future: Future | None = None
         self.curve, self.residuals = Plot("The fit"), Plot("Residuals")
         self.agreement, self.held_out = Plot("Predicted against measured"), Plot("Held-out against measured")
         self.held_out.canvas.placeholder = "Predictions for left-out rows appear here once the fit is validated."
         self._plots = (self.curve, self.residuals, self.agreement, self.held_out)
+        self.terms = TermsPane(document)
         self.message = Message()
         self.footer = plain_label(wrap=True)
         self.footer.setAccessibleName("Accuracy on unseen rows")
@@ -72,6 +78,7 @@ class FitView(QWidget):
         document.dataset_changed.connect(self._follow_data)
         document.selection_changed.connect(self._follow_selection)
         document.result_changed.connect(self._follow_result)
+        self._offer(None, has_terms=False)
         self._follow_data()
 
     def _toolbar(self) -> QHBoxLayout:
@@ -82,6 +89,11 @@ class FitView(QWidget):
         self.along = Choice("Slice along", "The input on the x axis; the others are held at typical values")
         self.along.edited.connect(self._choose_along)
         self._along_label = plain_label("Slice along")
+        self.ahead = Choice("Forecast", "Extend the plot into the future, with the forecast's 95% interval")
+        self.ahead.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+        self.ahead.edited.connect(self._choose_ahead)
+        self.show_terms = button("Terms", "Draw each term of the sum by itself", self._turn)
+        self.show_terms.setCheckable(True)
         menu = QMenu(self)
         self.parts = {name: menu.addAction(label) for name, label in PARTS.items()}
         for name, action in self.parts.items():
@@ -109,6 +121,8 @@ class FitView(QWidget):
             row.addWidget(widget)
         row.addWidget(self.along, 2)
         row.addWidget(show)
+        row.addWidget(self.ahead)
+        row.addWidget(self.show_terms)
         row.addStretch(1)
         row.addWidget(self.leave_out)
         row.addWidget(self.bring_back)
@@ -140,7 +154,10 @@ class FitView(QWidget):
         column = QVBoxLayout(self)
         column.setContentsMargins(6, 6, 6, 4)
         column.addLayout(toolbar)
-        column.addWidget(beside, 1)
+        self._faces = QStackedWidget()
+        self._faces.addWidget(beside)
+        self._faces.addWidget(self.terms)
+        column.addWidget(self._faces, 1)
         column.addWidget(self.message)
         column.addWidget(self.footer)
 
@@ -149,7 +166,27 @@ class FitView(QWidget):
 
     def _start_afresh(self) -> None:
         self._along_is_set = False
+        self._offer(None, has_terms=False)
         self._clear()
+
+    def _offer(self, future: Future | None, has_terms: bool) -> None:
+        self._future, horizons = future, future.horizons if future else {}
+        self.ahead.set_options({0.0: "No forecast"} | {span: f"Forecast {words}" for span, words in horizons.items()})
+        self.ahead.setVisible(future is not None)
+        self.show_terms.setVisible(has_terms)
+        if self.show_terms.isChecked() and not has_terms:
+            self.show_terms.click()
+
+    def _turn(self) -> None:
+        self._faces.setCurrentIndex(self.show_terms.isChecked())
+
+    def _choose_ahead(self) -> None:
+        if self._future and self.ahead.value() and (result := self._document.result):
+            self.along.set_value(result.fit.samples.inputs[self._future.input].name)
+            self._along_is_set = True
+        self.show_terms.setChecked(False)
+        self._turn()
+        self.curve.reset_view()
 
     def _follow_result(self) -> None:
         if self._document.result is None or self._document.result is not self._asked:
@@ -196,10 +233,11 @@ class FitView(QWidget):
             self._zoomed_span(inputs[along]),
             self.curve.log_axes.get("x"),
             movable_points=self.edit_points.isChecked(),
+            ahead=self.ahead.value() if self._future and self._future.input == along else 0.0,
             **{name: action.isChecked() for name, action in self.parts.items()},
         )
         self._asked = result
-        work = partial(_figures, result, dataset, shown, self._along_is_set)
+        work = partial(_figures, result, dataset, shown, self._along_is_set, result is self._document.project.result)
         self._lane.submit(work, partial(self._show, result), interrupt=False)
 
     def _clear(self) -> None:
@@ -215,8 +253,10 @@ class FitView(QWidget):
         same_axis = figure and figure.x.label == self._document.dataset.table.column(name).heading.label
         return figure.x.limits if figure and same_axis and self.curve.zoomed else None
 
-    def _show(self, result: Result, made: tuple[FitFigures, str, str, int]) -> None:
-        figures, accuracy, remarks, unknowns = made
+    def _show(self, result: Result, made: "_Made") -> None:
+        figures, accuracy, remarks, unknowns, offers = made
+        if offers:
+            self._offer(*offers)
         self._figures, self._unpainted = figures, result
         if not self._along_is_set:  # the search's rough first fits may yet change their mind
             self.along.set_value(result.fit.samples.inputs[figures.along].name)
@@ -249,11 +289,21 @@ class FitView(QWidget):
             self._document.change_settings(epsilon=float(f"{epsilon:.3g}"))
 
 
-def _figures(
-    result: Result, dataset: Dataset, shown: Shown, along_is_set: bool, _: Job
-) -> tuple[FitFigures, str, str, int]:
-    """The figures, the accuracy, the remarks on both, and the number of unknowns in the table."""
-    shown = shown if along_is_set else replace(shown, along=leading_inputs(result.fit)[0])
+class _Made(NamedTuple):
+    """`offers` are a chosen fit's future, and whether it has terms to draw. A drag's passing fits leave them alone."""
+
+    figures: FitFigures
+    accuracy: str
+    remarks: str
+    unknowns: int
+    offers: tuple[Future | None, bool] | None
+
+
+def _figures(result: Result, dataset: Dataset, shown: Shown, along_is_set: bool, is_chosen: bool, _: Job) -> _Made:
+    fit = result.fit
+    offers = (future_of(fit), bool(drawn_parts(fit))) if is_chosen else None
+    if not along_is_set:
+        shown = replace(shown, along=offers[0].input if offers and offers[0] else leading_inputs(fit)[0])
     figures = fit_figures(result, dataset, shown)
     remarks = " ".join((*figures.notes, *summary.warnings(result)))
-    return figures, summary.accuracy(result), remarks, own_unknown_count(result.fit, dataset)
+    return _Made(figures, summary.accuracy(result), remarks, own_unknown_count(fit, dataset), offers)

@@ -11,7 +11,7 @@ from svr_lab.engine.data.reading import Ambiguous
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.insight.answers import Answer, curve_on_grid, inputs_for, predict_rows, standards_of
 from svr_lab.engine.insight.calibration import is_curve, looks_like_calibration
-from svr_lab.engine.insight.slices import typical_row
+from svr_lab.engine.insight.slices import points_for_cycles, typical_row
 from svr_lab.engine.storage.columns import followed_by
 from svr_lab.engine.storage.csv_text import save_csv
 from svr_lab.engine.validation.intervals import checked_validation
@@ -120,7 +120,8 @@ class PredictView(Pane):
         few = samples.take(thin(len(samples), _ROWS_FOR_EXAMPLE))
         self.rows.typed.set_headings(samples.inputs, typical_row(few))
         if is_curve(samples):
-            self.grid.set_range(samples.inputs[0], samples.x.min(), samples.x.max())
+            low, high = samples.x.min(), samples.x.max()
+            self.grid.set_range(samples.inputs[0], low, high, points_for_cycles(result.fit.model, 0, high - low))
             self.measured.typed.set_headings((samples.target,), np.median(few.y, keepdims=True))
             self.measured.follow(self.document.dataset)
         self._show_entry()

@@ -17,6 +17,7 @@ from svr_lab.engine.data.reading import Ambiguous, ReadOptions, read_source
 from svr_lab.engine.data.reading.options import PartRefusal
 from svr_lab.engine.data.table import Heading, Table
 from svr_lab.engine.insight.answers import typed_table
+from svr_lab.engine.insight.slices import MOST_POINTS
 from svr_lab.engine.progress import Progress
 from svr_lab.gui.dialogs.asking import ask_for_path
 from svr_lab.gui.dialogs.import_options import part_choices
@@ -24,6 +25,8 @@ from svr_lab.gui.widgets.choice import Choice
 from svr_lab.gui.widgets.number_field import NumberField
 from svr_lab.gui.widgets.text import button, plain_label
 from svr_lab.gui.widgets.text_table import MOST_COPIED_CELLS, Cells, TextTable
+
+USUAL_POINTS = 101
 
 
 class TypedRows(TextTable):
@@ -229,7 +232,8 @@ class GridEntry(QWidget):
         self._range = (0.0, 1.0)
         self.start, self.end = QLineEdit(), QLineEdit()
         self.points = NumberField("Points", "How many evenly spaced points the grid has", whole=True)
-        self.points.set_value(101)
+        self._usual_points = USUAL_POINTS
+        self.points.set_value(USUAL_POINTS)
         self.points.edited.connect(self.changed)
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
@@ -241,7 +245,11 @@ class GridEntry(QWidget):
             field.setToolTip(f"The grid's {name}; leave it empty for the data's own")
             field.editingFinished.connect(self.changed)
 
-    def set_range(self, heading: Heading, low: float, high: float) -> None:
+    def set_range(self, heading: Heading, low: float, high: float, points: int = 0) -> None:
+        """It takes so many `points` to show the curve, which are offered unless the user has typed a number."""
+        if self.points.value() == self._usual_points:
+            self._usual_points = min(max(points, USUAL_POINTS), MOST_POINTS)
+            self.points.set_value(self._usual_points)
         for field, value in ((self.start, low), (self.end, high)):
             field.setPlaceholderText(format_cell(heading, value))
             if heading != self._heading:
