@@ -9,6 +9,7 @@ from svr_lab.engine.cli.column_lists import column_names, expanded
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.reading.numbers import parse_typed_number
 from svr_lab.engine.errors import Refusal
+from svr_lab.engine.preparing.channels import declared_channels
 from svr_lab.engine.svr.settings import UNBOUNDED, Direction, Settings
 from svr_lab.engine.tuning.changing import numeric_columns, ordered_inputs, with_direction
 
@@ -38,6 +39,13 @@ def add_assumption_arguments(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument(
         "--log", dest="logarithms", type=column_names, metavar="COL,…", help="a logarithmic scale for these columns"
+    )
+    group.add_argument(
+        "--spectrum",
+        dest="channels",
+        type=column_names,
+        metavar="COL,…|no",
+        help="these inputs are the ordered channels of one spectrum",
     )
     group.add_argument("--noise-growth", choices=GROWTHS, help="whether the noise grows with the signal")
     group.add_argument(
@@ -69,7 +77,15 @@ def column_assumptions(args: argparse.Namespace, dataset: Dataset, settings: Set
     if args.logarithms is not None:
         on_auto = args.logarithms == (AUTO,) and AUTO not in dataset.table.names
         changes["log"] = () if on_auto else _logarithms(args.logarithms, dataset)
+    if args.channels is not None:
+        changes["spectrum"] = _spectrum(args.channels, dataset)
     return changes
+
+
+def _spectrum(items: tuple[str, ...], dataset: Dataset) -> tuple[str, ...] | None:
+    if items in ((AUTO,), ("no",)) and items[0] not in dataset.table.names:
+        return None if items == (AUTO,) else ()
+    return declared_channels(dataset, expanded(items, dataset.table.names))
 
 
 def _direction(text: str) -> tuple[str, Any]:

@@ -109,6 +109,7 @@ def _curve_figure(result: Result, x: Floats, level: float | None) -> Figure:
     """The data and the curve, over a span that also holds `x`."""
     reach = np.r_[result.fit.samples.x[:, 0], x]
     drawn = fit_figures(result, None, Shown(span=(reach.min(), reach.max()), tube=False, support=False, slacks=False))
+    assert drawn.slice is not None
     bounds = interval(result, drawn.slice.rows, level) if level is not None else ()
     lines = [Line(drawn.slice.x, bound, "dashed", 1.5, label=_interval_label(level), tone="purple") for bound in bounds]
     return replace(drawn.curve, layers=(*drawn.curve.layers, *lines))

@@ -8,6 +8,7 @@ from svr_lab.engine.figures.extent import even_values
 from svr_lab.engine.figures.figure import Axis, Figure, Heatmap, Layer, Line, Points
 from svr_lab.engine.insight.fit_figures import scaled_axis
 from svr_lab.engine.insight.slices import typical_row
+from svr_lab.engine.insight.spectra import channels_of
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.wording import number
@@ -23,7 +24,7 @@ def contour_figure(fit: Fit, across: int, up: int, progress: Progress | None = N
         raise Refusal("A contour map needs two different inputs.")
     x_axis, y_axis = (scaled_axis(samples.inputs[index], samples.known(index)) for index in (across, up))
     xs, ys = _grid(fit, across, x_axis), _grid(fit, up, y_axis)
-    line = np.tile(typical_row(samples), (len(xs), 1))
+    line = np.tile(typical_row(samples, channels_of(fit)), (len(xs), 1))
     line[:, across] = xs
     values = np.empty((len(ys), len(xs)))
     for row, y in enumerate(ys):
@@ -36,7 +37,8 @@ def contour_figure(fit: Fit, across: int, up: int, progress: Progress | None = N
     # Between two categories there is nothing for a contour to pass through.
     if "category" not in {heading.kind for heading in headings} and np.ptp(values) > 1e-9 * np.abs(values).max():
         layers.append(_contours(xs, ys, values, samples.target.unit))
-    layers.append(Points(samples.x[:, across], samples.x[:, up], size=4, rows=samples.rows, label="Rows", tone="red"))
+    placed = samples.take(np.flatnonzero(~np.isnan(samples.x[:, [across, up]]).any(axis=1)))
+    layers.append(Points(placed.x[:, across], placed.x[:, up], size=4, rows=placed.rows, label="Rows", tone="red"))
     return Figure(x_axis, y_axis, tuple(layers), "Contour map")
 
 

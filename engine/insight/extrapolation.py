@@ -1,7 +1,5 @@
 """Which new rows lie outside the data that a model was fitted to."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from svr_lab.engine.arrays import Bools, Floats
@@ -31,8 +29,9 @@ def unlike_fitted_rows(samples: Samples, x: Floats, preparation: Preparation = U
 
     A row is marked if its leverage exceeds that of every fitted row, each judged without itself. So a row inside
     the fitted rows' convex hull is never marked, and a fresh one like them about once in n times.
+    Rows are judged as they are prepared, so a spectrum is judged by its components.
     """
-    samples, x = replace(samples, x=preparation.filled(samples.x)), preparation.filled(x)
+    samples, x = preparation.samples(samples), preparation(x)
     spread = samples.x.std(axis=0)
     used = np.flatnonzero((spread > 0) & [heading.kind != "category" for heading in samples.inputs])
     if not 2 <= len(used) <= _MOST_JOINT_INPUTS:

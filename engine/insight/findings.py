@@ -43,13 +43,14 @@ def shape_name(plan: Plan) -> str:
 
 
 def directions(fit: Fit) -> dict[str, Direction]:
-    return {fit.samples.inputs[index].name: "up" if sign > 0 else "down" for index, sign in fit.model.plan.monotone}
+    columns = fit.model.columns
+    return {columns[index].name: "up" if sign > 0 else "down" for index, sign in fit.model.plan.monotone}
 
 
 def log_scales(fit: Fit) -> list[str]:
     """The columns whose scale is logarithmic, or becomes so away from some origin."""
-    samples, plan = fit.samples, fit.model.plan
-    owners = (samples.inputs[index] for index in plan.owners)
+    samples, plan, columns = fit.samples, fit.model.plan, fit.model.columns
+    owners = (columns[feature.input] for feature in plan.features)
     pairs = (*zip(owners, plan.inputs, strict=True), (samples.target, plan.target))
     return [heading.name for heading, transform in pairs if transform.knee and transform.gain]
 

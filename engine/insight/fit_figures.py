@@ -10,10 +10,11 @@ from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.data.synthetic import true_function
 from svr_lab.engine.data.table import Heading
 from svr_lab.engine.errors import Refusal
-from svr_lab.engine.figures.figure import Axis, Band, Figure, Layer, Line, Points, Stems
+from svr_lab.engine.figures.figure import Axis, Band, Figure, Layer, Line, Points, Rule, Stems
 from svr_lab.engine.figures.spacing import is_dilution_series, knee_for_blank
 from svr_lab.engine.insight.row_marks import Kind, limit_kinds, row_points, special_kinds
 from svr_lab.engine.insight.slices import Slice, slice_along
+from svr_lab.engine.insight.spectra import channels_of, spectra_figure
 from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.validation.intervals import interval
 from svr_lab.engine.validation.result import Result
@@ -45,13 +46,16 @@ class Shown:
 
 @dataclass(frozen=True, eq=False)
 class FitFigures:
-    """`curve` is a slice where there are several inputs, and only then are there the two other plots."""
+    """`curve` is a slice where there are several inputs, and only then are there the two other plots.
+
+    Along a spectrum it shows the spectra, and there is no slice.
+    """
 
     curve: Figure
     residuals: Figure
     agreement: Figure | None
     held_out: Figure | None
-    slice: Slice
+    slice: Slice | None
     notes: tuple[str, ...]
     along: int
 
@@ -87,6 +91,8 @@ def target_axis(result: Result) -> Axis:
 def fit_figures(result: Result, dataset: Dataset | None = None, shown: Shown | None = None) -> FitFigures:
     """The dataset adds its true function and the rows that are left out."""
     fit, shown = result.fit, shown or Shown()
+    if shown.along in channels_of(fit):
+        return _spectrum_figures(result)
     samples, several = fit.samples, len(fit.samples.inputs) > 1
     x, x_axis = samples.x[:, shown.along], input_axis(result, shown.along, shown.span)
     x_axis = x_axis if shown.log_x is None else replace(x_axis, log=shown.log_x)
@@ -126,10 +132,24 @@ def fit_figures(result: Result, dataset: Dataset | None = None, shown: Shown | N
         Axis(f"Residual ({unit})" if unit else "Residual"),
         (*around, Line(cut.x, 0 * cut.x, width=1, tone="blue"), *scatter),
     )
-    agreement = predicted_against_measured(fit) if several else None
-    validation = result.validation if several else None
-    held_out = predicted_against_measured(fit, validation.held_out, "When left out of the fit") if validation else None
+    agreement, held_out = _agreements(result) if several else (None, None)
     return FitFigures(curve, residuals, agreement, held_out, cut, notes, shown.along)
+
+
+def _agreements(result: Result) -> tuple[Figure, Figure | None]:
+    fit, validation = result.fit, result.validation
+    held_out = predicted_against_measured(fit, validation.held_out, "When left out of the fit") if validation else None
+    return predicted_against_measured(fit), held_out
+
+
+def _spectrum_figures(result: Result) -> FitFigures:
+    """A slice along one channel would leave the data, so the residuals go against the fitted values."""
+    fit, samples = result.fit, result.fit.samples
+    kinds, known = [replace(kind, label="") for kind in _kinds(fit, True)], samples.tells_against(fit.fitted)
+    scatter = row_points(fit.fitted, fit.residuals, samples.rows, _point_size(samples), kinds, known)
+    y_axis = axis(Heading("Residual", unit=samples.target.unit))
+    residuals = Figure(axis(samples.target, "Predicted "), y_axis, (Rule(0, False, "solid", tone="blue"), *scatter))
+    return FitFigures(spectra_figure(fit), residuals, *_agreements(result), None, (), channels_of(fit)[0])
 
 
 def predicted_against_measured(fit: Fit, predicted: Floats | None = None, title: str = "") -> Figure:

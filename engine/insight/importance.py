@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from svr_lab.engine.arrays import Floats, root_mean_square, thin
-from svr_lab.engine.figures.figure import Axis, Bars, Figure
+from svr_lab.engine.figures.figure import Axis, Band, Bars, Figure, Line
+from svr_lab.engine.insight.spectra import channels_of, corrected_spectra, input_names
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.svr.fit import Fit
 
-MOST_BARS = 15
+MOST_BARS, MOST_BANDS = 15, 60
 # Terms of the kernel sums to spend on all the inputs together: about a second's work.
 _BUDGET, _QUICK_BUDGET = 2e8, 1e7
 _FEWEST_ROWS, _MOST_ROWS = 60, 2_000
@@ -17,9 +18,13 @@ _FEWEST_ROWS, _MOST_ROWS = 60, 2_000
 
 @dataclass(frozen=True, eq=False)
 class Importance:
-    """An effect for each input, in the target's units."""
+    """An effect for each input, in the target's units. That of a whole spectrum goes by its first channel.
+
+    For a spectrum, `bands` has a row of positions along it and a row of the effects there.
+    """
 
     effects: Floats
+    bands: Floats | None = None
 
     def ranking(self) -> list[int]:
         """The inputs' indices, the most important first."""
@@ -28,11 +33,15 @@ class Importance:
 
 def leading_inputs(fit: Fit) -> list[int]:
     """The inputs most worth drawing along, first to last, from a quick look. Those of few values make poor axes."""
-    if len(fit.samples.inputs) == 1:
-        return [0]
-    few = fit.samples.take(thin(len(fit.samples), 200))
-    ranking = input_importance(fit, budget=_QUICK_BUDGET).ranking()
-    return sorted(ranking, key=lambda i: fit.samples.inputs[i].kind == "category" or len(np.unique(few.known(i))) <= 2)
+    if len(names := input_names(fit)) == 1:
+        return list(names)
+    few, channels = fit.samples.take(thin(len(fit.samples), 200)), channels_of(fit)
+    ranking = Importance(_effects(_Moves(fit, 0, _QUICK_BUDGET), Progress())).ranking()
+
+    def is_poor(index: int) -> bool:
+        return fit.samples.inputs[index].kind == "category" or len(np.unique(few.known(index))) <= 2
+
+    return sorted((index for index in ranking if index in names), key=lambda i: (i not in channels, is_poor(i)))
 
 
 def input_importance(fit: Fit, seed: int = 0, progress: Progress | None = None, budget: float = _BUDGET) -> Importance:
@@ -41,29 +50,80 @@ def input_importance(fit: Fit, seed: int = 0, progress: Progress | None = None, 
     Half the mean square of that move estimates the variance due to the input, its interactions included. The
     effect is the root of that, so for f = Σ aᵢxᵢ it is |aᵢ| times the standard deviation of xᵢ.
     """
-    samples, model, progress = fit.samples, fit.model, progress or Progress()
-    owners = np.array(model.plan.owners)
-    used = np.unique(owners[[transform.gain != 0 for transform in model.plan.inputs]])
-    cost_of_a_row = max(len(used), 1) * ((len(model.function.centres) + 1) * (1 + len(owners) / 30) + len(owners))
-    pairs = int(np.clip(budget / cost_of_a_row, _FEWEST_ROWS, _MOST_ROWS))
-    # A small table is gone through several times, with other partners each time.
-    scaled = model.scaled(samples.x[np.resize(thin(len(samples), pairs, seed), pairs)])
-    partners = np.random.default_rng(seed).permutation(scaled)
+    moves, progress = _Moves(fit, seed, budget), progress or Progress()
+    return Importance(_effects(moves, progress), _band_effects(moves, progress))
 
-    def predict(rows: Floats) -> Floats:
-        return model.in_units(model.function(rows))
 
-    before, effects = predict(scaled), np.zeros(len(samples.inputs))
-    for done, index in enumerate(used):
-        progress.report(done / len(used), "Weighing the inputs")
-        effects[index] = root_mean_square(predict(np.where(owners == index, partners, scaled)) - before) / np.sqrt(2)
-    return Importance(effects)
+class _Moves:
+    """Scaled rows, each with a partner whose values it can take."""
+
+    def __init__(self, fit: Fit, seed: int, budget: float) -> None:
+        self.fit, samples, model, channels = fit, fit.samples, fit.model, channels_of(fit)
+        self.owners = np.array(model.plan.owners)
+        if channels:
+            self.owners[np.isin(self.owners, channels)] = channels[0]
+        self.used = np.unique(self.owners[[transform.gain != 0 for transform in model.plan.inputs]])
+        features, moves = len(self.owners), max(len(self.used), 1) + MOST_BANDS * bool(channels)
+        cost_of_a_row = moves * ((len(model.function.centres) + 1) * (1 + features / 30) + features)
+        pairs = int(np.clip(budget / cost_of_a_row, _FEWEST_ROWS, _MOST_ROWS))
+        # A small table is gone through several times, with other partners each time.
+        self.x = samples.x[np.resize(thin(len(samples), pairs, seed), pairs)]
+        self.scaled, self.partners = model.scaled(self.x), np.random.default_rng(seed).permutation(pairs)
+        self._before = self._predict(self.scaled)
+
+    def effect(self, moved: Floats) -> float:
+        return root_mean_square(self._predict(moved) - self._before) / np.sqrt(2)
+
+    def _predict(self, scaled: Floats) -> Floats:
+        return self.fit.model.in_units(self.fit.model.function(scaled))
+
+
+def _effects(moves: _Moves, progress: Progress) -> Floats:
+    effects, partners = np.zeros(len(moves.fit.samples.inputs)), moves.scaled[moves.partners]
+    for done, index in enumerate(moves.used):
+        progress.report(done / len(moves.used), "Weighing the inputs")
+        effects[index] = moves.effect(np.where(moves.owners == index, partners, moves.scaled))
+    return effects
+
+
+def _band_effects(moves: _Moves, progress: Progress) -> Floats | None:
+    """A band takes another row's value, and the rest of the spectrum follows as it does in the data.
+
+    A band that moved alone would make a spectrum unlike any that was measured.
+    """
+    preparation = moves.fit.model.plan.preparation
+    if (spectrum := preparation.spectrum) is None:
+        return None
+    positions, spectra = corrected_spectra(preparation, spectrum, moves.x)
+    graded = [feature.kind == "value" for feature in moves.fit.model.plan.features]
+    follows, found = (moves.owners == spectrum.channels[0]) & graded, []
+    for band in np.array_split(np.arange(len(positions)), min(MOST_BANDS, len(positions))):
+        progress.check()
+        signal = spectra[:, band].mean(axis=1)
+        signal -= signal.mean()
+        signal /= root_mean_square(signal) or 1.0
+        slopes = signal @ moves.scaled / len(signal) * follows
+        found.append(
+            (positions[band].mean(), moves.effect(moves.scaled + np.outer(signal[moves.partners] - signal, slopes)))
+        )
+    return np.array(found).T
 
 
 def importance_figure(fit: Fit, importance: Importance) -> Figure:
-    inputs = fit.samples.inputs
-    shown = importance.ranking()[:MOST_BARS][::-1]
+    names = input_names(fit)
+    shown = [index for index in importance.ranking() if index in names][:MOST_BARS][::-1]
     bars = Bars(np.arange(len(shown), dtype=float), importance.effects[shown], 0.7, horizontal=True, tone="blue")
-    title = "Input importance" + (f": the first {MOST_BARS} of {len(inputs):,}" if len(inputs) > MOST_BARS else "")
-    names = Axis(categories=tuple(inputs[index].name for index in shown))
-    return Figure(Axis(f"RMS effect on {fit.samples.target.label}"), names, (bars,), title)
+    title = "Input importance" + (f": the first {MOST_BARS} of {len(names):,}" if len(names) > MOST_BARS else "")
+    return Figure(_effect_axis(fit), Axis(categories=tuple(names[index] for index in shown)), (bars,), title)
+
+
+def band_figure(fit: Fit, importance: Importance) -> Figure | None:
+    if (spectrum := fit.model.plan.preparation.spectrum) is None or importance.bands is None:
+        return None
+    positions, effects = importance.bands
+    layers = (Band(positions, 0 * effects, effects, tone="blue"), Line(positions, effects, tone="blue"))
+    return Figure(Axis(spectrum.axis.label), _effect_axis(fit), layers, "Importance along the spectrum")
+
+
+def _effect_axis(fit: Fit) -> Axis:
+    return Axis(f"RMS effect on {fit.samples.target.label}")

@@ -14,6 +14,7 @@ from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.data.table import Column, Heading, Table
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.insight.extrapolation import beyond_range, unlike_fitted_rows
+from svr_lab.engine.insight.spectra import channels_of
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.validation.intervals import interval
@@ -171,6 +172,8 @@ def _extrapolation_notes(
 ) -> dict[int, str]:
     samples = fit.samples
     beyond = beyond_range(samples, x[rows])
+    if fit.model.plan.preparation.components:  # a correction may well undo what takes a channel out of its range
+        beyond[:, channels_of(fit)] = False
     inside = rows[~beyond.any(axis=1)]
     unlike = inside[unlike_fitted_rows(samples, x[inside], fit.model.plan.preparation)]
     notes = dict.fromkeys(unlike.tolist(), "Extrapolation: no fitted row combines its inputs like this.")

@@ -1,6 +1,7 @@
 """The model along one input, with the others held at typical values."""
 
 import sys
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,7 @@ from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.data.time_spans import period_unit
 from svr_lab.engine.figures.extent import even_values
 from svr_lab.engine.figures.figure import Axis
+from svr_lab.engine.insight.spectra import channels_of
 from svr_lab.engine.svr.cycles import cycles_of
 from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.svr.model import Model
@@ -39,19 +41,23 @@ class Slice:
         return float(abs(y - np.interp(x, self.x, self.middle)) / np.interp(x, self.x, self.ratio))
 
 
-def typical_row(samples: Samples) -> Floats:
-    """The median of each number or date, and the commonest level of each category."""
+def typical_row(samples: Samples, channels: Collection[int] = ()) -> Floats:
+    """The median of each number or date, the commonest level of each category, and the mean spectrum."""
     some = samples.take(np.arange(0, len(samples), max(len(samples) // ROWS_FOR_TYPICAL, 1)))
     row = np.full(len(samples.inputs), np.nan)
     for index, heading in enumerate(samples.inputs):
         if len(values := some.known(index)):
             row[index] = np.bincount(values.astype(int)).argmax() if heading.kind == "category" else np.median(values)
+    if channels:  # medians would be pieced together from different rows
+        spectra = some.x[:, list(channels)]
+        whole = spectra[~np.isnan(spectra).any(axis=1)]
+        row[list(channels)] = whole.mean(axis=0) if len(whole) else np.nanmean(spectra, axis=0)
     return row
 
 
-def rows_along(samples: Samples, along: int, values: Floats) -> Floats:
+def rows_along(samples: Samples, along: int, values: Floats, channels: Collection[int] = ()) -> Floats:
     """Typical rows, but for these values of one input."""
-    rows = np.tile(typical_row(samples), (len(values), 1))
+    rows = np.tile(typical_row(samples, channels), (len(values), 1))
     rows[:, along] = values
     return rows
 
@@ -71,7 +77,7 @@ def slice_along(fit: Fit, along: int = 0, span: tuple[float, float] | None = Non
     for size in [size for size in GRID_SIZES if size >= needed] or [needed]:
         even = np.unique(values) if discrete else _even_grid(start, end, size, axis)
         x = np.union1d(even, further) if len(further) else even
-        rows = rows_along(samples, along, x)
+        rows = rows_along(samples, along, x, channels_of(fit))
         lower, middle, upper = model.tube(rows)
         steps = middle[np.searchsorted(x, even)] if len(further) else middle
         if discrete or np.abs(np.diff(steps, 2)).max() <= SMOOTH_ENOUGH * np.ptp(samples.y):

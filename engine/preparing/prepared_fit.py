@@ -6,15 +6,18 @@ from dataclasses import replace
 import numpy as np
 
 from svr_lab.engine.arrays import thin
+from svr_lab.engine.data.design import with_specimens
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.errors import Refusal
+from svr_lab.engine.preparing.channels import spectrum_of
+from svr_lab.engine.preparing.correcting import corrected
 from svr_lab.engine.preparing.gap_effects import JUDGED_ROWS, with_gap_effects
 from svr_lab.engine.preparing.imputation import gap_preparation
-from svr_lab.engine.preparing.recording import gap_decisions, reasons
+from svr_lab.engine.preparing.recording import gap_decisions, gap_reasons, spectrum_decision, spectrum_reasons
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.svr.preparation import Preparation
-from svr_lab.engine.svr.record import Record
+from svr_lab.engine.svr.record import Decision, Record
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.wording import count
 
@@ -25,13 +28,13 @@ Search = Callable[[Samples, Progress, OnFit], Fit]
 def prepared_fit(
     samples: Samples, settings: Settings, search: Search, progress: Progress, on_fit: OnFit, textbook: bool
 ) -> Fit:
-    """For the `textbook` SVR, cells are filled and nothing more is done."""
+    """For the `textbook` SVR, cells are filled, and nothing more is done unasked."""
     samples = _with_some_input(samples)
-    preparation = gap_preparation(samples)
+    preparation, decisions = _with_spectrum(samples, gap_preparation(samples), settings, progress, textbook)
 
     def fitted(raw: Samples, prepared_by: Preparation, part: Progress, show: OnFit) -> Fit:
-        shown = show and (lambda early: show(_on_raw_rows(early, raw, prepared_by)))
-        return _on_raw_rows(search(prepared_by.samples(raw), part, shown), raw, prepared_by)
+        shown = show and (lambda early: show(_on_raw_rows(early, raw, prepared_by, decisions)))
+        return _on_raw_rows(search(prepared_by.samples(raw), part, shown), raw, prepared_by, decisions)
 
     if textbook or not (preparation.filling and np.isnan(samples.x[:, preparation.filling.columns]).any()):
         return fitted(samples, preparation, progress, on_fit)
@@ -44,6 +47,18 @@ def prepared_fit(
     return fitted(samples, better, progress.part(0.4, 1), None)
 
 
+def _with_spectrum(
+    samples: Samples, preparation: Preparation, settings: Settings, progress: Progress, textbook: bool
+) -> tuple[Preparation, tuple[Decision, ...]]:
+    if not (spectrum := spectrum_of(samples, settings, unasked=not textbook)):
+        return preparation, ()
+    progress.report(0.0, "Correcting the spectra")
+    complete = preparation.samples(with_specimens(samples, settings.specimens))
+    spectrum, correction = corrected(complete, spectrum, settings.seed, progress.silent())
+    found = spectrum_decision(samples, spectrum, declared=settings.spectrum is not None)
+    return replace(preparation, spectrum=spectrum), (found, correction) if correction else (found,)
+
+
 def _with_some_input(samples: Samples) -> Samples:
     if not (blank := np.isnan(samples.x).all(axis=1)).any():
         return samples
@@ -53,11 +68,12 @@ def _with_some_input(samples: Samples) -> Samples:
     return replace(samples.take(np.flatnonzero(~blank)), notes=(*samples.notes, note))
 
 
-def _on_raw_rows(fit: Fit, raw: Samples, preparation: Preparation) -> Fit:
+def _on_raw_rows(fit: Fit, raw: Samples, preparation: Preparation, decisions: tuple[Decision, ...]) -> Fit:
     """The fit may be of only some of the rows."""
-    x = raw.x if len(raw) == len(fit.samples) else raw.x[np.isin(raw.rows, fit.samples.rows)]
-    samples, plan = replace(fit.samples, inputs=raw.inputs, x=x, noise_ratios=None), fit.model.plan
-    own = Record(tuple(gap_decisions(samples, preparation)))
+    whole, plan = len(raw) == len(fit.samples), fit.model.plan
+    samples = raw if whole else raw.take(np.flatnonzero(np.isin(raw.rows, fit.samples.rows)))
+    own = Record((*decisions, *gap_decisions(samples, preparation)))
+    reasons = (*spectrum_reasons(own), *plan.reasons, *gap_reasons(own))
     record = Record((*own.decisions, *plan.record.decisions))
-    plan = replace(plan, preparation=preparation, record=record, reasons=(*plan.reasons, *reasons(own)))
+    plan = replace(plan, preparation=preparation, record=record, reasons=reasons)
     return replace(fit, samples=samples, model=replace(fit.model, inputs=raw.inputs, plan=plan))

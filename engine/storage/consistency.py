@@ -17,6 +17,7 @@ from svr_lab.engine.svr.model import Model
 from svr_lab.engine.svr.noise_level import NoiseLevel
 from svr_lab.engine.svr.preparation import Preparation
 from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.svr.spectrum import Spectrum
 from svr_lab.engine.theory.noise import noise_model
 from svr_lab.engine.validation.forecasts import Forecasts
 from svr_lab.engine.validation.result import Result
@@ -123,6 +124,9 @@ def _check_model(model: Model) -> None:
     _check_preparation(plan.preparation, model.inputs)
     columns = range(len(model.columns))
     _require(all(feature.input in columns for feature in plan.features), "a model uses an input that it lacks")
+    levels = [range(len(heading.levels)) for heading in model.columns]
+    named = all(each.level in levels[each.input] for each in plan.features if each.kind == "level")
+    _require(named, "a model uses a category that has no name")
     filling = plan.preparation.filling
     for transform in (*plan.inputs, plan.target, *(filling.scales if filling else ())):
         finite = _finite(transform.centre, transform.gain, transform.origin, transform.knee, transform.middle)
@@ -164,6 +168,22 @@ def _check_preparation(preparation: Preparation, inputs: tuple[Heading, ...]) ->
         for shift in filling.shifts:
             _require(shift.input in categories and _finite(shift.means), problem)
             _require(shift.means.shape == (counts[shift.input] + 1, len(numbers)), problem)
+    if spectrum := preparation.spectrum:
+        _check_spectrum(spectrum, filling.columns if filling else ())
+
+
+def _check_spectrum(spectrum: Spectrum, numbers: tuple[int, ...]) -> None:
+    problem, channels = "a model's spectrum does not match its inputs", len(spectrum.channels)
+    _require(1 < channels == len(set(spectrum.channels) & set(numbers)), problem)
+    _require(_one_each(channels, spectrum.positions) and _finite(spectrum.positions), problem)
+    if (parts := spectrum.components) is not None:
+        _require(
+            parts.centre.ndim == 1 and parts.directions.shape == (channels, len(parts)) and len(parts) > 0, problem
+        )
+        _require(parts.sizing.shape[:-1] == (channels,), problem)
+        _require(_finite(parts.directions, parts.sizing, parts.centre), problem)
+        window, derived = parts.correction.window, parts.correction.baseline.endswith("derivative")
+        _require(3 <= window <= channels and window % 2 == 1 if derived else window == 0, problem)
 
 
 def _check_noise(noise: NoiseLevel, width: int) -> None:

@@ -28,6 +28,12 @@ class Feature:
         """Whether its values can only be the same or differ."""
         return self.kind in ("code", "weekday")
 
+    def name(self, columns: Sequence[Heading]) -> str:
+        heading = columns[self.input]
+        if self.kind == "level":
+            return f"{heading.name} = {heading.levels[self.level]}"
+        return f"weekday of {heading.name}" if self.kind == "weekday" else heading.name
+
     def of(self, x: Floats) -> Floats:
         values = x[:, self.input]
         if self.kind == "weekday":

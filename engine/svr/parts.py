@@ -52,9 +52,11 @@ def _pieces(kernel: Kernel, width: int) -> Iterator[tuple[Term, ...]]:
 
 
 def _described(model: Model, product: tuple[Term, ...]) -> tuple[PartKind, tuple[int, ...], float]:
-    plan, owners = model.plan, model.plan.owners
+    plan = model.plan
     places = {place for term in product for place in term.indices(len(plan.features)) if plan.inputs[place].gain}
-    inputs = tuple(sorted({owners[place] for place in places}))
+    inputs = tuple(
+        sorted({index for place in places for index in plan.preparation.sources(plan.features[place].input)})
+    )
     if len(inputs) != 1:
         return "joint", inputs, 0.0
     if any(plan.features[place].kind == "weekday" for place in places):

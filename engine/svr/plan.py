@@ -16,9 +16,9 @@ from svr_lab.engine.svr.transform import Transform
 class Plan:
     """`inputs` has a transform for each of the `features`. `epsilon` is the typical half-width in the target's units.
 
-    `monotone` pairs inputs with +1 for rising or −1 for falling. Predictions stay within `range`. The rows numbered
+    `monotone` pairs columns with +1 for rising or −1 for falling. Predictions stay within `range`. The rows numbered
     in `set_aside` have no pull. `reasons` are the `record` of the search in plain words.
-    The features are those of the columns that the `preparation` makes.
+    The columns, here and in the features, are those that the `preparation` makes.
     """
 
     kernel: Kernel
@@ -45,9 +45,9 @@ class Plan:
 
     @property
     def owners(self) -> list[int]:
-        """The input that each feature comes from."""
-        return [self.preparation.owner(feature.input) for feature in self.features]
+        """The input that each feature comes from. A spectrum's components all go by its first channel."""
+        return [self.preparation.sources(feature.input)[0] for feature in self.features]
 
     def place_of(self, index: int) -> int:
         """That of the feature which holds the value of this input."""
-        return self.features.index(Feature(index))
+        return self.features.index(Feature(self.preparation.kept.index(index) if self.preparation.width else index))

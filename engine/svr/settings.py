@@ -42,6 +42,7 @@ class Settings:
     `terms` has a kind of term, its input's name for an effect and else "", and whether the sum must have it or lack it.
     `periods` pairs the name of an input, or "" for the one that is time, with a cycle's length, or 0 for no cycle.
     A length is in the input's units, which for a date are days.
+    `spectrum` names the inputs that are the channels of one spectrum, or is empty to say that none are.
     """
 
     kernel: str | None = None
@@ -65,6 +66,7 @@ class Settings:
     range: tuple[float, float] | None = None
     terms: tuple[tuple[TermKind, str, bool], ...] = ()
     periods: tuple[tuple[str, float], ...] = ()
+    spectrum: tuple[str, ...] | None = None
 
     def __post_init__(self) -> None:
         for field, (name, low, high, closed) in RANGES.items():

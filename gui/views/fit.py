@@ -284,7 +284,7 @@ class FitView(QWidget):
             self.drawn.emit(result)
 
     def _drag_tube(self, pointer: Pointer) -> None:
-        if pointer.handle == TUBE_HANDLE and self._figures:
+        if pointer.handle == TUBE_HANDLE and self._figures and self._figures.slice:
             epsilon = self._figures.slice.epsilon_through(pointer.x, pointer.y)
             self._document.change_settings(epsilon=float(f"{epsilon:.3g}"))
 

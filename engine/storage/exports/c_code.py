@@ -2,33 +2,44 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+
+import numpy as np
 
 from svr_lab.engine import __version__
 from svr_lab.engine.data.table import Heading
 from svr_lab.engine.solvers.expansion import Expansion
-from svr_lab.engine.storage.exports.portable import expansion_of, offset_of, scaling_of, sources_of
+from svr_lab.engine.storage.exports.c_preparation import braced, category_codes, preparation_source, table
+from svr_lab.engine.storage.exports.portable import expansion_of, offset_of, scaling_of
 from svr_lab.engine.storage.exports.printing import Factor, language, literal, operand, printed_terms, whole_kernel
 from svr_lab.engine.storage.plain_text import one_line
+from svr_lab.engine.svr.encoding import DAY, FIRST_WEEKDAY
 from svr_lab.engine.svr.model import Model
 from svr_lab.engine.svr.transform import Transform
 
 # The gap inside anything that would end the comment, open another, or start a trigraph.
 COMMENT_HAZARD = re.compile(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?)")
-PLAIN_NUMBER = re.compile(r"[+-]?\d{1,15}(\.\d+)?")
 
-PREDICT = """double svr_predict(const double *x)
+NOTES = """int svr_notes(const double *x)
 {
-    double z[FEATURES], sum = 0.0, value;
-    int understood = 0;
-    for (int j = 0; j < FEATURES; j++) {
+    double row[INPUTS];
+    return read_row(x, row);
+}
+"""
+
+PREDICT = """    if (notes == SVR_NO_PREDICTION)
+        return NAN;
+%s    for (int j = 0; j < FEATURES; j++) {
         const struct scaling *s = &features[j].scaling;
-        value = x[features[j].input];
-        if (features[j].marks_level) {
-            understood += value == features[j].level;
+        const int column = features[j].column;
+        value = features[j].source == COMPONENT ? scores[column] : row[column];
+        if (features[j].source == MARKER)
+            value = isnan(x[column]) ? 1.0 : 0.0;
+        if (features[j].kind == LEVEL)
             value = value == features[j].level ? 1.0 : 0.0;
-        } else {
-            understood += isfinite(value) != 0;
+        if (features[j].kind == WEEKDAY) {
+            value = floor(value / day) + first_weekday;
+            value -= 7 * floor(value / 7);
         }
         if (s->knee != 0.0)
             value = asinh((value - s->origin) / s->knee);
@@ -36,8 +47,6 @@ PREDICT = """double svr_predict(const double *x)
             value = 1 / (1 + exp(fmin((s->middle - value) / s->width, 700.0)));
         z[j] = (value - s->centre) * s->gain;
     }
-    if (understood != INPUTS)
-        return NAN;
     for (long i = 0; i < VECTORS; i++)
         sum += vectors[i][0] * kernel(z, &vectors[i][1]);
     value = (sum + offset) / target.gain + target.centre;
@@ -51,57 +60,62 @@ PREDICT = """double svr_predict(const double *x)
 def c_source(model: Model) -> str:
     function = expansion_of(model)
     inputs = "".join(f" *   x[{index}]  {_described(heading)}\n" for index, heading in enumerate(model.inputs))
-    codes = [category_codes(heading) for heading in model.inputs]
-    scalings = "".join(
-        f"    {{{column}, {'0, 0' if level is None else f'1, {codes[column][level]}'}, {_scaling(transform)}}},\n"
-        for (column, level), transform in zip(sources_of(model), model.plan.inputs, strict=True)
+    preparation = model.plan.preparation
+    features = "".join(
+        f"    {{{source.upper()}, {column}, {each.kind.upper()}, {each.level}, {_scaling(transform)}}},\n"
+        for each, transform in zip(model.plan.features, model.plan.inputs, strict=True)
+        for source, column in [preparation.origin(each.input)]
     )
-    vectors = "".join(
-        f"    {_braced([coefficient, *centre.tolist()])},\n"
-        for coefficient, centre in zip(function.coefficients.tolist(), function.centres, strict=True)
-    )
+    vectors = table(np.column_stack([function.coefficients, function.centres]))
+    steps = "    if (notes & SVR_EMPTY_CELL)\n        fill(row);\n" if preparation.filling else ""
+    steps += "    find_components(row, scores);\n" if preparation.components else ""
+    empty = "An input that is NAN is filled from the others" if preparation.width else "No input may be NAN"
     lowest, highest = (literal(end) if math.isfinite(end) else f"{'-' * (end < 0)}INFINITY" for end in model.plan.range)
     return f"""/* A support vector regression exported by SVR Lab {__version__}. C99; link with -lm.
  *
  * svr_predict(x) predicts {_described(model.target)} from
 {inputs} *
- * It returns NAN if an input is not finite or is not one of its category's numbers.
- * It keeps no state, so any thread may call it.
+ * {empty}. A number that a category lacks is a new level.
+ * svr_notes(x) gives 0, or a sum of the flags below. With SVR_NO_PREDICTION, svr_predict(x) is NAN.
+ * They keep no state, so any thread may call them.
  */
 
 #include <math.h>
 
 double svr_predict(const double *x);
+int svr_notes(const double *x);
 
+enum {{ SVR_EMPTY_CELL = 1, SVR_NEW_LEVEL = 2, SVR_NO_PREDICTION = 4 }};
 enum {{ INPUTS = {len(model.inputs)}, FEATURES = {len(model.plan.inputs)}, VECTORS = {len(function.centres)} }};
 
 /* A knee or a width of 0 means that the value does not pass through that warp. */
 struct scaling {{ double centre, gain, origin, knee, middle, width; }};
 
-/* A feature is an input itself, or is 1 for one level of a category and 0 for the others. */
-static const struct {{ int input, marks_level; double level; struct scaling scaling; }} features[FEATURES] = {{
-{scalings}}};
+/* A MARKER is 1 where its input is empty, a LEVEL is 1 for one level, and Monday is weekday 0. */
+enum {{ INPUT, COMPONENT, MARKER }};
+enum {{ VALUE, CODE, LEVEL, WEEKDAY }};
+static const struct {{ int source, column, kind, level; struct scaling scaling; }} features[FEATURES] = {{
+{features}}};
+static const double day = {DAY}, first_weekday = {FIRST_WEEKDAY};
 
 static const struct scaling target = {_scaling(model.plan.target)};
 static const double offset = {literal(offset_of(function))}, lowest = {lowest}, highest = {highest};
 
 /* On each line, a coefficient and then its centre. */
-static const double vectors[VECTORS][1 + FEATURES] = {{
-{vectors}}};
+static const double vectors[VECTORS][1 + FEATURES] = {vectors};
 
+{preparation_source(model)}
 {_kernel(function)}
-{PREDICT}"""
+{NOTES}
+double svr_predict(const double *x)
+{{
+    double row[INPUTS], scores[{len(preparation.components or ()) or 1}] = {{0.0}}, z[FEATURES], sum = 0.0, value;
+    const int notes = read_row(x, row);
+{PREDICT % steps}"""
 
 
 def _quoted(text: str) -> str:
     return '"' + COMMENT_HAZARD.sub(" ", one_line(text)) + '"'
-
-
-def category_codes(heading: Heading) -> list[str]:
-    """The number to pass for each level. Levels such as "1", "3", "2" stand for themselves, or 2 would mean "3"."""
-    numbers = {float(level): None for level in heading.levels if PLAIN_NUMBER.fullmatch(level)}
-    codes = numbers if len(numbers) == len(heading.levels) else range(len(heading.levels))
-    return [literal(code).removesuffix(".0") for code in codes]
 
 
 def _described(heading: Heading) -> str:
@@ -112,12 +126,8 @@ def _described(heading: Heading) -> str:
     return _quoted(heading.label) + (", a date in seconds since 1970" if heading.kind == "date" else "")
 
 
-def _braced(values: Iterable[float]) -> str:
-    return "{" + ", ".join(map(literal, values)) + "}"
-
-
 def _scaling(transform: Transform) -> str:
-    return _braced(value or 0 for value in scaling_of(transform))
+    return braced(value or 0 for value in scaling_of(transform))
 
 
 _TEMPLATES = {
@@ -155,7 +165,7 @@ def _kernel(function: Expansion) -> str:
 static double term_{place}(const double *a, const double *b)
 {{
     static const int used[] = {{{", ".join(map(str, term.columns))}}};
-    static const double weights[] = {_braced(term.weights)};
+    static const double weights[] = {braced(term.weights)};
     double s = 0.0;
     for (int j = 0; j < {len(term.columns)}; j++) {{
         const double x = a[used[j]], z = b[used[j]];

@@ -5,14 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
+from svr_lab.engine.arrays import Floats
 from svr_lab.engine.solvers.expansion import Expansion
+from svr_lab.engine.svr.filling import Filling
 from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.svr.model import Model
+from svr_lab.engine.svr.spectrum import Components
 from svr_lab.engine.svr.transform import Transform
 from svr_lab.engine.wording import number
 
 # The share of the target's standard deviation to which an exported model is expected to match the application.
 AGREEMENT = 1e-8
+FILLING_FIELDS = ("centre", "gain", "origin", "knee", "lowest", "highest", "uniqueness")
 
 
 def expansion_of(model: Model) -> Expansion:
@@ -48,9 +52,22 @@ def _peak(function: Expansion) -> float:
     return function.kernel.constant_part if function.cancels else 0.0
 
 
-def sources_of(model: Model) -> list[tuple[int, int | None]]:
-    """For each feature, its input and the level that it marks, if it does."""
-    return [(each.input, each.level if each.kind == "level" else None) for each in model.plan.features]
+def empty_codes(model: Model) -> list[int | None]:
+    """For each input, None if it must be given. Else the code of an empty category, and 0 for a number."""
+    preparation = model.plan.preparation
+    codes = dict.fromkeys(preparation.filling.columns if preparation.filling else (), 0)
+    codes |= {each.input: each.empty_code for each in preparation.categories}
+    return [codes.get(index) for index in range(len(model.inputs))]
+
+
+def filling_table(filling: Filling) -> Floats:
+    """For each number, the FILLING_FIELDS and then its loadings. A knee of 0 means none."""
+    scales = [(each.centre, each.gain, each.origin, each.knee or 0.0) for each in filling.scales]
+    return np.column_stack([scales, filling.lowest, filling.highest, filling.uniquenesses, filling.loadings])
+
+
+def spectrum_table(components: Components) -> Floats:
+    return np.hstack([components.directions, components.sizing])
 
 
 def scaling_of(transform: Transform) -> tuple[float | None, ...]:

@@ -3,11 +3,16 @@
 import math
 from collections.abc import Mapping
 
+import numpy as np
+
 from svr_lab.engine import __version__
 from svr_lab.engine.solvers.expansion import Expansion
-from svr_lab.engine.storage.exports.portable import expansion_of, offset_of, scaling_of, sources_of
+from svr_lab.engine.storage.exports.portable import empty_codes, expansion_of, offset_of, scaling_of
 from svr_lab.engine.storage.exports.printing import Factor, language, literal, operand, printed_terms, whole_kernel
+from svr_lab.engine.storage.exports.python_preparation import preparation_source, table
+from svr_lab.engine.svr.encoding import DAY, FIRST_WEEKDAY
 from svr_lab.engine.svr.model import Model
+from svr_lab.engine.svr.preparation import NEW_LEVEL
 from svr_lab.engine.svr.transform import FURTHEST_TAIL, Transform
 
 PREDICT = '''
@@ -16,12 +21,26 @@ def predict(X):
 
     A DataFrame's columns, or a dict's, are matched to INPUTS by name. Any other columns must be in their order.
     Give a category by its name, and a date as ISO text, a datetime or seconds since 1970.
-    A row with a missing value (None, NaN or "") gives NaN.
+    An empty cell (None, NaN or "") is filled as SVR Lab fills it, and a row with no input at all gives NaN.
+    A category's new level is predicted too, with a warning, since it may be a typing error. See notes(X).
     """
     raw = _numbers(_in_order(X))
+    empty, usable = np.isnan(raw), _usable(raw)
+    for column in np.flatnonzero(_new_levels(raw).any(axis=0)):
+        warnings.warn(f"{INPUTS[column][0]!r} has a level that the model has not seen", stacklevel=2)
+    rows = np.where(usable[:, None], raw, 0.0)
+    for column, code in EMPTY_CODES.items():
+        rows[empty[:, column], column] = code
+    _fill(rows)
+    sources = {"input": rows, "marker": empty.astype(float), "component": _components(rows)}
+
     scaled = np.empty((len(raw), len(FEATURES)))
-    for feature, (column, level, centre, gain, origin, knee, middle, width) in enumerate(FEATURES):
-        values = raw[:, column] if level is None else (raw[:, column] == level).astype(float)
+    for feature, (source, column, kind, level, centre, gain, origin, knee, middle, width) in enumerate(FEATURES):
+        values = sources[source][:, column]
+        if kind == "level":
+            values = (values == level).astype(float)
+        if kind == "weekday":
+            values = (np.floor(values / DAY) + FIRST_WEEKDAY) % 7
         if knee is not None:
             values = np.arcsinh((values - origin) / knee)
         if width is not None:
@@ -32,11 +51,29 @@ def predict(X):
     step = max(1, 2**17 // len(CENTRES))
     for first in range(0, len(raw), step):
         sums[first : first + step] = _kernel(scaled[first : first + step]) @ COEFFICIENTS
-    sums[~np.isfinite(raw).all(axis=1)] = np.nan
+    sums[~usable] = np.nan
 
     centre, gain, origin, knee = TARGET_SCALING[:4]
     values = (sums + OFFSET) / gain + centre
     return np.clip(values if knee is None else origin + knee * np.sinh(values), *TARGET_RANGE)
+
+
+def notes(X):
+    """For each row, what makes its prediction less sure than others, or ""."""
+    raw, found = _numbers(_in_order(X)), []
+    for usable, empty, new in zip(_usable(raw), np.isnan(raw), _new_levels(raw)):
+        said = [f"{INPUTS[column][0]!r} is empty" for column in np.flatnonzero(empty)]
+        said += [f"{INPUTS[column][0]!r} has a new level" for column in np.flatnonzero(new)]
+        found.append("; ".join(said if usable else ["no prediction", *said]))
+    return found
+
+
+def _usable(raw):
+    return ~(np.isinf(raw).any(axis=1) | np.isnan(raw).all(axis=1) | np.isnan(raw[:, REQUIRED]).any(axis=1))
+
+
+def _new_levels(raw):
+    return (raw == NEW_LEVEL) & [kind == "category" for _, kind, *_ in INPUTS]
 
 
 def _in_order(X):
@@ -72,29 +109,31 @@ def _numbers(X):
     if rows.ndim != 2 or rows.shape[1] != len(INPUTS):
         raise ValueError(f"X needs {len(INPUTS)} columns, but its shape is {rows.shape}")
     numbers = np.empty(rows.shape)
-    for column, (name, kind, _unit, levels) in enumerate(INPUTS):
+    for column, (_name, kind, _unit, levels) in enumerate(INPUTS):
         if kind == "category" or rows.dtype == object:
-            numbers[:, column] = [_number(value, name, kind, levels) for value in rows[:, column].tolist()]
+            codes = _codes(levels)
+            numbers[:, column] = [_number(value, kind, codes) for value in rows[:, column].tolist()]
         else:
             numbers[:, column] = rows[:, column]
     return numbers
 
 
-def _number(value, name, kind, levels):
+def _codes(levels):
+    """A number means the level that it spells or, if no level spells a number, a position among the levels."""
+    spelled = {_as_float(level): code for code, level in reversed(list(enumerate(levels)))}
+    spelled.pop(None, None)
+    numbered = spelled or {code: code for code in range(len(levels))}
+    return {**numbered, **{level: code for code, level in enumerate(levels)}}
+
+
+def _number(value, kind, codes):
     if value is None or type(value).__name__ == "NAType" or value != value or (isinstance(value, str) and not value):
         return np.nan
     if kind == "date" and (isinstance(value, np.datetime64) or _as_float(value) is None):
         return (np.datetime64(value, "us") - np.datetime64(0, "us")) / np.timedelta64(1, "s")
     if kind != "category":
         return float(value)
-    if str(value) in levels:
-        return levels.index(str(value))
-    # A number means the level that it spells or, if no level spells a number, a position among the levels.
-    spelled = [_as_float(level) for level in levels]
-    meanings = spelled if any(number is not None for number in spelled) else list(range(len(levels)))
-    if _as_float(value) is None or float(value) not in meanings:
-        raise ValueError(f"{name!r} has no category {value!r}")
-    return meanings.index(float(value))
+    return codes.get(str(value), codes.get(_as_float(value), NEW_LEVEL))
 
 
 def _as_float(value):
@@ -108,16 +147,16 @@ def _as_float(value):
 def python_source(model: Model) -> str:
     function, target = expansion_of(model), model.target
     inputs = "".join(f"    {(each.name, each.kind, each.unit, each.levels)!r},\n" for each in model.inputs)
+    preparation, codes = model.plan.preparation, empty_codes(model)
     scalings = "".join(
-        f"    ({column}, {level}, {_scaling(transform)}),\n"
-        for (column, level), transform in zip(sources_of(model), model.plan.inputs, strict=True)
-    )
-    vectors = "".join(
-        " ".join(map(repr, [coefficient, *centre.tolist()])) + "\n"
-        for coefficient, centre in zip(function.coefficients.tolist(), function.centres, strict=True)
+        f"    ({source!r}, {column}, {each.kind!r}, {each.level}, {_scaling(transform)}),\n"
+        for each, transform in zip(model.plan.features, model.plan.inputs, strict=True)
+        for source, column in [preparation.origin(each.input)]
     )
     limits = ", ".join(map(_limit, model.plan.range))
     return f'''"""A model exported by SVR Lab {__version__}. It needs only numpy: call predict(X)."""
+
+import warnings
 
 import numpy as np
 
@@ -126,23 +165,28 @@ TARGET = {(target.name, target.unit)!r}
 # (name, kind, unit, a category's levels)
 INPUTS = [
 {inputs}]
+# The inputs that can't be empty, and for a category the code of an empty cell.
+REQUIRED = {[index for index, code in enumerate(codes) if code is None]}
+EMPTY_CODES = { {each.input: each.empty_code for each in preparation.categories} }
+NEW_LEVEL = {NEW_LEVEL}
 
-# (input, the level that it marks with 1, centre, gain, origin, knee, middle, width)
+# A marker is 1 where its input is empty. A weekday counts from Monday.
+# (source, its column, kind, the level that it marks with 1, centre, gain, origin, knee, middle, width)
 FEATURES = [
 {scalings}]
 TARGET_SCALING = ({_scaling(model.plan.target)})
 TARGET_RANGE = ({limits})
-FURTHEST_TAIL = {FURTHEST_TAIL}
+FURTHEST_TAIL, DAY, FIRST_WEEKDAY = {FURTHEST_TAIL}, {DAY}, {FIRST_WEEKDAY}
 OFFSET = {literal(offset_of(function))}
 
 {PREDICT}
 
+{preparation_source(preparation)}
+
 {_kernel(function)}
 
 # On each line, a coefficient and then its centre.
-_VECTORS = """
-{vectors}"""
-_TABLE = np.array(_VECTORS.split(), dtype=float).reshape(-1, 1 + len(FEATURES))
+_TABLE = {table(np.column_stack([function.coefficients, function.centres]))}
 COEFFICIENTS, CENTRES = _TABLE[:, 0].copy(), _TABLE[:, 1:].copy()
 '''
 

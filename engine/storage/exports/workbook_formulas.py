@@ -8,6 +8,7 @@ from collections.abc import Mapping
 
 from svr_lab.engine.solvers.expansion import Expansion
 from svr_lab.engine.storage.exports.printing import Factor, Printed, language, printed_terms, whole_kernel
+from svr_lab.engine.svr.encoding import DAY, FIRST_WEEKDAY, Feature
 from svr_lab.engine.svr.transform import FURTHEST_TAIL, Transform
 
 # The day on which spreadsheets start 1970, and the decimals of a second that their dates can hold.
@@ -32,6 +33,12 @@ _TEMPLATES = {
 
 def seconds_of(cell: str) -> str:
     return f"ROUND(({cell}-{EPOCH_DAY})*86400,{SECOND_DECIMALS})"
+
+
+def encoded(value: str, feature: Feature) -> str:
+    if feature.kind == "weekday":
+        return f"MOD(INT({value}/{DAY:.0f})+{FIRST_WEEKDAY},7)"
+    return f"IF({value}={feature.level},1,0)" if feature.kind == "level" else value
 
 
 def scaled(value: str, transform: Transform, row: int) -> str:

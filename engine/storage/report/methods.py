@@ -11,6 +11,7 @@ from svr_lab.engine.insight.terms import by_size, is_sum, name_of, terms_of
 from svr_lab.engine.kernels import SETTING_LABELS
 from svr_lab.engine.kernels.kernel import Kernel, Term
 from svr_lab.engine.storage.report.blocks import Block, Bullets, Grid, Paragraph
+from svr_lab.engine.storage.report.preparation_methods import preparation_sentences
 from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.theory.noise import noise_model
 from svr_lab.engine.validation.result import Result
@@ -96,14 +97,15 @@ def _input_scales(fit: Fit) -> list[tuple[str, str]]:
     if not (unrecorded or (decision and decision.chosen != decision.trials[0].name)):
         return []
     columns = model.columns
-    sources = [(columns[each.input], each.level if each.kind == "level" else None) for each in model.plan.features]
-    names = [each.name + ("" if level is None else f" = {each.levels[level]}") for each, level in sources]
+    names = [each.name(columns) for each in model.plan.features]
     return [(name, number(scale)) for name, scale in zip(names, scaled.tolist(), strict=True) if scale]
 
 
 def _preparation(result: Result) -> Iterator[str]:
     model = result.fit.model
-    sources = [(model.inputs[i].name, each) for i, each in zip(model.plan.owners, model.plan.inputs, strict=True)]
+    yield from preparation_sentences(model.plan.record)
+    columns = model.columns
+    sources = [(columns[i.input].name, each) for i, each in zip(model.plan.features, model.plan.inputs, strict=True)]
     used = [(name, each) for name, each in (*sources, (model.target.name, model.plan.target)) if each.gain]
     if any(feature.kind == "level" for feature in model.plan.features):
         yield "Each category was encoded as one indicator for each of its levels."
@@ -120,7 +122,7 @@ def _preparation(result: Result) -> Iterator[str]:
             ", ".join(f"{name} {scale}" for name, scale in scales) if len(scales) <= MOST_SCALES else "see the table"
         )
         yield f"Each standardised input was multiplied by a factor of its own, its inverse length scale ({factors})."
-    if unused := [heading.name for heading in model.inputs if heading.name not in dict(used)]:
+    if unused := [heading.name for heading in columns if heading.name not in dict(used)]:
         yield f"The model makes no use of {listed(unused, MOST_NAMED)}."
 
 

@@ -1,5 +1,6 @@
 """The report's plots, made by the builders that the window uses."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -7,12 +8,14 @@ import numpy as np
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.insight.fit_figures import Shown, fit_figures, predicted_against_measured
 from svr_lab.engine.insight.future import future_of
-from svr_lab.engine.insight.importance import importance_figure, input_importance
+from svr_lab.engine.insight.importance import Importance, band_figure, importance_figure, input_importance
 from svr_lab.engine.insight.residual_checks import quantile_figure
+from svr_lab.engine.insight.spectra import channels_of, input_names, spectra_figure
 from svr_lab.engine.insight.term_figures import term_figures
 from svr_lab.engine.insight.tube import tube_of
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.storage.report.blocks import Picture
+from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.theory.figures import efficiency_figure
 from svr_lab.engine.validation.result import Result
 
@@ -26,11 +29,16 @@ def pictures(result: Result, dataset: Dataset, progress: Progress) -> list[Pictu
     along = importance.ranking()[0] if importance else 0
     figures, name = fit_figures(result, dataset, Shown(along, interval=True)), fit.samples.inputs[along].name
 
-    if importance and figures.agreement:
-        bars = importance_figure(fit, importance)
+    if importance and figures.agreement and channels_of(fit):
         made = [
             Picture(figures.agreement, "The model's predictions for the rows that it was fitted to.", 90),
-            Picture(bars, f"{bars.title}. A bar shows how far that input moves the prediction."),
+            *_spectrum_pictures(fit, importance),
+        ]
+        name = "the fitted value" if along in channels_of(fit) else name
+    elif importance and figures.agreement:
+        made = [
+            Picture(figures.agreement, "The model's predictions for the rows that it was fitted to.", 90),
+            _bars(fit, importance),
             Picture(figures.curve, f"The fit along {name}, the other inputs at typical values. {TUBE_CAVEAT}", 80),
         ]
     else:
@@ -70,3 +78,18 @@ def _terms(result: Result, progress: Progress) -> list[Picture]:
     made = [Picture(first, f"{first.title}. {terms.caption}", 50)]
     made += [Picture(plot, f"{plot.title}, on the same scale.", 50) for plot in others]
     return [*made, Picture(terms.sizes, f"{terms.sizes.title}, by standard deviation.")] if terms.sizes else made
+
+
+def _spectrum_pictures(fit: Fit, importance: Importance) -> Iterator[Picture]:
+    raw, corrected = spectra_figure(fit), spectra_figure(fit, corrected=True)
+    for figure in (raw, corrected) if corrected.title != raw.title else (raw,):
+        yield Picture(figure, f"{figure.title}.", 80)
+    if bands := band_figure(fit, importance):
+        yield Picture(bands, f"{bands.title}. A band moves together with what goes with it in the data.", 70)
+    if len(input_names(fit)) > 1:
+        yield _bars(fit, importance)
+
+
+def _bars(fit: Fit, importance: Importance) -> Picture:
+    bars = importance_figure(fit, importance)
+    return Picture(bars, f"{bars.title}. A bar shows how far that input moves the prediction.")

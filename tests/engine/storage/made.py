@@ -79,6 +79,20 @@ def gappy_dataset(rows=120, seed=0):
     return Dataset(table, Roles("y", table.names[:4]))
 
 
+def spectra_dataset(rows=60, seed=0, channels=48, scatter=0.2, gaps=0.0):
+    """Mixtures of three bands, with a factor and an offset each, beside a temperature. The band at 1,160 nm counts."""
+    rng, places = np.random.default_rng(seed), np.linspace(1100, 1340, channels)
+    bands = np.exp(-(((places - np.array([[1160], [1230], [1290]])) / 14) ** 2) / 2)
+    amounts, heat = rng.uniform(0.2, 1, (rows, 3)), rng.normal(20, 3, rows)
+    pure = amounts @ bands + 3 * np.exp(-(((places - 1220) / 120) ** 2))
+    spectra = np.exp(scatter * rng.normal(size=(rows, 1))) * pure + scatter * rng.normal(size=(rows, 1))
+    spectra += 0.002 * rng.normal(size=spectra.shape)
+    spectra[rng.random(spectra.shape) < gaps] = np.nan
+    columns = {f"{place:.0f} nm": values for place, values in zip(places, spectra.T, strict=True)}
+    y = 10 * amounts[:, 0] + 0.2 * heat + 0.03 * rng.normal(size=rows)
+    return Dataset(Table.of_numbers({"heat": heat, **columns, "y": y}), Roles("y", ("heat", *columns)))
+
+
 def planned_project(kernel):
     """A fit of the awkward dataset in which the first input and the target are warped."""
     dataset = awkward_dataset()

@@ -21,7 +21,7 @@ from svr_lab.engine.storage.project_file import VERSION, save_project
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.theory.noise_spec import NoiseSpec
 from svr_lab.engine.validation.intervals import interval
-from tests.engine.storage.made import KERNELS, fitted_project, gappy_dataset, planned_project
+from tests.engine.storage.made import KERNELS, fitted_project, gappy_dataset, planned_project, spectra_dataset
 
 FOLDER = Path(__file__).parent
 
@@ -41,6 +41,7 @@ def example_project():
     pinned = tuple(replace(planned_project(kernel).result, name=name) for name, kernel in KERNELS.items())
     pinned += (replace(fitted_project(gappy_dataset()).result, name="gaps"),)
     pinned += (replace(series(), name="series"),)
+    pinned += (replace(fitted_project(spectra_dataset(30, channels=24)).result, name="spectra"),)
     batch = Batch(("y",), "x", (replace(standard_curve(), name="assay"),))
     columns = (replace(dataset.table.columns[0], formula="2 * t"), *dataset.table.columns[1:])
     dataset = replace(dataset, table=replace(dataset.table, columns=columns), test_rows=frozenset({3}))

@@ -24,18 +24,20 @@ def python_module(model, folder):
 
 
 def by_name(model, x):
-    return [
-        [each.levels[int(value)] if each.levels else value for each, value in zip(model.inputs, row, strict=True)]
-        for row in x.tolist()
-    ]
+    def typed(heading, value):
+        if not heading.levels or value != value:
+            return value
+        return heading.levels[int(value)] if value >= 0 else "unheard of"
+
+    return [[typed(each, value) for each, value in zip(model.inputs, row, strict=True)] for row in x.tolist()]
 
 
-def c_function(model, folder):
+def c_function(model, folder, name="svr_predict", gives=ctypes.c_double):
     (folder / "model.c").write_text(c_source(model), encoding="utf-8")
     flags = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror", "-O2", "-shared", "-fPIC"]
     subprocess.run(["gcc", *flags, "model.c", "-o", "model.so", "-lm"], cwd=folder, check=True)
-    function = ctypes.CDLL(str(folder / "model.so")).svr_predict
-    function.restype = ctypes.c_double
+    function = ctypes.CDLL(str(folder / "model.so"))[name]
+    function.restype = gives
     return lambda row: function((ctypes.c_double * len(row))(*row))
 
 

@@ -120,8 +120,8 @@ def test_python_takes_rows_as_people_hold_them(cases, tmp_path):
     assert predict([["1.5", date, 7.0] for date in dates]) == pytest.approx([expected] * len(dates))
     assert predict([1.5, moment, "7"]) == pytest.approx([expected])
     assert np.isnan(predict([[None, moment, "7"], [1, "", "7"], [1, moment, np.nan]])).all()
-    with pytest.raises(ValueError, match="no category 1"):
-        predict([[1, moment, 1]])
+    with pytest.warns(UserWarning, match="'@kind' has a level that the model has not seen"):
+        assert predict([[1, moment, 1]]) == pytest.approx(model.predict(np.array([[1, 1_700_000_004, -1]])))
     with pytest.raises(ValueError, match="needs 3 columns"):
         predict([[1, 2]])
     assert (module["INPUTS"][0][0], module["INPUTS"][2][3], module["TARGET"][0]) == (FORMULA_NAME, LEVELS, MARKUP_NAME)
@@ -157,7 +157,7 @@ def test_c_agrees(cases, name, tmp_path):
 @needs_gcc
 def test_c_gives_nan_for_inputs_that_make_no_sense(cases, tmp_path):
     predict = c_function(cases["rbf"][0], tmp_path)
-    assert np.isnan([predict(row) for row in ([np.nan, 1.7e9, 0], [1, 1.7e9, 6], [1, 1.7e9, 0.5])]).all()
+    assert np.isnan([predict(row) for row in ([np.nan, 1.7e9, 0], [1, np.inf, 0], [1, 1.7e9, np.nan])]).all()
 
 
 @needs_gcc
@@ -176,7 +176,7 @@ def recalculated(cases, tmp_path_factory):
     books = {name: workbook_bytes(model, x, Progress()) for name, (model, x, *_) in cases.items()}
     for name, book in books.items():
         (folder / f"{name}.xlsx").write_bytes(edited(book))
-    mistakes = (r'<c r="A2".*?</c>', ""), (r'<c r="C3".*?</c>', '<c r="C3"><v>8</v></c>')
+    mistakes = (r'<c r="A2".*?</c>', ""), (r'<c r="A3".*?</c>', '<c r="A3" t="inlineStr"><is><t>one</t></is></c>')
     (folder / "mistyped.xlsx").write_bytes(edited(books["rbf"], *mistakes))
     return recalculate(folder)
 

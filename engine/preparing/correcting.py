@@ -1,0 +1,152 @@
+"""Choosing a spectrum's correction and its number of principal components, by cross-validation."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from svr_lab.engine.arrays import Floats, thin
+from svr_lab.engine.data.folds import split
+from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.noise.wild_values import beyond_gap
+from svr_lab.engine.preparing.baselines import DERIVATIVES, POLYNOMIAL_TERMS, on_raw_channels, without_baseline
+from svr_lab.engine.preparing.quick_errors import QuickErrors
+from svr_lab.engine.preparing.recording import EVERY_CHANNEL, correction_name
+from svr_lab.engine.progress import Progress
+from svr_lab.engine.svr.encoding import encode, one_hot
+from svr_lab.engine.svr.record import Decision, Trial
+from svr_lab.engine.svr.spectrum import LEAST_SIZE, Components, Correction, Spectrum
+from svr_lab.engine.svr.transform import standardising
+
+FEWEST_ROWS, MOST_ROWS, KERNEL_ROWS = 8, 1000, 300
+FOLDS = 10
+MOST_COMPONENTS, FEWEST_COMPONENTS = 40, 2
+# The fit can weigh each component, so a few to spare cost it less than one too few.
+SPARE_COMPONENTS = 3
+MOST_OTHER_FEATURES = 12
+# Windows in channels, which are widened for a spectrum of more than so many.
+WINDOWS, CHANNELS_FOR_WINDOWS = (7, 15, 31), 400
+FINALISTS = 5
+# The share by which a correction must beat none, and every channel the components.
+MARGIN = 0.03
+# Below this share of the first, a direction is rounding.
+LEAST_SPREAD = 1e-7
+
+
+@dataclass(frozen=True, eq=False)
+class _Candidate:
+    """`directions` and `sizing` apply to spectra without their baseline. `scores` are standardised."""
+
+    correction: Correction
+    directions: Floats
+    sizing: Floats
+    centre: Floats
+    scores: Floats
+
+
+def corrected(samples: Samples, spectrum: Spectrum, seed: int, progress: Progress) -> tuple[Spectrum, Decision | None]:
+    """The samples must be complete. Too few rows, or flat ones, leave the channels as they are."""
+    usable = np.flatnonzero(samples.measured & ~beyond_gap(samples.y))
+    samples = samples.take(usable[thin(len(usable), MOST_ROWS, seed)])
+    spectra = samples.x[:, spectrum.channels]
+    if len(samples) < FEWEST_ROWS or not np.ptp(samples.y) or not np.ptp(spectra, axis=0).any():
+        return spectrum, None
+    if samples.specimens and len(samples.specimens) < 3:
+        return spectrum, None
+    size, spread = float(np.abs(spectra).max()), float(np.ptp(samples.y))
+    spectra, others = spectra / size, _other_inputs(samples, spectrum)
+    samples = replace(samples, y=(samples.y - samples.y[0]) / spread)
+
+    lines, entrants = _judge(samples, seed), []
+    for candidate in _candidates(spectra, progress):
+        errors = lines.of_lines(np.column_stack([others, candidate.scores]))[others.shape[1] :]
+        entrants.append((float(errors.min()), int(np.argmax(errors <= (1 + MARGIN) * errors.min())) + 1, candidate))
+    plain, *rest = entrants
+    finalists = [plain, *sorted(rest, key=lambda entrant: entrant[0])[:FINALISTS]]
+
+    some = thin(len(samples), KERNEL_ROWS, seed)
+    kernels, results = _judge(samples.take(some), seed), []
+    for _, straight, candidate in finalists:
+        progress.check()
+        # What a line needs further components for, a curve often gets from fewer.
+        counts = {min(max(round(straight * share), FEWEST_COMPONENTS), straight + 1) for share in (0.3, 0.55, 1)}
+        trials = [(kernels.of_kernel(np.column_stack([others, candidate.scores[:, :k]])[some]), k) for k in counts]
+        error, count = min(trials)
+        results.append((error * (1 + MARGIN * (candidate is not plain[2])), error, count, candidate))
+    _, error, count, best = min(results, key=lambda result: result[0])
+    whole = kernels.of_kernel(np.column_stack([others, _standardised(spectra)])[some])
+
+    tried = [Trial(correction_name(each.correction), own * spread) for _, own, _, each in results]
+    trials_made = (Trial(EVERY_CHANNEL, whole * spread), *tried)
+    figures = (("corrections", float(len(rest))), ("rows", float(len(some))))
+    if whole * (1 + MARGIN) < error:
+        return spectrum, Decision("correction", EVERY_CHANNEL, "won", trials_made, figures)
+    decision = Decision("correction", correction_name(best.correction), "won", trials_made, figures)
+    return replace(spectrum, components=_components(best, count + SPARE_COMPONENTS, size)), decision
+
+
+def _judge(samples: Samples, seed: int) -> QuickErrors:
+    weights = np.ones(len(samples)) if samples.weights is None else samples.weights
+    if samples.errors is not None:
+        weights = (np.median(samples.errors) / samples.errors) ** 2
+    return QuickErrors(samples.y, weights, split(samples, FOLDS, seed))
+
+
+def _standardised(columns: Floats) -> Floats:
+    return np.column_stack([each.forward(own) for each, own in zip(standardising(columns), columns.T, strict=True)])
+
+
+def _other_inputs(samples: Samples, spectrum: Spectrum) -> Floats:
+    """The few features beside the spectrum that go most with the target."""
+    channels = set(spectrum.channels)
+    if not (features := [each for each in one_hot(samples.inputs) if each.input not in channels]):
+        return np.zeros((len(samples), 0))
+    z = _standardised(encode(features, samples.x))
+    order = np.argsort(-np.abs((samples.y - samples.y.mean()) @ z), kind="stable")
+    return z[:, order[: min(MOST_OTHER_FEATURES, len(samples) // 8)]]
+
+
+def _baseline_steps(channels: int) -> Iterator[Correction]:
+    yield from (Correction(name) for name, terms in POLYNOMIAL_TERMS.items() if 4 * terms <= channels)
+    stretch = max(channels // CHANNELS_FOR_WINDOWS, 1)
+    for window in ((window - 1) * stretch + 1 for window in WINDOWS):
+        yield from (Correction(name, window) for name in DERIVATIVES if 3 * window <= channels)
+
+
+def _candidates(spectra: Floats, progress: Progress) -> Iterator[_Candidate]:
+    """The first has no correction. Each baseline step needs one decomposition, in which the rest is cheap."""
+    most = max(min(MOST_COMPONENTS, len(spectra) // 3), FEWEST_COMPONENTS)
+    for step in _baseline_steps(spectra.shape[1]):
+        progress.check()
+        levelled = without_baseline(spectra, step)
+        if step.baseline != "none" and np.abs(levelled).max() < LEAST_SPREAD:
+            continue
+        basis = _leading_directions(levelled, most + 5)
+        rows = levelled @ basis
+        sizings = {"none": np.zeros((basis.shape[1], 0)), "MSC": rows.mean(axis=0)[:, None], "SNV": np.eye(len(rows.T))}
+        for scatter in ("none", "MSC", "SNV"):
+            sizing = sizings[scatter]
+            sizes = np.linalg.norm(rows @ sizing, axis=1, keepdims=True) if sizing.size else np.ones((len(rows), 1))
+            if not (typical := float(np.median(sizes))) > LEAST_SPREAD**2:
+                continue
+            scaled = rows / np.maximum(sizes / typical, LEAST_SIZE)
+            _, spreads, turned = np.linalg.svd(scaled - (centre := scaled.mean(axis=0)), full_matrices=False)
+            kept = min(most, int((spreads > LEAST_SPREAD * np.linalg.norm(scaled)).sum()))
+            if kept or (step.baseline, scatter) == ("none", "none"):
+                whitening = turned[: max(kept, 1)].T / np.maximum(spreads[: max(kept, 1)], 1e-100) * len(rows) ** 0.5
+                parts = basis @ whitening, basis @ sizing / typical, centre @ whitening, (scaled - centre) @ whitening
+                yield _Candidate(replace(step, scatter=scatter), *parts)
+
+
+def _leading_directions(rows: Floats, count: int) -> Floats:
+    """An orthonormal basis that holds most of the rows, by Halko, Martinsson and Tropp's randomised range finder."""
+    basis = np.random.default_rng(0).standard_normal((rows.shape[1], min(count, *rows.shape)))
+    for _ in range(2):
+        basis = np.linalg.qr(rows.T @ np.linalg.qr(rows @ basis)[0])[0]
+    return basis
+
+
+def _components(candidate: _Candidate, count: int, size: float) -> Components:
+    correction, parts = candidate.correction, (candidate.directions[:, :count], candidate.sizing)
+    directions, sizing = (np.ascontiguousarray(on_raw_channels(part, correction)) / size for part in parts)
+    return Components(correction, directions, sizing, candidate.centre[:count])
