@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from svr_lab.engine.arrays import Bools, Floats, Ints
+from svr_lab.engine.arrays import Bools, Floats, Ints, copy_labels
 from svr_lab.engine.data.samples import Samples
 
 SORTED_COLUMNS = 6
+# The share of the rows that must repeat another, before a row with a gap is believed to.
+REPLICATED = 0.25
 
 
 def with_borrowed_cells(samples: Samples) -> Floats:
@@ -24,6 +26,14 @@ def with_borrowed_cells(samples: Samples) -> Floats:
         low, high = samples.ends[:, finest[0]]
         x[unplaced, finest[0]] = np.random.default_rng(0).uniform(low, high, len(unplaced))
     return x
+
+
+def equal_rows(borrowed: Floats, gappy: Bools) -> Ints:
+    """A label that only equal rows share. Borrowing makes a few rows equal in any table, and those stay apart."""
+    labels = copy_labels(borrowed)
+    if gappy.any() and labels.max() + 1 > (1 - REPLICATED) * len(labels):
+        return copy_labels(np.where(gappy, -1 - np.arange(len(labels)), labels))
+    return labels
 
 
 def _share_among_equals(x: Floats, order: Ints, column: int, values: Ints) -> None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from svr_lab.engine.arrays import Bools, Floats, Ints, copy_labels, group_means, ranks, thin
-from svr_lab.engine.data.borrowing import with_borrowed_cells
+from svr_lab.engine.data.borrowing import equal_rows, with_borrowed_cells
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.data.specimens import Specimens
 
@@ -43,8 +43,8 @@ def _specimens(samples: Samples, asked: str | None) -> Specimens:
     single = np.arange(len(samples))
     if asked == "rows":
         return Specimens(single, "rows")
-    samples = replace(samples, x=with_borrowed_cells(samples))
-    equal = copy_labels(samples.x)
+    gappy, samples = np.isnan(samples.x).any(axis=1), replace(samples, x=with_borrowed_cells(samples))
+    equal = equal_rows(samples.x, gappy)
     replicates = Specimens(equal, "replicates") if 0 < equal.max() < len(equal) - 1 else Specimens(single, "rows")
     if asked:
         return replicates
