@@ -1,12 +1,12 @@
 """The model along one input, with the others held at typical values."""
 
 import sys
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from svr_lab.engine.arrays import Bools, Floats
+from svr_lab.engine.arrays import Bools, Floats, thin
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.data.time_spans import period_unit
 from svr_lab.engine.figures.extent import even_values
@@ -41,7 +41,7 @@ class Slice:
         return float(abs(y - np.interp(x, self.x, self.middle)) / np.interp(x, self.x, self.ratio))
 
 
-def typical_row(samples: Samples, channels: Collection[int] = ()) -> Floats:
+def typical_row(samples: Samples, channels: Sequence[int] = ()) -> Floats:
     """The median of each number or date, the commonest level of each category, and the mean spectrum."""
     some = samples.take(np.arange(0, len(samples), max(len(samples) // ROWS_FOR_TYPICAL, 1)))
     row = np.full(len(samples.inputs), np.nan)
@@ -49,17 +49,27 @@ def typical_row(samples: Samples, channels: Collection[int] = ()) -> Floats:
         if len(values := some.known(index)):
             row[index] = np.bincount(values.astype(int)).argmax() if heading.kind == "category" else np.median(values)
     if channels:  # medians would be pieced together from different rows
-        spectra = some.x[:, list(channels)]
-        whole = spectra[~np.isnan(spectra).any(axis=1)]
-        row[list(channels)] = whole.mean(axis=0) if len(whole) else np.nanmean(spectra, axis=0)
+        row[list(channels)] = _spectra(some, channels).mean(axis=0)
     return row
 
 
-def rows_along(samples: Samples, along: int, values: Floats, channels: Collection[int] = ()) -> Floats:
-    """Typical rows, but for these values of one input."""
+def rows_along(samples: Samples, along: int, values: Floats, channels: Sequence[int] = ()) -> Floats:
+    """Typical rows, but for these values of one input. If that is a channel, the others follow it as in the data."""
     rows = np.tile(typical_row(samples, channels), (len(values), 1))
+    if along in channels:
+        spectra = _spectra(samples.take(thin(len(samples), ROWS_FOR_TYPICAL)), channels)
+        products = (spectra - spectra.mean(axis=0)).T @ spectra[:, channels.index(along)]
+        rows[:, channels] += np.outer(values - rows[0, along], products / (products[channels.index(along)] or 1.0))
     rows[:, along] = values
     return rows
+
+
+def _spectra(samples: Samples, channels: Sequence[int]) -> Floats:
+    """A gap takes the value of the channel before it, or else of the first that is there."""
+    spectra = samples.x[:, channels][~np.isnan(samples.x[:, channels]).all(axis=1)]
+    known = ~np.isnan(spectra)
+    places = np.maximum.accumulate(np.where(known, np.arange(len(channels)), known.argmax(axis=1)[:, None]), axis=1)
+    return np.take_along_axis(spectra, places, axis=1)
 
 
 def slice_along(fit: Fit, along: int = 0, span: tuple[float, float] | None = None, axis: Axis | None = None) -> Slice:

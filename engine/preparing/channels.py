@@ -12,9 +12,9 @@ from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.data.table import Heading
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.svr.settings import Settings
-from svr_lab.engine.svr.spectrum import Spectrum
+from svr_lab.engine.svr.spectrum import FEWEST_DECLARED, Spectrum
 
-FEWEST_DECLARED, FEWEST_NAMED, FEWEST_UNNAMED = 5, 16, 24
+FEWEST_NAMED, FEWEST_UNNAMED = 16, 24
 # So many columns that are named by places along an axis are a spectrum however noisy they are.
 PLAINLY_MANY = 64
 FEWEST_ROWS, JUDGED_ROWS = 8, 300

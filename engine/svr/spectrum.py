@@ -14,6 +14,7 @@ Baseline = Literal["none", "offset", "line", "parabola", "first derivative", "se
 Scatter = Literal["none", "MSC", "SNV"]
 # A typical spectrum's size is 1, so this only keeps a blank one from dividing by zero.
 LEAST_SIZE = 1e-6
+FEWEST_DECLARED = 5
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,14 @@ from PySide6.QtCore import Signal
 
 from svr_lab.engine.data.specimens import NOUNS
 from svr_lab.engine.insight import findings
+from svr_lab.engine.insight.spectra import channels_of
 from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.svr.settings import UNBOUNDED, Direction
+from svr_lab.engine.svr.spectrum import FEWEST_DECLARED
 from svr_lab.engine.tuning.changing import numeric_columns, ordered_inputs, with_direction
 from svr_lab.engine.wording import count, listed
 from svr_lab.gui.document import Document
+from svr_lab.gui.widgets.channel_picker import ChannelPicker
 from svr_lab.gui.widgets.choice import Choice, with_auto
 from svr_lab.gui.widgets.fold import Fold
 from svr_lab.gui.widgets.form import Form
@@ -34,6 +37,7 @@ class _Found:
     bounds: tuple[float, float] | None = None
     directions: dict[str, Direction] = field(default_factory=dict)
     logarithms: tuple[str, ...] = ()
+    channels: tuple[str, ...] = ()
 
 
 class Assumptions(Fold):
@@ -42,7 +46,7 @@ class Assumptions(Fold):
     refused = Signal(str)
 
     def __init__(self, document: Document) -> None:
-        super().__init__("Assumptions", "Replicates, noise, range, direction and logarithmic scales")
+        super().__init__("Assumptions", "Replicates, noise, range, direction, scales and spectra")
         self._document = document
         self._fit: Fit | None = None
         self._found = _Found()
@@ -53,11 +57,13 @@ class Assumptions(Fold):
         self.input = Choice("Input", "The input whose trend and scale are shown below")
         self.direction = Choice("Trend", "Whether the fit may only rise or only fall along the input")
         self.input_scale = Choice("Scale of the input", "The scale on which the input is fitted")
+        self.spectrum = ChannelPicker()
         self._form = Form(self.body)
         for control, name in (
             (self.specimens, "Repeats"),
             (self.growth, "Scatter"),
             (self.range, "Range"),
+            (self.spectrum, "Spectra"),
             (self.target_scale, "y scale"),
             (self.input, "For input"),
             (self.input_scale, "x scale"),
@@ -68,6 +74,7 @@ class Assumptions(Fold):
         self.specimens.edited.connect(lambda kind: document.change_settings(specimens=kind))
         self.growth.edited.connect(lambda grows: document.change_settings(proportional=grows))
         self.range.edited.connect(lambda bounds: document.change_settings(range=bounds))
+        self.spectrum.edited.connect(lambda channels: document.change_settings(spectrum=channels))
         self.range.refused.connect(self.refused)
         self.target_scale.edited.connect(lambda log: self._set_scale(document.dataset.roles.target, log))
         self.input_scale.edited.connect(lambda log: self._set_scale(self.input.value(), log))
@@ -99,7 +106,7 @@ class Assumptions(Fold):
         elif chosen and chosen.fit is not self._fit:
             self._fit, self._found = chosen.fit, _found_in(chosen.fit)
         given = settings.specimens, settings.proportional, settings.range, settings.monotone, settings.log
-        if (state := (given, self._found, document.dataset)) != self._shown_for:
+        if (state := (given, settings.spectrum, self._found, document.dataset)) != self._shown_for:
             self._shown_for = state
             self._show()
 
@@ -118,6 +125,9 @@ class Assumptions(Fold):
         self.range.set_value(
             settings.range, findings.range_words(*found.bounds) if found.bounds and not settings.range else ""
         )
+        numbers = tuple(name for name in numeric if name != roles.target)
+        seen = count(len(found.channels), "channel") if found.channels else "none" * fitted
+        self.spectrum.set_value(numbers, settings.spectrum, found.channels, seen)
         _offer(self.specimens, SPECIMENS, settings.specimens, found.specimens)
         _offer(self.growth, GROWTHS, settings.proportional, GROWTH_WORDS.get(found.growth, found.growth))
         _offer(
@@ -126,14 +136,15 @@ class Assumptions(Fold):
         for control, column in ((self.input_scale, name), (self.target_scale, roles.target)):
             scale = "logarithm-like" if column in found.logarithms else "linear"
             _offer(control, SCALES, column in settings.log or None, scale * fitted)
-        for control, meaningful in (
+        for row, meaningful in (
             (self.specimens, not (roles.group or roles.time)),
             (self.growth, not roles.errors),
+            (self.spectrum, len(numbers) >= FEWEST_DECLARED or bool(settings.spectrum)),
             (self.input, len(roles.inputs) > 1 and bool(ordered)),
             (self.input_scale, name in numeric),
             (self.direction, bool(ordered)),
         ):
-            self._form.set_shown(control, meaningful)
+            self._form.set_shown(row, meaningful)
         self.summary.setText(" · ".join(self._summary(found.directions | asked)))
 
     def _summary(self, directions: dict[str, Direction]) -> list[str]:
@@ -143,6 +154,8 @@ class Assumptions(Fold):
         for way in ("up", "down"):
             if names := [name for name, own in directions.items() if own == way]:
                 parts.append(DIRECTIONS[way].lower() + (f" with {listed(names, MOST_NAMED)}" if several else ""))
+        if found.channels:
+            parts.append("spectra")
         if settings.log:
             parts.append(f"log {listed(settings.log, MOST_NAMED)}")
         if found.growth == "proportional":
@@ -167,4 +180,6 @@ def _found_in(fit: Fit) -> _Found:
         several = count(len(specimens), NOUNS[specimens.kind], findings.units_held_out(specimens))
         words = SINGLE_ROWS if specimens.are_rows else several
     logarithms = tuple(findings.log_scales(fit))
-    return _Found(words, findings.noise_growth(fit), fit.model.plan.range, findings.directions(fit), logarithms)
+    channels = tuple(fit.samples.inputs[index].name for index in channels_of(fit))
+    bounds = fit.model.plan.range
+    return _Found(words, findings.noise_growth(fit), bounds, findings.directions(fit), logarithms, channels)

@@ -104,8 +104,17 @@ class Plot(QWidget):
         """Take the x axis from another plot, and zoom only along y."""
         self._leader = leader
         self.canvas.view.setMouseEnabled(x=False)
-        leader.canvas.view.sigXRangeChanged.connect(lambda _, span: self.canvas.view.setXRange(*span, padding=0))
+        leader.canvas.view.sigXRangeChanged.connect(self._take_x)
         leader.view_moved.connect(self._redraw)
+
+    def set_leader(self, leader: "Plot | None") -> None:
+        """Pause `follow_x` with None, while the two plots have different x axes, or go on with it."""
+        self._leader = leader
+        self.canvas.view.setMouseEnabled(x=leader is None)
+
+    def _take_x(self, _: object, span: tuple[float, float]) -> None:
+        if self._leader:
+            self.canvas.view.setXRange(*span, padding=0)
 
     def set_selection(self, rows: Ints) -> None:
         if len(rows) or len(self._selection):

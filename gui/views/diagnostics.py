@@ -3,9 +3,11 @@
 from PySide6.QtWidgets import QGridLayout, QTabWidget, QWidget
 
 from svr_lab.engine.insight.forecast_errors import forecasts_in
+from svr_lab.engine.insight.spectra import channels_of
 from svr_lab.gui.document import Document
 from svr_lab.gui.views.diagnostics_forecasts import ForecastsPane
 from svr_lab.gui.views.diagnostics_plots import ContourPane, ImportancePane, MeasuredPane, QuantilePane, ResidualPane
+from svr_lab.gui.views.diagnostics_spectra import SpectraPane
 from svr_lab.gui.views.diagnostics_suspects import SuspectsPane
 from svr_lab.gui.views.diagnostics_sweeps import EpsilonPane, MapPane
 
@@ -38,6 +40,15 @@ class DiagnosticsView(QTabWidget):
         self.setTabVisible(self._forecasts_page, False)
         document.result_changed.connect(self._offer_forecasts)
         self._offer_forecasts()
+        self.spectra = SpectraPane(document)
+        self._add_page("Spectra", "The spectra as the fit sees them, and the bands that matter", [[self.spectra]])
+        self._spectra_page = self.count() - 1
+        document.result_changed.connect(self._offer_spectra)
+        self._offer_spectra()
+
+    def _offer_spectra(self) -> None:
+        result = self._document.result
+        self.setTabVisible(self._spectra_page, bool(result and channels_of(result.fit)))
 
     def _offer_forecasts(self) -> None:
         """The page stays while a changed fit waits for its validation."""

@@ -8,6 +8,7 @@ from svr_lab.engine.figures.figure import Figure
 from svr_lab.engine.insight.contour import contour_figure
 from svr_lab.engine.insight.importance import importance_figure, input_importance, leading_inputs
 from svr_lab.engine.insight.residual_checks import agreement_figure, quantile_figure, residual_figure
+from svr_lab.engine.insight.spectra import channels_of
 from svr_lab.engine.validation.result import Result
 from svr_lab.gui.document import Document
 from svr_lab.gui.jobs import Job
@@ -18,6 +19,12 @@ from svr_lab.gui.widgets.choice import Choice
 from svr_lab.gui.widgets.text import plain_label
 
 PREDICTION = -1
+
+
+def _single_inputs(result: Result) -> dict[int, str]:
+    """Names by index, without the channels of a spectrum."""
+    channels = set(channels_of(result.fit))
+    return {index: each.name for index, each in enumerate(result.fit.samples.inputs) if index not in channels}
 
 
 class _PlotPane(Pane):
@@ -55,7 +62,7 @@ class ResidualPane(_PlotPane, LivePane):
         self.add_choices({"Residuals against": self.along})
 
     def work(self, result: Result) -> Work:
-        self.along.set_options({**dict(enumerate(h.name for h in result.fit.samples.inputs)), PREDICTION: "Prediction"})
+        self.along.set_options({**_single_inputs(result), PREDICTION: "Prediction"})
         along = None if self.along.value() == PREDICTION else self.along.value()
         return lambda job: residual_figure(result, along)
 
@@ -81,27 +88,28 @@ class ContourPane(_PlotPane):
         super().__init__(document, "Contour map", "The prediction over two inputs")
         self.across = Choice("Input across", "The input along the map's x axis")
         self.up = Choice("Input up", "The input along the map's y axis")
-        self._names: list[str] = []
+        self._names: dict[int, str] = {}
         self._pair_is_set = False
         self.across.edited.connect(lambda: self._keep_apart(self.across, self.up))
         self.up.edited.connect(lambda: self._keep_apart(self.up, self.across))
         self.add_choices({"Across": self.across, "Up": self.up})
 
     def work(self, result: Result) -> Work | None:
-        names = [heading.name for heading in result.fit.samples.inputs]
+        names = _single_inputs(result)
         if names != self._names:
             self._names, self._pair_is_set = names, False
             for choice in (self.across, self.up):
-                choice.set_options(dict(enumerate(names)))
+                choice.set_options(names)
                 choice.setEnabled(len(names) > 1)
+        has_spectrum = bool(channels_of(result.fit))
         if len(names) < 2:
-            self.caption.setText("A contour map needs two or more inputs.")
+            self.caption.setText(f"A contour map needs two or more inputs{' beside the spectrum' * has_spectrum}.")
             return None
-        self.caption.setText("The other inputs are held at typical values." if len(names) > 2 else "")
+        self.caption.setText("The other inputs are held at typical values." if len(names) + has_spectrum > 2 else "")
         given = [self.across.value(), self.up.value()] if self._pair_is_set else None
 
         def draw(job: Job) -> tuple[list[int], Figure]:
-            pair = given or leading_inputs(result.fit)[:2]
+            pair = given or [index for index in leading_inputs(result.fit) if index in names][:2]
             return pair, contour_figure(result.fit, pair[0], pair[1], job)
 
         return draw
@@ -116,4 +124,4 @@ class ContourPane(_PlotPane):
     def _keep_apart(self, chosen: Choice, other: Choice) -> None:
         self._pair_is_set = True
         if chosen.value() == other.value():
-            other.set_value(1 if chosen.value() == 0 else 0)
+            other.set_value(next(index for index in self._names if index != chosen.value()))

@@ -14,6 +14,7 @@ from svr_lab.engine.insight import summary
 from svr_lab.engine.insight.fit_figures import TUBE_HANDLE, FitFigures, Shown, data_figure, fit_figures
 from svr_lab.engine.insight.future import Future, future_of
 from svr_lab.engine.insight.importance import leading_inputs
+from svr_lab.engine.insight.spectra import input_names
 from svr_lab.engine.insight.term_figures import drawn_parts
 from svr_lab.engine.insight.unknowns import own_unknown_count
 from svr_lab.engine.validation.result import Result
@@ -258,9 +259,14 @@ class FitView(QWidget):
         if offers:
             self._offer(*offers)
         self._figures, self._unpainted = figures, result
-        if not self._along_is_set:  # the search's rough first fits may yet change their mind
+        options = {result.fit.samples.inputs[index].name: name for index, name in input_names(result.fit).items()}
+        merged = self.along.value() not in options  # into a spectrum
+        self.along.set_options(options)
+        self._along_label.setText("Slice along" if figures.slice else "Plot along")
+        self.residuals.set_leader(self.curve if figures.slice else None)
+        if not self._along_is_set or merged:  # the search's rough first fits may yet change their mind
             self.along.set_value(result.fit.samples.inputs[figures.along].name)
-            self._along_is_set = self._document.project.result is not None
+            self._along_is_set |= self._document.project.result is not None
         self.curve.show_figure(figures.curve)
         self.residuals.show_figure(figures.residuals)
         self.agreement.show_figure(figures.agreement)

@@ -12,6 +12,7 @@ from svr_lab.engine.errors import Refusal
 from svr_lab.engine.insight.answers import Answer, curve_on_grid, inputs_for, predict_rows, standards_of
 from svr_lab.engine.insight.calibration import is_curve, looks_like_calibration
 from svr_lab.engine.insight.slices import points_for_cycles, typical_row
+from svr_lab.engine.insight.spectra import channels_of
 from svr_lab.engine.storage.columns import followed_by
 from svr_lab.engine.storage.csv_text import save_csv
 from svr_lab.engine.validation.intervals import checked_validation
@@ -118,7 +119,7 @@ class PredictView(Pane):
         self.mode.set_options({mode: text for mode, text in MODES.items() if offered.get(mode, is_curve(samples))})
         self.mode.setEnabled(is_curve(samples))
         few = samples.take(thin(len(samples), _ROWS_FOR_EXAMPLE))
-        self.rows.typed.set_headings(samples.inputs, typical_row(few))
+        self.rows.typed.set_headings(samples.inputs, typical_row(few, channels_of(result.fit)))
         if is_curve(samples):
             low, high = samples.x.min(), samples.x.max()
             self.grid.set_range(samples.inputs[0], low, high, points_for_cycles(result.fit.model, 0, high - low))
