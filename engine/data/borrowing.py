@@ -28,9 +28,9 @@ def with_borrowed_cells(samples: Samples) -> Floats:
     return x
 
 
-def equal_rows(borrowed: Floats, gappy: Bools) -> Ints:
+def equal_rows(borrowed: Floats, raw: Floats) -> Ints:
     """A label that only equal rows share. Borrowing makes a few rows equal in any table, and those stay apart."""
-    labels = copy_labels(borrowed)
+    labels, gappy = copy_labels(borrowed), np.isnan(raw).any(axis=1)
     if gappy.any() and labels.max() + 1 > (1 - REPLICATED) * len(labels):
         return copy_labels(np.where(gappy, -1 - np.arange(len(labels)), labels))
     return labels

@@ -43,8 +43,8 @@ def _specimens(samples: Samples, asked: str | None) -> Specimens:
     single = np.arange(len(samples))
     if asked == "rows":
         return Specimens(single, "rows")
-    gappy, samples = np.isnan(samples.x).any(axis=1), replace(samples, x=with_borrowed_cells(samples))
-    equal = equal_rows(samples.x, gappy)
+    raw, samples = samples.x, replace(samples, x=with_borrowed_cells(samples))
+    equal = equal_rows(samples.x, raw)
     replicates = Specimens(equal, "replicates") if 0 < equal.max() < len(equal) - 1 else Specimens(single, "rows")
     if asked:
         return replicates

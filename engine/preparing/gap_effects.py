@@ -19,11 +19,14 @@ FEWEST_GAPS, MOST_MARKERS = 5, 8
 FALSE_MARKERS = 0.1
 # Weights that differ by less than this are not worth another search.
 LEAST_ADDED_VARIANCE = 0.25
+LEAST_NOISE_SHARE = 0.1
+# The factor by which the added variance must grow, for a search after the second.
+UNSETTLED = 2.0
 LARGEST_ADDED_VARIANCE = 1e4
 
 
 def with_gap_effects(fit: Fit, seed: int, progress: Progress) -> Preparation:
-    """The fit's own preparation, if its gaps do too little to be allowed for."""
+    """The fit's own preparation, if its gaps do too little to be allowed for, or already are."""
     model, preparation = fit.model, fit.model.plan.preparation
     samples = fit.samples.take(thin(len(fit.samples), JUDGED_ROWS, seed))
     try:
@@ -39,7 +42,12 @@ def with_gap_effects(fit: Fit, seed: int, progress: Progress) -> Preparation:
     marked, errors = _telling_gaps(empty, errors)
     variances = gap_variances(model, x)
     own, factor = split_errors(errors, variances)
-    added = np.minimum(_shares(empty, variances) * factor / max(own, 1e-300), LARGEST_ADDED_VARIANCE)
+    # Held-out errors hold the fit's own error too, while σ may fall short of the noise.
+    own = max(min(own, (model.plan.noise.sigma / model.plan.target.step) ** 2), LEAST_NOISE_SHARE * own, 1e-300)
+    added = np.minimum(_shares(empty, variances) * factor / own, LARGEST_ADDED_VARIANCE)
+    if (before := preparation.gap_variances) is not None:
+        settled = np.mean(empty @ added) < UNSETTLED * np.mean(empty @ before) + LEAST_ADDED_VARIANCE
+        return preparation if settled else replace(preparation, gap_variances=added)
     if not marked and (empty @ added).max() < LEAST_ADDED_VARIANCE:
         return preparation
     return replace(preparation, marked=tuple(sorted(marked)), gap_variances=added)

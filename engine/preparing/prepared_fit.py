@@ -21,6 +21,9 @@ from svr_lab.engine.svr.record import Decision, Record
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.wording import count
 
+# A fit that gaps have spoiled hides how precise the complete rows are, so their weights can take two steps to settle.
+MOST_SEARCHES = 3
+
 OnFit = Callable[[Fit], None] | None
 Search = Callable[[Samples, Progress, OnFit], Fit]
 
@@ -39,12 +42,15 @@ def prepared_fit(
     if textbook or not (preparation.filling and np.isnan(samples.x[:, preparation.filling.columns]).any()):
         return fitted(samples, preparation, progress, on_fit)
     some = samples.take(thin(len(samples), JUDGED_ROWS, settings.seed))
-    first = fitted(some, preparation, progress.part(0, 0.4), on_fit)
-    better = with_gap_effects(first, settings.seed, progress.silent())
-    if better is preparation and len(some) == len(samples):
-        return first
-    # The second search's rough first fits would make the curve jump.
-    return fitted(samples, better, progress.part(0.4, 1), None)
+    fit = fitted(some, preparation, progress.part(0, 0.35), on_fit)
+    # Later searches are not shown, since their rough first fits would make the curve jump.
+    for done in range(1, MOST_SEARCHES):
+        if (better := with_gap_effects(fit, settings.seed, progress.silent())) is preparation:
+            break
+        preparation = better
+        if len(some) == len(samples) or done < MOST_SEARCHES - 1:
+            fit = fitted(some, preparation, progress.part(0.15 + 0.2 * done, 0.35 + 0.2 * done), None)
+    return fit if len(some) == len(samples) else fitted(samples, preparation, progress.part(0.75, 1), None)
 
 
 def _with_spectrum(
