@@ -1,5 +1,7 @@
 """The error of a series' forecasts by horizon, in words, as a table and as a figure."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from svr_lab.engine.data.time_spans import span_words
@@ -8,7 +10,7 @@ from svr_lab.engine.validation.forecasts import Forecasts
 from svr_lab.engine.validation.result import Result
 from svr_lab.engine.wording import count, listed, number
 
-TABLE_HEADER = ("Ahead, up to", "Forecasts", "RMSE", "RMSE of repeating the last value")
+TABLE_HEADER = ("Ahead", "Forecasts", "RMSE", "RMSE of repeating the last value")
 
 
 def forecasts_in(result: Result) -> Forecasts | None:
@@ -19,14 +21,19 @@ def horizon_words(forecasts: Forecasts) -> list[str]:
     return [span_words(forecasts.time, horizon) for horizon in forecasts.horizons.tolist()]
 
 
+def _band_words(forecasts: Forecasts) -> list[str]:
+    ends = horizon_words(forecasts)
+    return [f"up to {ends[0]}", *(f"{start} to {end}" for start, end in pairwise(ends))]
+
+
 def forecast_accuracy(result: Result) -> str:
     """At the nearest, a middle and the furthest horizon. Empty unless the fit is a validated series."""
     if (forecasts := forecasts_in(result)) is None:
         return ""
-    last, unit, words = len(forecasts.rmse) - 1, result.fit.samples.target.unit, horizon_words(forecasts)
+    last, unit, words = len(forecasts.rmse) - 1, result.fit.samples.target.unit, _band_words(forecasts)
     first, *others = sorted({0, (last + 1) // 2, last})
-    parts = [f"{number(forecasts.rmse[first], unit)} up to {words[first]} ahead"]
-    parts += [f"{number(forecasts.rmse[band], unit)} towards {words[band]}" for band in others]
+    parts = [f"{number(forecasts.rmse[first], unit)} {words[first]} ahead"]
+    parts += [f"{number(forecasts.rmse[band], unit)} at {words[band]}" for band in others]
     return f"Forecasts of the past: RMSE {listed(parts)}."
 
 
@@ -38,7 +45,7 @@ def forecast_method(forecasts: Forecasts) -> str:
 
 
 def forecast_table(forecasts: Forecasts, unit: str) -> tuple[tuple[str, ...], ...]:
-    bands = zip(horizon_words(forecasts), forecasts.counts, forecasts.rmse, forecasts.naive_rmse, strict=True)
+    bands = zip(_band_words(forecasts), forecasts.counts, forecasts.rmse, forecasts.naive_rmse, strict=True)
     return tuple((ahead, f"{made:,}", number(own, unit), number(naive, unit)) for ahead, made, own, naive in bands)
 
 
@@ -51,7 +58,7 @@ def horizon_figure(forecasts: Forecasts, unit: str) -> Figure:
         Line(places, forecasts.rmse, tone="blue"),
         Points(places, forecasts.rmse, size=9, label="This fit", tone="blue"),
     )
-    ahead = Axis(TABLE_HEADER[0], limits=(-0.5, len(places) - 0.5), categories=tuple(horizon_words(forecasts)))
+    ahead = Axis("Ahead, up to", limits=(-0.5, len(places) - 0.5), categories=tuple(horizon_words(forecasts)))
     return Figure(
         ahead, Axis(f"RMSE ({unit})" if unit else "RMSE", limits=(0, highest)), layers, "Forecasts of the past"
     )

@@ -88,8 +88,9 @@ def _check_result(result: Result) -> None:
         features, categories = len(fit.model.plan.inputs), sum(each.kind == "category" for each in fit.model.inputs)
         for size in validation.log_sizes:
             _check_expansion(size, features if size.centres.shape[1:] == (features,) else features + 1 + categories)
-        if validation.forecasts:
-            _check_forecasts(validation.forecasts, fit.samples)
+        _require(len(validation.ends) in (0, 2), "a curve does not have two ends")
+        for forecasts in filter(None, (validation.forecasts, *validation.ends)):
+            _check_forecasts(forecasts, fit.samples)
 
 
 def _check_forecasts(forecasts: Forecasts, samples: Samples) -> None:

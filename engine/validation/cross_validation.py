@@ -17,7 +17,7 @@ from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.tuning.automatic import auto_fit
 from svr_lab.engine.tuning.study import whole_specimens
 from svr_lab.engine.validation.conformal import calibrate
-from svr_lab.engine.validation.forecasting import forecasts_of
+from svr_lab.engine.validation.forecasting import ends_of, forecasts_of
 from svr_lab.engine.validation.forecasts import Forecasts
 from svr_lab.engine.validation.gaps import gap_notes, without_gap_errors
 from svr_lab.engine.validation.linear import held_out_linear
@@ -68,7 +68,9 @@ def validate(fit: Fit, settings: Settings, progress: Progress | None = None) -> 
     notes += gap_notes(samples, predicted)
 
     block_rmse, stage = None, progress.part(0.7, 1, "Forecasting the past")
-    forecasts = forecasts_of(fit, samples, settings, np.isin(np.arange(len(samples)), tame), log_sizes, stage)
+    is_tame, model_share = np.isin(np.arange(len(samples)), tame), _model_share(fit, table)
+    forecasts = forecasts_of(fit, samples, settings, is_tame, log_sizes, stage)
+    ends = () if forecasts or model_share else ends_of(fit, samples, is_tame, log_sizes, stage)
     if (times := _correlated_along(samples.take(tame), predicted[tame], linear[tame])) is not None:
         if samples.times is None and forecasts:
             block_rmse = forecasts.overall_rmse
@@ -93,11 +95,12 @@ def validate(fit: Fit, settings: Settings, progress: Progress | None = None) -> 
         tuple(notes),
         log_sizes,
         freedom,
-        _model_share(fit, table),
+        model_share,
         int(scored.sum()) - len(tame),
         _r2(samples.take(tame), predicted[tame]),
         gap_factor=gap_factor,
         forecasts=forecasts,
+        ends=ends,
     )
 
 

@@ -13,11 +13,14 @@ from svr_lab.engine.svr.model import Model
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.validation.conformal import described, local_size
 from svr_lab.engine.validation.forecasts import Forecasts
+from svr_lab.engine.validation.horizons import curve_places
 from svr_lab.engine.validation.rolling_origin import Hindcasts, hindcasts
 from svr_lab.engine.validation.series import FEWEST_TIMES, time_input
 
 STEPS = Heading("step")
 FEWEST_IN_A_BAND, MOST_BANDS, MOST_SCORES = 4, 10, 2000
+# A band's size also draws on its neighbours and on origins that overlap, which is worth about so many more errors.
+BORROWED_FREEDOM = 4
 
 
 def forecasts_of(
@@ -32,6 +35,17 @@ def forecasts_of(
         return None
     made = hindcasts(samples, times, settings, progress)
     return _by_horizon(fit.model, samples, made, tame, log_sizes, heading, index) if made else None
+
+
+def ends_of(
+    fit: Fit, samples: Samples, tame: Bools, log_sizes: tuple[Expansion, ...], progress: Progress
+) -> tuple[Forecasts, ...]:
+    """How a curve misses past each of its ends. Its plan saw every row, so this may only widen intervals."""
+    if (places := curve_places(fit, samples.x)) is None or len(np.unique(places)) < FEWEST_TIMES:
+        return ()
+    made = (hindcasts(samples, side * places, fit.model.plan, progress) for side in (-1, 1))
+    ends = [_by_horizon(fit.model, samples, each, tame, log_sizes, STEPS, 0) for each in made if each]
+    return tuple(filter(None, ends)) if len(ends) == 2 and all(ends) else ()
 
 
 def _by_horizon(
@@ -94,7 +108,7 @@ def _sizes(errors: Floats, horizons: Floats, origins: Floats, bands: Ints) -> tu
     """Each band's typical horizon, the size of its errors, which is made never to fall, and their freedom."""
     reaches = group_means(bands, horizons)
     # Forecasts from origins that lie closer together than their horizon err together.
-    freedoms = np.minimum(np.ptp(origins) / reaches + 1, len(np.unique(origins)))
+    freedoms = np.minimum(np.ptp(origins) / reaches + BORROWED_FREEDOM, len(np.unique(origins)))
     unit = float(np.abs(errors).max()) or 1.0
     return reaches, unit * np.sqrt(_isotonic(group_means(bands, (errors / unit) ** 2), freedoms)), freedoms
 

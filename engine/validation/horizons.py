@@ -1,12 +1,14 @@
-"""How far a time lies from a series' fitted ones, and how wide that makes its interval."""
+"""How far a row lies beyond the fitted ones of a series or a curve, and how wide that makes its interval."""
 
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from svr_lab.engine.arrays import Floats
+from svr_lab.engine.svr.encoding import Feature
 from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.validation.forecasts import Forecasts
+from svr_lab.engine.validation.scores import Validation
 
 # Cross-validation already allows for gaps as long as those that this share of the rows leave when held out.
 ORDINARY_SHARE = 0.95
@@ -16,7 +18,23 @@ SLOWEST_GROWTH, FASTEST_GROWTH = 0.5, 1.5
 _known: WeakKeyDictionary[Fit, tuple[Floats, float]] = WeakKeyDictionary()
 
 
-def horizons_of(fit: Fit, index: int, times: Floats) -> Floats:
+def reaches_beyond(fit: Fit, validation: Validation, x: Floats) -> list[tuple[Forecasts, Floats]]:
+    """Each record of errors away from the fitted rows, with the horizon in it of each of these raw rows."""
+    if (forecasts := validation.forecasts) and forecasts.input is not None:
+        return [(forecasts, _horizons(fit, forecasts.input, x[:, forecasts.input]))]
+    if not validation.ends or (places := curve_places(fit, np.vstack([fit.samples.ends, x]))) is None:
+        return []
+    beyond = places[0] - places[2:], places[2:] - places[1]
+    return [(end, np.fmax(each, 0)) for end, each in zip(validation.ends, beyond, strict=True)]
+
+
+def curve_places(fit: Fit, x: Floats) -> Floats | None:
+    """Raw rows on the linear or logarithm-like scale of a curve's input. None if the fit is no curve."""
+    plan = fit.model.plan
+    return plan.inputs[0].axis.forward(x[:, 0]) if x.shape[1] == 1 and plan.features == (Feature(0),) else None
+
+
+def _horizons(fit: Fit, index: int, times: Floats) -> Floats:
     """The distance beyond either end, or in a long gap the horizon at which a random walk is as uncertain."""
     if fit not in _known:
         fitted = np.unique(fit.samples.x[:, index])

@@ -2,7 +2,7 @@
 
 With many specimens they are conformal. With fewer, Student's t takes over from the scores' own quantile. On a curve of
 few levels, where holding one out doubles a gap, the model's own variance takes over from the scores. Beyond the
-ends of a series and in its long gaps, they are at least as wide as forecasts of its past call for.
+ends of a curve, and in a series' long gaps, they are at least as wide as forecasts from within the data call for.
 """
 
 import math
@@ -14,7 +14,7 @@ from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.validation.conformal import described, local_size
 from svr_lab.engine.validation.gaps import widened_for_gaps
-from svr_lab.engine.validation.horizons import forecast_half_width, horizons_of
+from svr_lab.engine.validation.horizons import forecast_half_width, reaches_beyond
 from svr_lab.engine.validation.posterior import Posterior
 from svr_lab.engine.validation.remoteness import Remoteness
 from svr_lab.engine.validation.result import Result
@@ -57,8 +57,7 @@ def interval(
         half_width *= _from_scores(result, validation, described(model, x, scaled, middle), level, readings) ** (
             1 - share
         )
-    if (forecasts := validation.forecasts) and forecasts.input is not None:
-        horizons = horizons_of(result.fit, forecasts.input, x[:, forecasts.input])
+    for forecasts, horizons in reaches_beyond(result.fit, validation, x):
         if len(away := np.flatnonzero(horizons)):
             rows = described(model, x[away], scaled[away], middle[away])
             widths = forecast_half_width(forecasts, horizons[away], level, _score_at(validation, level))

@@ -38,3 +38,5 @@ class Validation:
     gap_factor: float = 1.0
     # For a series. All else is about rows that lie among the fitted ones.
     forecasts: Forecasts | None = None
+    # For a curve that is no series, the same beyond its low and its high end.
+    ends: tuple[Forecasts, ...] = ()

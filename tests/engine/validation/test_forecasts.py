@@ -3,6 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.data.reading import read_table
+from svr_lab.engine.data.roles import guess_roles
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.data.table import Heading
 from svr_lab.engine.insight import summary
@@ -13,6 +16,7 @@ from svr_lab.engine.validation.cross_validation import validate
 from svr_lab.engine.validation.intervals import interval
 from svr_lab.engine.validation.result import Result
 from svr_lab.engine.validation.rolling_origin import hindcasts
+from svr_lab.resources.packaging import ROOT
 
 AUTO = Settings()
 
@@ -94,3 +98,24 @@ def test_a_time_column_that_is_no_input_counts_in_steps():
 def test_a_curve_is_no_series():
     x, noise = np.random.default_rng(0).normal(size=(2, 60))
     assert validated(series(np.sin(x) + 0.1 * noise, x, "dose")).validation.forecasts is None
+
+
+@pytest.mark.parametrize("name", ["x", "time"])
+@pytest.mark.parametrize("truth", [lambda x: 2 * x + 10, lambda x: (x - 3) ** 2], ids=["line", "parabola"])
+def test_a_little_beyond_its_ends_a_curve_stays_in_a_widening_interval(truth, name):
+    beyond, held = np.array([10, 10.3, 10.6, 11, 0, -0.3, -0.6, -1]), []
+    for random in map(np.random.default_rng, range(3)):
+        x = np.sort(random.uniform(0, 10, 80))
+        result = validated(series(truth(x) + random.normal(0, 0.5, 80), x, name))
+        lower, upper = interval(result, beyond[:, None], 0.95)
+        held.append((lower < truth(beyond)) & (truth(beyond) < upper))
+        assert (np.diff((upper - lower).reshape(2, 4)) > 0).all()
+        assert (upper - lower).max() < np.ptp(truth(x)) / 2
+    assert np.mean(held) >= 0.95
+
+
+def test_the_carbon_dioxide_of_two_years_later_is_in_its_interval():
+    table = read_table(ROOT / "resources/samples/mauna-loa-co2.csv")
+    result = validated(Dataset(table, guess_roles(table)).samples())
+    (lower,), (upper,) = interval(result, np.array([[np.datetime64("2003-11-15", "s").astype(float)]]), 0.95)
+    assert 367 < lower < 374.7 < upper < 378
