@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from svr_lab.engine.arrays import Floats, thin
+from svr_lab.engine.arrays import Floats, group_means, ranks, thin
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.figures.extent import even_values
 from svr_lab.engine.figures.figure import Axis, Bars, Figure, Layer, Line, Points
@@ -21,7 +21,7 @@ from svr_lab.engine.validation.series import time_input
 from svr_lab.engine.wording import count, number
 
 MOST_PLOTS, MOST_BARS, MOST_ROWS, MOST_NAMED_LEVELS = 6, 12, 2000, 12
-POINTS_OF_A_CYCLE, POINTS_OF_AN_EFFECT = 336, 601
+POINTS_OF_A_CYCLE, POINTS_OF_AN_EFFECT, JOINT_BINS = 336, 601, 10
 # The share of the rows at each end that may fall outside the common scale.
 OFF_THE_SCALE = 0.002
 # A cycle's first turn is drawn too if it differs from the last by this share of its range.
@@ -103,11 +103,7 @@ def _drawn(result: Result, part: Part, rows: _Rows) -> tuple[Axis, list[Layer]]:
         return effect_of(part, model, model.scaled(rows_along(fit.samples, index, values))) - mean
 
     if part.kind == "joint":
-        ends = np.array([own.min(), own.max()])
-        return Axis(_with_unit("The term's value in each row", fit)), [
-            rows.points(own, own),
-            Line(ends, ends, tone="blue"),
-        ]
+        return _joint(result, part, rows, own)
     if part.kind == "cycle":
         fold = folding(heading, every, part.period)
         shares = (np.arange(POINTS_OF_A_CYCLE) + 0.5) / POINTS_OF_A_CYCLE
@@ -122,6 +118,20 @@ def _drawn(result: Result, part: Part, rows: _Rows) -> tuple[Axis, list[Layer]]:
     x_axis = input_axis(result, index)
     grid = even_values(float(np.nanmin(every)), float(np.nanmax(every)), POINTS_OF_AN_EFFECT, x_axis)
     return x_axis, [rows.points(x, own), Line(grid, at(grid), tone="blue")]
+
+
+def _joint(result: Result, part: Part, rows: _Rows, own: Floats) -> tuple[Axis, list[Layer]]:
+    """Its value in each row, along the input that it follows most. The scatter of those values is the others' doing."""
+
+    def followed(index: int) -> float:
+        values = ranks(rows.samples.x[:, index])
+        bins = ranks(values * JOINT_BINS // (values.max() + 1))
+        return float(group_means(bins, own)[bins].std())
+
+    index = max(part.inputs, key=followed)
+    x = rows.samples.x[:, index]
+    term = Points(x, own, "square", 3, label="The term", tone="blue")
+    return input_axis(result, index), [rows.points(x, own), term]
 
 
 def _by_level(rows: _Rows, index: int, own: Floats, levels: Floats, effects: Floats) -> tuple[Axis, list[Layer]]:
@@ -165,10 +175,7 @@ def _with_unit(text: str, fit: Fit) -> str:
 
 def _caption(fit: Fit, drawn: int, terms: int) -> str:
     which = "Each term" if drawn == terms else f"Each of the {drawn} largest terms"
-    text = (
-        f"{which} is drawn about its mean, among the rows less all the other terms. "
-        "± is its standard deviation over the rows."
-    )
+    text = f"{which} is drawn about its mean, among the rows less all the other terms. ± is its standard deviation."
     return " ".join(filter(None, (text, scale_caveat(fit))))
 
 

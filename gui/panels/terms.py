@@ -17,7 +17,7 @@ from svr_lab.gui.document import Document
 from svr_lab.gui.jobs import Lane
 from svr_lab.gui.widgets.choice import Choice
 from svr_lab.gui.widgets.fold import Fold
-from svr_lab.gui.widgets.text import button, plain_label
+from svr_lab.gui.widgets.text import button, narrowed
 
 STATES = {True: " (kept)", False: " (removed)", None: ""}
 ANY_CYCLE = Entry("cycle")
@@ -65,18 +65,17 @@ class Terms(Fold):
         actions = QHBoxLayout()
         actions.setSpacing(4)
         for each in self.buttons.values():
-            each.setMinimumWidth(each.fontMetrics().horizontalAdvance(each.text()) + 12)
-            actions.addWidget(each, 2)
-        actions.addWidget(self.add, 3)
-        self.add.setMinimumContentsLength(3)
+            actions.addWidget(narrowed(each))
+        actions.addWidget(self.add, 1)
+        for choice in (self.add, self.time):
+            choice.setMinimumContentsLength(3)
         self._cycle_row = QWidget()
         row = QHBoxLayout(self._cycle_row)
         row.setContentsMargins(0, 0, 0, 0)
         row.setSpacing(4)
-        row.addWidget(plain_label("Length"))
         row.addWidget(self.length, 1)
         row.addWidget(self.time, 1)
-        row.addWidget(button("Add", "Add the cycle", self._add_cycle))
+        row.addWidget(narrowed(button("Add", "Add the cycle", self._add_cycle)))
         self._cycle_row.hide()
         column = QVBoxLayout(self.body)
         column.setContentsMargins(0, 0, 0, 0)
@@ -180,7 +179,8 @@ class Terms(Fold):
         return self._document.dataset.table.column(self.time.value()).heading
 
     def _show_unit(self) -> None:
-        self.length.setPlaceholderText("days, or 12 h" if self._time().kind == "date" else self._time().unit)
+        unit = "days" if self._time().kind == "date" else self._time().unit
+        self.length.setPlaceholderText(f"Length in {unit}" if unit else "Length")
 
     def _add_cycle(self) -> None:
         try:

@@ -28,7 +28,7 @@ from svr_lab.gui.views.linking import link_selection
 from svr_lab.gui.views.point_editor import PointEditor
 from svr_lab.gui.widgets.choice import Choice
 from svr_lab.gui.widgets.message import Message
-from svr_lab.gui.widgets.text import button, plain_label
+from svr_lab.gui.widgets.text import button, narrowed, plain_label
 
 PARTS = {
     "tube": "ε-tube",
@@ -64,7 +64,6 @@ class FitView(QWidget):
         self.footer = plain_label(wrap=True)
         self.footer.setAccessibleName("Accuracy on unseen rows")
         self.footer.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.footer.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
         self._arrange(self._toolbar())
 
         for plot in self._plots:
@@ -121,13 +120,14 @@ class FitView(QWidget):
         for widget in (self.edit_points, self._along_label):
             row.addWidget(widget)
         row.addWidget(self.along, 2)
-        row.addWidget(show)
+        row.addWidget(narrowed(show))
         row.addWidget(self.ahead)
-        row.addWidget(self.show_terms)
+        row.addWidget(narrowed(self.show_terms))
         row.addStretch(1)
         row.addWidget(self.leave_out)
         row.addWidget(self.bring_back)
-        row.addWidget(button("Pin", "Keep this fit, to compare it with others in the Compare tab", document.pin))
+        pin = button("Pin", "Keep this fit, to compare it with others in the Compare tab", document.pin)
+        row.addWidget(narrowed(pin))
         return row
 
     def _show_scale(self) -> None:
@@ -174,6 +174,8 @@ class FitView(QWidget):
         self._future, horizons = future, future.horizons if future else {}
         self.ahead.set_options({0.0: "No forecast"} | {span: f"Forecast {words}" for span, words in horizons.items()})
         self.ahead.setVisible(future is not None)
+        # The footer is empty during a drag, and the plot must not move under the pointer.
+        self.footer.setMinimumHeight((3 if future else 2) * self.fontMetrics().lineSpacing())
         self.show_terms.setVisible(has_terms)
         if self.show_terms.isChecked() and not has_terms:
             self.show_terms.click()

@@ -30,3 +30,10 @@ def button(text: str, tip: str, action: Callable[[], object]) -> QPushButton:
     made.setAccessibleName(text.replace("&", ""))
     made.clicked.connect(lambda: action())
     return made
+
+
+def narrowed(made: QPushButton) -> QPushButton:
+    """No wider than its word, where a style would give every button the width of a dialog's."""
+    metrics = made.fontMetrics()
+    made.setFixedWidth(metrics.horizontalAdvance(made.text()) + metrics.height() * (2 if made.menu() else 1))
+    return made

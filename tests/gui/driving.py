@@ -15,6 +15,14 @@ LEFT = Qt.MouseButton.LeftButton
 PATIENCE_SECONDS = 300  # a new machine compiles the solvers first
 
 
+def daily_load(days=70):
+    """As pasted text: a rise, 20 less at weekends, and 2 for each degree of heat."""
+    day, random = np.arange(days), np.random.default_rng(0)
+    heat, dates = random.normal(15, 3, days), np.datetime64("2024-01-01") + day
+    load = 100 + day / 5 - 20 * (day % 7 > 4) + 2 * heat + random.normal(size=days)
+    return "\n".join(["date,heat,load", *map("{},{:.1f},{:.1f}".format, dates, heat, load)])
+
+
 def wait_until(condition, patience=PATIENCE_SECONDS):
     deadline = time.monotonic() + patience
     while not condition():
@@ -88,6 +96,7 @@ def assert_nothing_stale(window):
     assert document.result.settings == document.settings
     assert fit.samples.inputs == samples.inputs
     named = {name for name, _ in document.settings.monotone if name} | set(document.settings.log)
+    named |= {term[1] for term in document.settings.terms if term[1]} | set(dict(document.settings.periods)) - {""}
     assert named <= {*document.dataset.roles.inputs, document.dataset.roles.target}
     used = np.isin(samples.rows, fit.samples.rows)
     assert used.all() or document.project.result is None  # a stopped search may have seen only a sample

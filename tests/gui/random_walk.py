@@ -43,6 +43,8 @@ WEIGHTS = {
     "pick": 8,
     "type": 8,
     "assume": 8,
+    "edit_terms": 5,
+    "look_ahead": 3,
     "use_plot": 16,
     "use_list": 4,
     "turn_page": 8,
@@ -130,6 +132,22 @@ class Walk:
         self.pick()
         self.type()
 
+    def edit_terms(self):
+        self.window.show_page("Fit")
+        self.scope = self.window.fit_panel.terms
+        self.scope.toggle.setChecked(True)
+        self.use_list()
+        self.random.choice((self.press, self.pick))()
+        self.type()
+
+    def look_ahead(self):
+        view = self.window.show_page("Fit")
+        if view.ahead.isVisible():
+            view.ahead.setCurrentIndex(self.random.randrange(view.ahead.count()))
+            view.ahead.activated.emit(view.ahead.currentIndex())
+        if view.show_terms.isVisible() and self.random.random() < 0.5:
+            view.show_terms.click()
+
     def use_plot(self):
         if not (plot := self._any(Plot)):
             return
@@ -186,6 +204,8 @@ class Walk:
     def load(self):
         if self.random.random() < 0.3:
             self.window.files.new()
+        elif self.random.random() < 0.3:
+            self.window.files.open(driving.daily_load())
         else:
             self.window.files.open(resource_path("samples", self.random.choice(SAMPLES)))
 
