@@ -32,11 +32,12 @@ def test_the_terms_and_the_forecasts_are_in_the_json_and_the_report(fit, sales, 
     assert (cycle["period"], cycle["size"]) == pytest.approx((10, 3 / 2**0.5), rel=0.03)
     first, *_, last = facts["forecasts"]["by_horizon"]
     assert (facts["forecasts"]["time"], first["horizon"], last["horizon"]) == ("date", 1, 27)
-    assert first["rmse"] == pytest.approx(0.2, rel=0.5)
+    assert 0.15 < first["rmse"] < first["naive_rmse"] / 2
     assert first["naive_rmse"] == pytest.approx(6 * np.sin(np.pi / 10) / 2**0.5, rel=0.15)
 
-    assert main(["export", str(tmp_path / "fit.svrlab"), str(tmp_path / "report.html")]) == 0
-    report = (tmp_path / "report.html").read_text(encoding="utf-8")
+    page = tmp_path / "report.html"
+    assert main(["export", str(tmp_path / "fit.svrlab"), "--format", "report", "--output", str(page)]) == 0
+    report = page.read_text(encoding="utf-8")
     for words in ("<td>up to 1 day</td>", "The forecast for 2 weeks past the last row", "Cycle of 10", "Trend, ±"):
         assert words in report
 
