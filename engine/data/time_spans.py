@@ -38,7 +38,7 @@ def round_spans(heading: Heading, shortest: float, longest: float) -> list[float
 
 
 def span_words(heading: Heading, span: float) -> str:
-    """As in “2 years”. A column of plain numbers gives its unit, or else its name."""
+    """As in “2 years”. A column of plain numbers gives its unit, or its name if that is one."""
     if heading.kind == "date":
         longer = [name for name, size in UNITS.items() if span >= size * 0.999]
         noun = next((name for name in reversed(longer[-2:]) if _is_whole(span / UNITS[name])), "")
@@ -47,7 +47,7 @@ def span_words(heading: Heading, span: float) -> str:
     elif heading.unit:
         return number(span, heading.unit, 4)
     elif (noun := words(heading.name).removesuffix("s")) not in (*UNITS, "quarter", "step"):
-        return f"{number(span, digits=4)} in {heading.name}"
+        noun = "unit"
     amount = number(span, digits=3)
     return f"{amount} {noun}{'' if amount == '1' else 's'}"
 

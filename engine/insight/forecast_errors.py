@@ -23,7 +23,13 @@ def horizon_words(forecasts: Forecasts) -> list[str]:
 
 def _band_words(forecasts: Forecasts) -> list[str]:
     ends = horizon_words(forecasts)
-    return [f"up to {ends[0]}", *(f"{start} to {end}" for start, end in pairwise(ends))]
+    return [f"up to {ends[0]}", *(_between(start, end) for start, end in pairwise(ends))]
+
+
+def _between(start: str, end: str) -> str:
+    """A unit that both have is said once."""
+    amount, _, unit = start.partition(" ")
+    return f"{amount if end.partition(' ')[2] in (unit, f'{unit}s') else start} to {end}"
 
 
 def forecast_accuracy(result: Result) -> str:

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout, QWidget
 
 from svr_lab.engine.insight.findings import shape_name
 from svr_lab.engine.kernels import KERNEL_LABELS, KINDS, SETTING_LABELS
+from svr_lab.engine.svr.cycles import has_cycles
 from svr_lab.engine.svr.plan import Plan
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.gui.document import Document
@@ -124,14 +125,14 @@ class FitPanel(QWidget):
             self.numbers["epsilon"].set_range(0, WIDEST_TUBE_IN_SIGMAS * scale)
         self._form.set_shown(self.numbers["nu"], settings.nu is not None)
         for field in SETTING_LABELS:
-            self._form.set_shown(self.numbers[field], field in kernel.settings)
+            self._form.set_shown(self.numbers[field], field in kernel.settings or getattr(settings, field) is not None)
         for field, parameter in self.numbers.items():
             given = getattr(settings, field)
             parameter.set_value(_chosen(plan, field) if given is None else given, auto=given is None)
 
 
 def _is_sum(plan: Plan) -> bool:
-    return len(plan.kernel.terms) > 1
+    return len(plan.kernel.products) > 1 or has_cycles(plan)
 
 
 def _chosen(plan: Plan | None, field: str) -> float | None:

@@ -22,7 +22,7 @@ def test_round_spans_follow_the_calendar_or_the_decimals():
         (DATE, 0.5, "0.5 seconds"),
         (Heading("Year"), 2, "2 years"),
         (Heading("Time (s)", unit="s"), 20, "20 s"),
-        (Heading("t"), 12, "12 in t"),
+        (Heading("t"), 12, "12 units"),
     ],
 )
 def test_a_span_in_words(heading, span, words):
