@@ -147,10 +147,11 @@ def make_feasible(state: Floats, budget: float) -> None:
         beta[row] = min(max(beta[row], -state[FLOOR, row]), state[CEILING, row])
         largest = max(largest, abs(beta[row]) * state[OFFSET, row])
     for row in range(rows):
-        # Left by rounding, a crumb would count as a free row, and pin b to one end of its interval.
-        if abs(beta[row]) < 1e-14 * largest:
-            beta[row] = 0
         bound = state[CEILING if beta[row] > 0 else FLOOR, row]
+        # Left by rounding, a crumb would count as a free row, and pin b to one end of its interval. Under a tiny
+        # weight, though, a crumb is all that a row may have.
+        if abs(beta[row]) < min(1e-14 * largest, bound / 2):
+            beta[row] = 0
         if abs(beta[row]) > bound * (1 - 1e-12):
             beta[row] = np.copysign(bound, beta[row])
         positive, negative = positive + max(beta[row], 0.0), negative - min(beta[row], 0.0)
