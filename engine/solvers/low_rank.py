@@ -81,7 +81,7 @@ def find_sketch(gram: Gram, ridge: float, stiff: bool, progress: Progress) -> Fa
         floor = LEFT_IN_SAMPLE * float(gram.kernel.diagonal(gram.x[sample]).max())
         chosen, triangle, left = _pivot(gram, sample, rank, floor, FINE_SKETCH * ridge / n, progress)
         missing = left * n / (ridge * rank)
-        if 0 < len(chosen) < rank or (rank == ranks[-1] and missing < ROUGH_SKETCH):
+        if len(chosen) and (len(chosen) < rank or (rank == ranks[-1] and missing < ROUGH_SKETCH)):
             return Factor.of_pivots(gram, chosen, triangle, gram.kernel.diagonal(gram.x), progress)
         # Give up early if even a quickening fall would not get there.
         if not missing * min(missing / before, 1) ** (2 * (len(ranks) - 1 - place)) < ROUGH_SKETCH:
