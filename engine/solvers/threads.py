@@ -9,7 +9,15 @@ import numpy as np
 
 from svr_lab.engine.progress import Progress
 
-HELPERS = min((os.cpu_count() or 1) - 1, 7)
+
+def _cores() -> int:
+    """Those that this process may use. joblib gives each of its workers a share through OMP_NUM_THREADS."""
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    share = os.environ.get("OMP_NUM_THREADS", "")
+    return min(allowed, int(share) or allowed) if share.isdecimal() else allowed
+
+
+HELPERS = min(_cores() - 1, 7)
 # Waking a thread takes about as long as this many nanoseconds of work, with a margin.
 WORTH_SHARING = 150_000
 
@@ -17,6 +25,10 @@ WORTH_SHARING = 150_000
 @cache
 def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(HELPERS, "solver")
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pool.cache_clear)  # a child has the pool but not its threads
 
 
 def share(loop: Callable[..., None], *arguments: object, nanoseconds: float, progress: Progress) -> None:
