@@ -57,8 +57,8 @@ class _Descent:
     """`spent` is the work so far in estimated nanoseconds, which unlike a clock gives the same fit every time."""
 
     def __init__(self, gram: Gram, candidate: Candidate, tol: float, patience: float, progress: Progress) -> None:
-        self.problem, self.spare, self.progress = candidate.problem, candidate.spare, progress
-        self.first, self.tol, self.patience = candidate.violation, tol, patience
+        self.problem, self.spare, self.tally = candidate.problem, candidate.spare, candidate.tally
+        self.first, self.tol, self.patience, self.progress = candidate.violation, tol, patience, progress
         self.stalled, self.steps, self.done = False, 0, 0.0
         n = len(candidate.beta)
         one_pass = gram.nanoseconds * n * n
@@ -91,6 +91,7 @@ class _Descent:
                 matrix = self._matrix(gram, state) if matrix is None else matrix
                 self.spare, taken = take_steps(matrix, state, level, self.spare, 0.9 * tol, n + 200)
                 self.steps += taken
+                self.tally.add(taken)
                 self.spent += taken * (50 + 0.42 * n)
             else:
                 size = min(LEAST_BLOCK + free, WHOLE, n // 2)

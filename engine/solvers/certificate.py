@@ -26,6 +26,7 @@ from svr_lab.engine.solvers.compiled.conditions import (
 from svr_lab.engine.solvers.expansion import Expansion
 from svr_lab.engine.solvers.gram import Gram
 from svr_lab.engine.solvers.problem import DualProblem, Solution
+from svr_lab.engine.solvers.tally import Tally
 
 if TYPE_CHECKING:
     from svr_lab.engine.solvers.factor import Factor
@@ -39,9 +40,11 @@ MOST_TRAVEL = 30
 class Candidate:
     """A feasible β with its gradient on every row in double precision, from the kernel or from a factor of it."""
 
-    def __init__(self, problem: DualProblem, products: Products, progress: Progress, rises: int = 0) -> None:
-        """The problem's last rows may stand for so many `rises`."""
-        self.problem, self.products, self.progress = problem, products, progress
+    def __init__(
+        self, problem: DualProblem, products: Products, progress: Progress, rises: int = 0, tally: Tally | None = None
+    ) -> None:
+        """The problem's last rows may stand for so many `rises`. Solvers count their steps on the `tally`."""
+        self.problem, self.products, self.progress, self.tally = problem, products, progress, tally or Tally()
         self.budget = math.inf if problem.budget is None else float(problem.budget)
         zeros = np.zeros(len(problem.y))
         epsilon = problem.epsilon if problem.budget is None else zeros

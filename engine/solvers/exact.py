@@ -35,8 +35,9 @@ def finish(gram: Gram, candidate: Candidate, tol: float, progress: Progress) -> 
         return
     if gram.stored is not None and (n <= EXACT_ROWS or 2 * candidate.free > n):
         progress.report(0.9, "Solving")
-        solve_block(gram.stored, state, candidate.spare, REFINEMENT * tol, 50 * n + 200, stop)
+        _, steps = solve_block(gram.stored, state, candidate.spare, REFINEMENT * tol, 50 * n + 200, stop)
         progress.check()
+        candidate.tally.add(steps)
         candidate.check(candidate.beta)
         return
     # In nanoseconds: about twice what the QP would take, and at most ten minutes.
@@ -58,6 +59,7 @@ def finish(gram: Gram, candidate: Candidate, tol: float, progress: Progress) -> 
         limit = int(min(20 * len(rows), allowed / step_cost + 1))
         _, steps = solve_block(matrix, part, candidate.spare, REFINEMENT * tol, limit, stop)
         progress.check()
+        candidate.tally.add(steps)
         del matrix  # or two would be held while the next is made
         if np.allclose(part[BETA], state[BETA, rows], rtol=1e-12, atol=0):
             return

@@ -12,6 +12,7 @@ from svr_lab.engine.solvers.compiled.smoothed import along, respond
 from svr_lab.engine.solvers.curvature import Curvature
 from svr_lab.engine.solvers.factor import Factor
 from svr_lab.engine.solvers.problem import DualProblem
+from svr_lab.engine.solvers.tally import Tally
 
 NARROWING = 6
 MAX_STEPS = 40
@@ -20,9 +21,9 @@ FEW_FREE = 200
 MANY_FREE = 2000
 
 
-def newton_beta(problem: DualProblem, factor: Factor, tol: float, progress: Progress) -> Floats:
+def newton_beta(problem: DualProblem, factor: Factor, tol: float, tally: Tally, progress: Progress) -> Floats:
     """A β that is within `tol`, or is close and has few free rows. It may break the constraints by rounding."""
-    primal = _Primal(problem, factor, progress)
+    primal = _Primal(problem, factor, tally, progress)
     if problem.diagonal.any():
         primal.minimise(1.0, 1e-6 * tol)
         return primal.beta
@@ -44,8 +45,8 @@ def newton_beta(problem: DualProblem, factor: Factor, tol: float, progress: Prog
 class _Primal:
     """The unknowns are the weights w, the offset b and, for ν, the tube's half-width."""
 
-    def __init__(self, problem: DualProblem, factor: Factor, progress: Progress) -> None:
-        self.problem, self.factor, self.progress = problem, factor, progress
+    def __init__(self, problem: DualProblem, factor: Factor, tally: Tally, progress: Progress) -> None:
+        self.problem, self.factor, self.tally, self.progress = problem, factor, tally, progress
         self.weights, self.widening = np.zeros(factor.rank), 0.0
         self.residual = problem.y - np.median(problem.y[:: len(problem.y) // 1000 + 1])
         self.beta = np.zeros(len(problem.y))
@@ -73,6 +74,7 @@ class _Primal:
             descent = np.append(self._pull() - self.weights, [signed, 0.0])
             if problem.budget is not None:
                 descent[-1] = spent - problem.budget
+            self.tally.add(1)
             step = self._direction(free, descent, gain)
             rise = np.full(len(self.beta), step[rank])
             self.factor.add_values(step[:rank], rise, self.progress)

@@ -14,12 +14,25 @@ from svr_lab.engine.kernels.rbf import RBF
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.solvers.limits import EXACT_ROWS, MAX_QP_ROWS
 from svr_lab.engine.solvers.problem import DualProblem, Solution
+from svr_lab.engine.solvers.tally import Tally
 
 if TYPE_CHECKING:
     from svr_lab.engine.solvers.certificate import Candidate
 
 # The violation allowed by default, in standard deviations of the target.
 DEFAULT_TOLERANCE = 1e-3
+
+
+class Uncertified(Refusal):
+    """No solver came within the tolerance. `closest` is the best that any reached, if one reached anything."""
+
+    def __init__(self, violation: float, allowed: float, closest: Solution | None) -> None:
+        miss = f" (the closest missed by {violation:.2g}, and {allowed:.2g} is allowed)" if violation < np.inf else ""
+        super().__init__(
+            f"No solution passed the optimality check{miss}: try a smaller C, a lower degree, scaled data "
+            "or a looser tolerance."
+        )
+        self.closest = closest
 
 
 class Workspace:
@@ -43,11 +56,10 @@ class Workspace:
         tol: float | None = None,
         start: Floats | None = None,
         progress: Progress | None = None,
+        tally: Tally | None = None,
     ) -> Solution:
         """A solution whose violation is within `tol`, or a Refusal. `start` is any guess at β."""
-        from svr_lab.engine.solvers.writing import shortened
-
-        progress, strategy = progress or Progress(), self._strategy
+        progress, strategy, tally = progress or Progress(), self._strategy, tally or Tally()
         progress.check()
         if solver == "qp" and len(problem.y) > MAX_QP_ROWS:
             raise Refusal(
@@ -58,24 +70,24 @@ class Workspace:
             raise Refusal("ν-SVR can't be held monotone, so give ε in place of ν, or leave both on auto.")
         # Overflow needs no warning of its own, since it fails the check.
         with np.errstate(all="ignore"):
-            limit, least = tol or DEFAULT_TOLERANCE * problem.spread, np.inf
+            limit, least, closest = tol or DEFAULT_TOLERANCE * problem.spread, np.inf, None
             if solver == "qp":
-                attempts = strategy.qp(problem, progress)
+                attempts = strategy.qp(problem, tally, progress)
             else:
-                attempts = strategy.auto(problem, limit, tol is None, start, progress)
+                attempts = strategy.auto(problem, limit, tol is None, start, tally, progress)
             for name, candidate in attempts:
                 violation = candidate.violation
-                if violation <= limit:
-                    found = self._solution(candidate, name, limit, progress)
-                    if (violation := found.violation) <= limit:
-                        function = shortened(found, self._gram, self._origin, problem.spread, progress)
-                        return replace(found, function=function)
+                if violation <= limit or (violation < least and not problem.rises):
+                    closest = self._solution(candidate, name, limit, progress)
+                    if (violation := closest.violation) <= limit:
+                        return self._shortened(closest, problem, progress)
                 least = min(least, violation)
-        closest = f" (the closest missed by {least:.2g}, and {limit:.2g} is allowed)" if least < np.inf else ""
-        raise Refusal(
-            f"No solution passed the optimality check{closest}: try a smaller C, a lower degree, scaled data "
-            "or a looser tolerance."
-        )
+            raise Uncertified(least, limit, closest and self._shortened(closest, problem, progress))
+
+    def _shortened(self, found: Solution, problem: DualProblem, progress: Progress) -> Solution:
+        from svr_lab.engine.solvers.writing import shortened
+
+        return replace(found, function=shortened(found, self._gram, self._origin, problem.spread, progress))
 
     def _solution(self, candidate: "Candidate", name: str, tol: float, progress: Progress) -> Solution:
         from svr_lab.engine.solvers.constrained import with_rises

@@ -16,6 +16,7 @@ from svr_lab.engine.solvers.exact import finish, finishing_cost
 from svr_lab.engine.solvers.gram import Gram
 from svr_lab.engine.solvers.limits import EXACT_ROWS, MAX_FULL_RANK_ROWS, MAX_QP_ROWS, MAX_STORED_ROWS
 from svr_lab.engine.solvers.problem import DualProblem
+from svr_lab.engine.solvers.tally import Tally
 
 if TYPE_CHECKING:
     from svr_lab.engine.solvers.factor import Factor
@@ -43,7 +44,7 @@ class Strategy:
         self._prepared = False
 
     def auto(
-        self, problem: DualProblem, tol: float, refine: bool, start: Floats | None, progress: Progress
+        self, problem: DualProblem, tol: float, refine: bool, start: Floats | None, tally: Tally, progress: Progress
     ) -> Attempts:
         """With `refine`, a fit whose residuals turn out tiny is solved more closely than `tol`."""
         self._prepare(progress)
@@ -53,7 +54,7 @@ class Strategy:
         for products in (self._factor, self._gram if self._n <= MAX_FULL_RANK_ROWS else None):
             if products is None:
                 continue
-            candidate = Candidate(problem, products, progress)
+            candidate = Candidate(problem, products, progress, tally=tally)
             if start is not None and (products is self._gram or self._n <= MOST_STIFF_WARM_ROWS):
                 candidate.check(start)
             if self._n <= EXACT_ROWS:
@@ -71,9 +72,9 @@ class Strategy:
             yield " + ".join(dict.fromkeys(names)) or "warm start", candidate
             start = candidate.beta if candidate.violation < np.inf else None
         if self._n <= MAX_QP_ROWS:
-            yield from self.qp(problem, progress)
+            yield from self.qp(problem, tally, progress)
 
-    def qp(self, problem: DualProblem, progress: Progress) -> Attempts:
+    def qp(self, problem: DualProblem, tally: Tally, progress: Progress) -> Attempts:
         from svr_lab.engine.solvers.qp import solve_qp
 
         gram = self._gram if self._gram.stored is not None else self._gram.held(progress)
@@ -81,10 +82,10 @@ class Strategy:
         if not np.isfinite(gram.stored.diagonal()).all():
             return
         try:
-            beta = solve_qp(problem, gram.stored[:, : self._n], progress)
+            beta = solve_qp(problem, gram.stored[:, : self._n], progress, lambda _: tally.add(1))
         except (ArithmeticError, ValueError):  # cvxopt's ways of saying that rounding has made its system singular
             return
-        candidate = Candidate(problem, gram, progress)
+        candidate = Candidate(problem, gram, progress, tally=tally)
         candidate.check(beta)
         yield "qp", candidate
         finish(gram, candidate, 0.0, progress)
@@ -117,7 +118,7 @@ class Strategy:
         warm = bool(candidate.beta.any()) and not earlier
         if (factor := self._factor_for(candidate, warm, progress)) is not None:
             names.append("newton")
-            candidate.check(newton_beta(problem, factor, tol, progress.part(0, 0.7)))
+            candidate.check(newton_beta(problem, factor, tol, candidate.tally, progress.part(0, 0.7)))
             progress = progress.part(0.7, 1)
         patience = self._patience(candidate, warm, [*earlier, *names])
         if patience and candidate.violation > tol:

@@ -8,6 +8,7 @@ from numba import float64, int64, types
 
 from svr_lab.engine.arrays import Floats, Ints
 from svr_lab.engine.kernels.expression import Expression, S, apply, exp, symbol
+from svr_lab.engine.kernels.indefinite import INDEFINITE
 from svr_lab.engine.kernels.kernel import ABSOLUTE_DISTANCE, DOT_PRODUCT, SQUARED_DISTANCE, Kernel, Term
 from svr_lab.engine.solvers.compiled.formulas import MOST_PARAMETERS, PARTS, FormulaTable, parameter_values
 from svr_lab.engine.solvers.compiled.jit import helper, inlined, lean, reads
@@ -35,7 +36,7 @@ def _profile_of(kind: type[Term], less_peak: bool) -> tuple[Expression, float]:
 
 _PAIRS = FormulaTable(("s", "weight", "x", "z"), ((kind, _added(kind)) for kind in PARTS if kind.pair not in _BY_HAND))
 _PROFILES = FormulaTable(
-    ("s",), ((kind, each) for kind in PARTS for each, _ in (_profile_of(kind, False), _profile_of(kind, True)))
+    ("s",), ((kind, _profile_of(kind, less_peak)[0]) for kind in (*PARTS, *INDEFINITE) for less_peak in (False, True))
 )
 _add_pairs, _profile = _PAIRS.run, _PROFILES.run
 
