@@ -69,3 +69,7 @@ def test_the_wheel_works_outside_the_checkout_beside_another_package_named_engin
     assert Path(source).is_relative_to(site)
     assert json.loads(facts)["rows"] == 10
     assert json.loads(facts)["training_rmse"] < 1e-6
+
+    assert (site / "svr_lab/py.typed").exists()
+    script = "from svr_lab import SVR; print(*SVR(kernel='linear', epsilon=0, C=9).fit([[0], [1]], [1, 4]).coef_[0])"
+    assert float(python("-c", script, cwd=tmp_path, path=site).stdout) == pytest.approx(3)

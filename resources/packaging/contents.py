@@ -8,7 +8,7 @@ from PyInstaller.depend.bindepend import resolve_library_path
 from PyInstaller.utils.hooks import collect_data_files
 
 from svr_lab.resources.packaging import ROOT
-from svr_lab.resources.packaging.source import OWN_PACKAGES, PACKAGE, own_modules
+from svr_lab.resources.packaging.source import OWN_PACKAGES, PACKAGE, application_modules
 
 LIBRARIES_WITH_DATA = ("ziamath", "ziafont", "latex2mathml")
 # PyInstaller leaves these to the system because graphics drivers depend on them. Qt links to them, but the window
@@ -18,13 +18,13 @@ DISPLAY_LIBRARIES = ("libGL.so.1", "libGLX.so.0", "libGLdispatch.so.0", "libEGL.
 
 def hidden_imports() -> list[str]:
     """Commands and tabs are imported by name when first used, so every module of ours is listed."""
-    return [*own_modules(), *scipy_modules()]
+    return [*application_modules(), *scipy_modules()]
 
 
 def scipy_modules() -> set[str]:
     """The parts of SciPy that our source imports or names. Other libraries use it only if it is there."""
     mention = re.compile(r'(?:import |from |")(scipy[\w.]*)')
-    return {name for text in own_modules().values() for name in mention.findall(text)}
+    return {name for text in application_modules().values() for name in mention.findall(text)}
 
 
 def data_files() -> list[tuple[str, str]]:

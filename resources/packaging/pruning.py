@@ -7,9 +7,12 @@ from pathlib import Path, PurePath
 
 from PyInstaller.depend.bindepend import get_imports
 
+from svr_lab.resources.packaging.source import LIBRARY
+
 Entry = tuple[str, str, str]  # PyInstaller's: the path in the bundle, the source (or a link's target) and the kind
 
 UNUSED_MODULES = [
+    LIBRARY,
     # What a library imports only if it happens to be installed.
     *("pandas", "sklearn", "IPython", "pytest", "hypothesis", "setuptools", "pygments", "rich", "mypy"),
     *("tkinter", "sqlite3", "curses", "readline", "ssl", "_hashlib", "pydoc_data"),

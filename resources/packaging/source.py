@@ -7,6 +7,8 @@ from svr_lab.resources.packaging import ROOT
 
 PACKAGE = "svr_lab"
 OWN_PACKAGES = ("engine", "gui")
+# The Python library, which the packaged application has no use for.
+LIBRARY = f"{PACKAGE}.engine.library"
 
 
 def own_modules() -> dict[str, str]:
@@ -14,6 +16,10 @@ def own_modules() -> dict[str, str]:
     paths = sorted(path.relative_to(ROOT) for package in OWN_PACKAGES for path in (ROOT / package).rglob("*.py"))
     names = (".".join((PACKAGE, *path.with_suffix("").parts)).removesuffix(".__init__") for path in paths)
     return {name: (ROOT / path).read_text(encoding="utf-8") for name, path in zip(names, paths, strict=True)}
+
+
+def application_modules() -> dict[str, str]:
+    return {name: text for name, text in own_modules().items() if not name.startswith(LIBRARY)}
 
 
 def lay_out_package(folder: Path) -> Path:

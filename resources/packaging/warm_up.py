@@ -2,10 +2,10 @@
 
 import importlib
 
-from svr_lab.resources.packaging.source import own_modules
+from svr_lab.resources.packaging.source import application_modules
 
 if __name__ == "__main__":
-    for name in own_modules():
+    for name in application_modules():
         if name.startswith("svr_lab.engine."):
             module = importlib.import_module(name)
             if hasattr(module, "warm_up"):

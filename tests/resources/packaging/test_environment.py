@@ -10,7 +10,7 @@ from packaging.utils import canonicalize_name
 
 from svr_lab.resources.packaging import ROOT, environment
 from svr_lab.resources.packaging.errors import SetUpError
-from svr_lab.resources.packaging.source import own_modules
+from svr_lab.resources.packaging.source import application_modules, own_modules
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
 
@@ -19,8 +19,8 @@ def names(requirements):
     return {canonicalize_name(Requirement(requirement).name) for requirement in requirements}
 
 
-def imported_libraries():
-    for text in own_modules().values():
+def imported_libraries(modules):
+    for text in modules.values():
         for node in ast.walk(ast.parse(text)):
             if isinstance(node, ast.Import):
                 yield from (alias.name.partition(".")[0] for alias in node.names)
@@ -29,9 +29,13 @@ def imported_libraries():
 
 
 def test_every_library_that_the_source_imports_is_declared():
-    libraries = set(imported_libraries()) - sys.stdlib_module_names - {"svr_lab"}
+    libraries = set(imported_libraries(own_modules())) - sys.stdlib_module_names - {"svr_lab"}
     providers = packages_distributions()
     assert names(providers[library][0] for library in libraries) <= names(PROJECT["dependencies"])
+
+
+def test_the_packaged_application_needs_nothing_that_only_the_library_does():
+    assert not {"sklearn", "narwhals"} & set(imported_libraries(application_modules()))
 
 
 def test_every_declared_dependency_is_pinned_to_a_version_that_it_allows():
