@@ -7,13 +7,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from svr_lab.engine.arrays import Floats, Ints
 from svr_lab.engine.kernels.kernel import Kernel
 from svr_lab.engine.progress import Progress
-from svr_lab.engine.solvers.compiled.features import add_dots, substitute
+from svr_lab.engine.solvers.compiled.features import add_dots, solve_triangle, substitute
 from svr_lab.engine.solvers.compiled.triangular import WIDTH, add_rows
 from svr_lab.engine.solvers.evaluation import add_sums, padded_matrix
 from svr_lab.engine.solvers.gram import Gram
@@ -81,11 +82,11 @@ class Factor:
                 add_sums(self.kernel, self.x[rows[piece]], beta[piece], self.pivots, sums, progress)
             else:
                 add_rows(self.stored, rows[piece], beta[piece], sums)
-        return np.asarray(np.linalg.solve(self.triangle, sums), float) if self.stored is None else sums
+        return solve_triangle(self._upper, sums, True) if self.stored is None else sums
 
     def coefficients(self, weights: Floats) -> Floats:
         """The function with these weights on the features, as a sum of kernels at the pivots."""
-        return np.asarray(np.linalg.solve(self.triangle.T, weights), float)
+        return solve_triangle(self._upper, weights, False)
 
     def add_values(self, weights: Floats, out: Floats, progress: Progress) -> None:
         """out += Lw."""
@@ -100,6 +101,10 @@ class Factor:
     def uncertainty(self, beta: Floats) -> float:
         """A bound on each entry of (K − LLᵀ)β. That matrix is a kernel too, so Cauchy–Schwarz applies."""
         return float(self.left.max() * (self.left * np.abs(beta)).sum())
+
+    @cached_property
+    def _upper(self) -> Floats:
+        return np.ascontiguousarray(self.triangle.T)
 
     def _make(self, x: Floats, out: Floats, left: Floats, progress: Progress) -> None:
         columns = padded_matrix(self.kernel, self.pivots, x, progress)

@@ -4,7 +4,7 @@ BLAS is not used: its threads spin between calls, and make products this small t
 """
 
 import numpy as np
-from numba import float64, int64
+from numba import boolean, float64, int64
 
 from svr_lab.engine.arrays import Floats, Ints
 from svr_lab.engine.solvers.compiled.jit import FLAG, compiled, reads
@@ -100,6 +100,17 @@ def add_squares(features: Floats, rows: Ints, weights: Floats, out: Floats, coun
                     a, b = multiply_add(tile, flat[starts[j] + one], a), multiply_add(tile, flat[starts[j] + other], b)
                 store(out, k * stride + first, a)
                 store(out, min(k + 1, rank - 1) * stride + first, b)
+
+
+@compiled((float64[:, ::1], VECTOR, boolean))
+def solve_triangle(upper: Floats, vector: Floats, transposed: bool) -> Floats:
+    """R⁻¹ vector, or R⁻ᵀ vector."""
+    solved = vector.copy()
+    if transposed:
+        forward(upper, len(solved), solved)
+    else:
+        backward(upper, len(solved), solved)
+    return solved
 
 
 @compiled((float64[:, ::1], float64[::1], VECTOR, FLAG))
