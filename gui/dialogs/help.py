@@ -18,6 +18,7 @@ PAGES = {
     "projects.md": "Projects",
     "exports.md": "Exports",
     "command-line.md": "The command line",
+    "library.md": "The Python library",
     "theory.md": "Noise and efficiency",
     "experiments.md": "Experiments",
     "paper.md": "The paper",
