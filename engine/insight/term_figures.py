@@ -20,7 +20,7 @@ from svr_lab.engine.validation.result import Result
 from svr_lab.engine.validation.series import time_input
 from svr_lab.engine.wording import count, number
 
-MOST_PLOTS, MOST_BARS, MOST_ROWS, MOST_NAMED_LEVELS = 6, 12, 2000, 12
+MOST_PLOTS, MOST_BARS, MOST_ROWS, MOST_NAMED_LEVELS = 6, 5, 2000, 12
 POINTS_OF_A_CYCLE, POINTS_OF_AN_EFFECT, JOINT_BINS = 336, 601, 10
 # The share of the rows at each end that may fall outside the common scale.
 OFF_THE_SCALE = 0.002
@@ -30,7 +30,7 @@ NOTABLE_CHANGE = 0.1
 
 @dataclass(frozen=True, eq=False)
 class TermFigures:
-    """`plots` are of the largest terms, in order. If those aren't all, `sizes` compares more of them."""
+    """`plots` are of the largest terms, in order. If those aren't all, `sizes` has bars for the next."""
 
     plots: tuple[Figure, ...]
     sizes: Figure | None
@@ -48,7 +48,7 @@ def drawn_parts(fit: Fit) -> list[Part]:
     return parts if is_sum(parts) else []
 
 
-def term_figures(result: Result, progress: Progress | None = None, most: int = MOST_PLOTS) -> TermFigures | None:
+def term_figures(result: Result, progress: Progress | None = None) -> TermFigures | None:
     fit, progress = result.fit, progress or Progress()
     if not (terms := by_size(fit, drawn_parts(fit), progress)):
         return None
@@ -56,14 +56,14 @@ def term_figures(result: Result, progress: Progress | None = None, most: int = M
     rows, time = _Rows.of(fit, fit.samples.take(usable[thin(len(usable), MOST_ROWS)])), time_input(fit)
     names = [_name(term.part, fit, time) for term in terms]
     plots = []
-    for term, name in zip(terms[: most if len(terms) <= most else most - 1], names, strict=False):
+    for term, name in zip(terms[: MOST_PLOTS - (len(terms) > MOST_PLOTS)], names, strict=False):
         progress.check()
         x_axis, layers = _drawn(result, term.part, rows)
         plots.append(
             Figure(x_axis, Axis(), tuple(layers), f"{name}, ± {number(term.size, fit.samples.target.unit, 2)}")
         )
     y_axis = Axis(_with_unit("Effect", fit), limits=_common_limits(plots))
-    sizes = _sizes_figure(fit, terms, names) if len(plots) < len(terms) else None
+    sizes = _sizes_figure(fit, terms[len(plots) :], names[len(plots) :]) if len(plots) < len(terms) else None
     return TermFigures(tuple(replace(plot, y=y_axis) for plot in plots), sizes, _caption(fit, len(plots), len(terms)))
 
 
@@ -147,8 +147,8 @@ def _by_level(rows: _Rows, index: int, own: Floats, levels: Floats, effects: Flo
     return Axis(f"{count(len(levels), 'level')} of {heading.label}, in order of effect"), [
         rows.points(places + 1, own),
         Points(x + 1, effects, "square", 4, tone="blue"),
-        Points(x[:1] + 1, effects[:1], "down", 10, label=names[0], tone="orange"),
-        Points(x[-1:] + 1, effects[-1:], "up", 10, label=names[-1], tone="green"),
+        Points(x[:1] + 1, effects[:1], "triangle", 10, label=names[0], tone="orange"),
+        Points(x[-1:] + 1, effects[-1:], "diamond", 10, label=names[-1], tone="green"),
     ]
 
 
@@ -165,7 +165,7 @@ def _sizes_figure(fit: Fit, terms: Sequence[SizedTerm], names: Sequence[str]) ->
     sizes = np.array([term.size for term in terms[:MOST_BARS]])[::-1]
     labels = tuple(name.removeprefix("Effect of ") for name in names[:MOST_BARS])[::-1]
     bars = Bars(np.arange(len(sizes), dtype=float), sizes, horizontal=True, tone="blue")
-    title = "All terms" if len(terms) <= MOST_BARS else f"The {MOST_BARS} largest of {len(terms):,} terms"
+    title = "The other terms" if len(terms) <= MOST_BARS else f"The largest of {len(terms):,} other terms"
     return Figure(Axis(_with_unit("Size", fit)), Axis(categories=labels), (bars,), title)
 
 

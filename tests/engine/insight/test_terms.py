@@ -71,8 +71,9 @@ def test_of_many_inputs_the_largest_are_drawn_and_the_joint_part_is_sized():
     inputs, joint = tuple(Heading(f"x{index}") for index in range(30)), Linear(columns=(0,)) * Linear(columns=(1,))
     found = term_figures(summed(inputs, x, y, lambda _: Linear() + joint))
     assert [plot.title.split(",")[0] for plot in found.plots] == ["Joint term", *(f"Effect of x{i}" for i in range(4))]
-    assert found.sizes.layers[0].lengths[-1] == pytest.approx(np.std(2 * x[:, 0] * x[:, 1]), rel=0.02)
-    assert found.sizes.title == "The 12 largest of 31 terms"
+    assert found.plots[0].title.endswith(f"± {np.std(2 * x[:, 0] * x[:, 1]):.2g} kW")
+    assert found.sizes.layers[0].lengths[::-1] == pytest.approx((x.std(axis=0) * 0.7 ** np.arange(30))[4:9], rel=0.1)
+    assert found.sizes.title == "The largest of 26 other terms"
 
 
 def test_a_warped_target_says_where_its_terms_hold():
