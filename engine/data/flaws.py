@@ -11,7 +11,8 @@ EMPTY, MOSTLY_EMPTY, CONSTANT, ROW_LABELS = "empty", "mostly empty", "constant",
 TEXT_LABELS, GAPS = "a different text in most rows", "text that many rows lack"
 _FEWEST_LABELS = 10
 _SHARE_OF_LABELS = 0.75
-_MOST_GAPS = 0.25
+# An empty category is a level, but text that so many rows lack is a remark, which may give the target away.
+_MOST_GAPS = 0.4
 _RARE_STEPS = 0.1
 _FEWEST_IN_A_LOG = 20
 _FEW_VALUES = 5

@@ -82,7 +82,7 @@ def slice_along(fit: Fit, along: int = 0, span: tuple[float, float] | None = Non
     axis = axis or Axis()
     if axis.log and not axis.knee and start <= 0:
         start, axis = (values[values > 0].min(), axis) if min(end, high) > 0 else (start, Axis())
-    further = np.empty(0) if discrete else _own_grid(fit, along, start, end)
+    further = np.empty(0) if discrete or along in channels_of(fit) else _own_grid(fit, along, start, end)
     needed = points_for_cycles(fit.model, along, end - start)
     for size in [size for size in GRID_SIZES if size >= needed] or [needed]:
         even = np.unique(values) if discrete else _even_grid(start, end, size, axis)

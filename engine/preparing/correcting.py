@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from svr_lab.engine.arrays import Floats, thin
+from svr_lab.engine.arrays import Floats, Ints, thin
 from svr_lab.engine.data.folds import split
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.noise.wild_values import beyond_gap
@@ -27,6 +27,8 @@ MOST_OTHER_FEATURES = 12
 # Windows in channels, which are widened for a spectrum of more than so many.
 WINDOWS, CHANNELS_FOR_WINDOWS = (7, 15, 31), 400
 FINALISTS = 5
+# A spectrum's size is wild if its logarithm lies so many median deviations out, and it is off by at least this factor.
+WILD_SIZE, LEAST_WILD_FACTOR = 9.0, 4.0
 # The share by which a correction must beat none, and every channel the components.
 MARGIN = 0.03
 # Below this share of the first, a direction is rounding.
@@ -48,6 +50,7 @@ def corrected(samples: Samples, spectrum: Spectrum, seed: int, progress: Progres
     """The samples must be complete. Too few rows, or flat ones, leave the channels as they are."""
     usable = np.flatnonzero(samples.measured & ~beyond_gap(samples.y))
     samples = samples.take(usable[thin(len(usable), MOST_ROWS, seed)])
+    samples = samples.take(_ordinary_spectra(samples.x[:, spectrum.channels]))
     spectra = samples.x[:, spectrum.channels]
     if len(samples) < FEWEST_ROWS or not np.ptp(samples.y) or not np.ptp(spectra, axis=0).any():
         return spectrum, None
@@ -83,6 +86,13 @@ def corrected(samples: Samples, spectrum: Spectrum, seed: int, progress: Progres
         return spectrum, Decision("correction", EVERY_CHANNEL, "won", trials_made, figures)
     decision = Decision("correction", correction_name(best.correction), "won", trials_made, figures)
     return replace(spectrum, components=_components(best, count + SPARE_COMPONENTS, size)), decision
+
+
+def _ordinary_spectra(spectra: Floats) -> Ints:
+    """A blank scan, or one with a huge spike, would take a component for itself and rule out every division."""
+    sizes = np.log(np.ptp(spectra, axis=1) + 1e-300)
+    distances = np.abs(sizes - np.median(sizes))
+    return np.flatnonzero(distances <= max(WILD_SIZE * np.median(distances), np.log(LEAST_WILD_FACTOR)))
 
 
 def _judge(samples: Samples, seed: int) -> QuickErrors:

@@ -13,7 +13,7 @@ from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.svr.preparation import Preparation
 from svr_lab.engine.svr.refits import held_out
 
-JUDGED_ROWS = 1000
+FEWEST_ROWS, JUDGED_ROWS = 12, 1000
 FEWEST_GAPS, MOST_MARKERS = 5, 8
 # The chance that a table whose gaps tell nothing gets a marker.
 FALSE_MARKERS = 0.1
@@ -28,6 +28,8 @@ LARGEST_ADDED_VARIANCE = 1e4
 def with_gap_effects(fit: Fit, seed: int, progress: Progress) -> Preparation:
     """The fit's own preparation, if its gaps do too little to be allowed for, or already are."""
     model, preparation = fit.model, fit.model.plan.preparation
+    if len(fit.samples) < FEWEST_ROWS:
+        return preparation
     samples = fit.samples.take(thin(len(fit.samples), JUDGED_ROWS, seed))
     try:
         predicted = held_out(samples, replace(model.plan, solver="auto"), split(samples, 4, seed), progress)

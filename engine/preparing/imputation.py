@@ -1,6 +1,7 @@
 """Learning to fill empty cells from the other inputs. The target takes no part, since a new row has none."""
 
 import math
+from collections.abc import Collection
 
 import numpy as np
 
@@ -19,13 +20,18 @@ SKEWED = 3.0
 TAIL = 0.05
 # In standard deviations, beyond which a column is searched for wild values.
 SUSPECT = 2.0
+# How many of its ranges a filled channel may lie beyond its own.
+CHANNELS_REACH = 2.0
 LEAST_UNIQUENESS = 1e-6
 # A category's means are kept if they account for this share of some number's variance, and aren't too many to store.
 LEAST_SHIFT, MOST_SHIFTS = 0.05, 50_000
 
 
-def gap_preparation(samples: Samples) -> Preparation:
-    """It is learned from a table without gaps too, for the sake of new rows. One input has no others to go by."""
+def gap_preparation(samples: Samples, channels: Collection[int] = ()) -> Preparation:
+    """It is learned from a table without gaps too, for the sake of new rows. One input has no others to go by.
+
+    A spectrum's `channels` follow each other in straight lines, even beyond their ranges, so they are not bent.
+    """
     headings, has_empty = list(enumerate(samples.inputs)), np.isnan(samples.x.max(axis=0)).tolist()
     categories = tuple(Levels(i, len(each.levels), has_empty[i]) for i, each in headings if each.kind == "category")
     columns = tuple(index for index, each in headings if each.kind != "category")
@@ -34,13 +40,14 @@ def gap_preparation(samples: Samples) -> Preparation:
     if len(headings) == 1:
         return UNPREPARED
     some = thin(len(samples), max(min(MOST_ROWS, MOST_CELLS // len(columns)), FEWEST_ROWS))
-    return Preparation(categories, _filling(Preparation(categories).coded(samples.x[some]), columns, categories))
+    x = Preparation(categories).coded(samples.x[some])
+    return Preparation(categories, _filling(x, columns, categories, np.isin(columns, list(channels))))
 
 
-def _filling(x: Floats, columns: tuple[int, ...], categories: tuple[Levels, ...]) -> Filling:
+def _filling(x: Floats, columns: tuple[int, ...], categories: tuple[Levels, ...], straight: Bools) -> Filling:
     numbers = x[:, columns]
     ordinary = [_ordinary(values) for values in np.sort(numbers.T)]
-    scales = tuple(map(_normalising, ordinary))
+    scales = tuple(map(_normalising, ordinary, straight))
     lowest, highest = (np.array([values[end] for values in ordinary]) for end in (0, -1))
     z = standardised(scales, numbers)
     known = informative(z) & (numbers >= lowest) & (numbers <= highest)
@@ -51,7 +58,8 @@ def _filling(x: Floats, columns: tuple[int, ...], categories: tuple[Levels, ...]
             if means.any():
                 shifts.append(Shift(category.input, means))
                 z -= shifts[-1].of(x) * known
-    return Filling(columns, scales, lowest, highest, *_factor_model(z, known), tuple(shifts))
+    reach = straight * CHANNELS_REACH * (highest - lowest)
+    return Filling(columns, scales, lowest - reach, highest + reach, *_factor_model(z, known), tuple(shifts))
 
 
 def _ordinary(ordered: Floats) -> Floats:
@@ -64,13 +72,13 @@ def _ordinary(ordered: Floats) -> Floats:
     return values[~beyond_gap(values)] if suspect else values
 
 
-def _normalising(ordered: Floats) -> Transform:
+def _normalising(ordered: Floats, straight: bool) -> Transform:
     """A skewed column is bent as the log-normal law with the same median and tails would be."""
     tail = int(TAIL * len(ordered))
     low, middle, high = ordered[[tail, len(ordered) // 2, -1 - tail]].tolist()
     short, long = sorted((middle - low, high - middle))
     bend = Transform()
-    if tail and long > SKEWED * short > 0:
+    if tail and not straight and long > SKEWED * short > 0:
         beyond = short * (short / (long - short))
         origin = low - beyond if middle - low == short else high + beyond
         bend = Transform(origin=origin, knee=max(beyond / 2, short / 1000))

@@ -33,7 +33,7 @@ def prepared_fit(
 ) -> Fit:
     """For the `textbook` SVR, cells are filled, and nothing more is done unasked."""
     samples = _with_some_input(samples)
-    preparation, decisions = _with_spectrum(samples, gap_preparation(samples), settings, progress, textbook)
+    preparation, decisions = _first_preparation(samples, settings, progress, textbook)
 
     def fitted(raw: Samples, prepared_by: Preparation, part: Progress, show: OnFit) -> Fit:
         shown = show and (lambda early: show(_on_raw_rows(early, raw, prepared_by, decisions)))
@@ -53,11 +53,12 @@ def prepared_fit(
     return fit if len(some) == len(samples) else fitted(samples, preparation, progress.part(0.75, 1), None)
 
 
-def _with_spectrum(
-    samples: Samples, preparation: Preparation, settings: Settings, progress: Progress, textbook: bool
+def _first_preparation(
+    samples: Samples, settings: Settings, progress: Progress, textbook: bool
 ) -> tuple[Preparation, tuple[Decision, ...]]:
     if not (spectrum := spectrum_of(samples, settings, unasked=not textbook)):
-        return preparation, ()
+        return gap_preparation(samples), ()
+    preparation = gap_preparation(samples, spectrum.channels)
     progress.report(0.0, "Correcting the spectra")
     complete = preparation.samples(with_specimens(samples, settings.specimens))
     spectrum, correction = corrected(complete, spectrum, settings.seed, progress.silent())
