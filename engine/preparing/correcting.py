@@ -1,6 +1,6 @@
 """Choosing a spectrum's correction and its number of principal components, by cross-validation."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,7 +14,7 @@ from svr_lab.engine.preparing.quick_errors import QuickErrors
 from svr_lab.engine.preparing.recording import EVERY_CHANNEL, correction_name
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.svr.encoding import encode, one_hot
-from svr_lab.engine.svr.record import Decision, Trial
+from svr_lab.engine.svr.record import Decision, Trial, decided
 from svr_lab.engine.svr.spectrum import LEAST_SIZE, Components, Correction, Spectrum
 from svr_lab.engine.svr.transform import standardising
 
@@ -29,21 +29,40 @@ WINDOWS, CHANNELS_FOR_WINDOWS = (7, 15, 31), 400
 FINALISTS = 5
 # A spectrum's size is wild if its logarithm lies so many median deviations out, and it is off by at least this factor.
 WILD_SIZE, LEAST_WILD_FACTOR = 9.0, 4.0
-# The share by which a correction must beat none, and every channel the components.
-MARGIN = 0.03
+# The share by which every channel must beat the components, and a correction none. On few rows chance gives more.
+MARGIN, CHANCE_MARGIN = 0.03, 0.6
+# Below so many rows a blend of all components has the benefit of the doubt, and above it a choice of the first.
+EVEN_ROWS, BLEND_LEANING = 80, 0.4
 # Below this share of the first, a direction is rounding.
 LEAST_SPREAD = 1e-7
 
 
 @dataclass(frozen=True, eq=False)
 class _Candidate:
-    """`directions` and `sizing` apply to spectra without their baseline. `scores` are standardised."""
+    """`directions` and `sizing` apply to spectra without their baseline. `scores` are standardised from `spreads`."""
 
     correction: Correction
     directions: Floats
     sizing: Floats
     centre: Floats
     scores: Floats
+    spreads: Floats
+    is_blend: bool = False
+
+    def first(self, count: int) -> "_Candidate":
+        return self._turned(np.eye(len(self.centre))[:, :count])
+
+    def blended(self) -> "_Candidate":
+        """All components at their own sizes, mixed evenly by a cosine transform, so that standardising keeps those.
+
+        A line through these is ridge regression on the spectrum, which few rows serve better than a choice of some.
+        """
+        places = np.arange(len(self.centre)) + 0.5
+        mixing = np.cos(np.pi * np.outer(places, places) / len(places)) * 2**0.5
+        return replace(self._turned(self.spreads[:, None] / np.linalg.norm(self.spreads) * mixing), is_blend=True)
+
+    def _turned(self, by: Floats) -> "_Candidate":
+        return replace(self, directions=self.directions @ by, centre=self.centre @ by, scores=self.scores @ by)
 
 
 def corrected(samples: Samples, spectrum: Spectrum, seed: int, progress: Progress) -> tuple[Spectrum, Decision | None]:
@@ -60,32 +79,49 @@ def corrected(samples: Samples, spectrum: Spectrum, seed: int, progress: Progres
     spectra, others = spectra / size, _other_inputs(samples, spectrum)
     samples = replace(samples, y=(samples.y - samples.y[0]) / spread)
 
-    lines, entrants = _judge(samples, seed), []
-    for candidate in _candidates(spectra, progress):
-        errors = lines.of_lines(np.column_stack([others, candidate.scores]))[others.shape[1] :]
-        entrants.append((float(errors.min()), int(np.argmax(errors <= (1 + MARGIN) * errors.min())) + 1, candidate))
-    plain, *rest = entrants
-    finalists = [plain, *sorted(rest, key=lambda entrant: entrant[0])[:FINALISTS]]
-
+    finalists, entered = _finalists(samples, spectra, others, seed, progress)
     some = thin(len(samples), KERNEL_ROWS, seed)
-    kernels, results = _judge(samples.take(some), seed), []
-    for _, straight, candidate in finalists:
-        progress.check()
-        # What a line needs further components for, a curve often gets from fewer.
-        counts = {min(max(round(straight * share), FEWEST_COMPONENTS), straight + 1) for share in (0.3, 0.55, 1)}
-        trials = [(kernels.of_kernel(np.column_stack([others, candidate.scores[:, :k]])[some]), k) for k in counts]
-        error, count = min(trials)
-        results.append((error * (1 + MARGIN * (candidate is not plain[2])), error, count, candidate))
-    _, error, count, best = min(results, key=lambda result: result[0])
-    whole = kernels.of_kernel(np.column_stack([others, _standardised(spectra)])[some])
+    judge = _judge(samples.take(some), seed)
 
-    tried = [Trial(correction_name(each.correction), own * spread) for _, own, _, each in results]
-    trials_made = (Trial(EVERY_CHANNEL, whole * spread), *tried)
-    figures = (("corrections", float(len(rest))), ("rows", float(len(some))))
+    def error_of(columns: Floats) -> float:
+        progress.check()
+        return judge.of_kernel(np.column_stack([others, columns])[some]) * spread
+
+    results = [_best_reduction(*each, error_of, len(some)) for each in finalists]
+    error, best = min(results, key=lambda result: result[0])
+    if error * (1 + max(MARGIN, CHANCE_MARGIN / len(some) ** 0.5)) >= results[0][0]:
+        error, best = results[0]
+    whole = error_of(_standardised(spectra))
+    trials = (Trial(EVERY_CHANNEL, whole), *(Trial(correction_name(each.correction), own) for own, each in results))
+    decision = decided("correction", EVERY_CHANNEL, "won", corrections=entered - 1, blend=best.is_blend)
     if whole * (1 + MARGIN) < error:
-        return spectrum, Decision("correction", EVERY_CHANNEL, "won", trials_made, figures)
-    decision = Decision("correction", correction_name(best.correction), "won", trials_made, figures)
-    return replace(spectrum, components=_components(best, count + SPARE_COMPONENTS, size)), decision
+        return spectrum, replace(decision, trials=trials)
+    decision = replace(decision, chosen=correction_name(best.correction), trials=trials)
+    return replace(spectrum, components=_components(best, size)), decision
+
+
+def _finalists(
+    samples: Samples, spectra: Floats, others: Floats, seed: int, progress: Progress
+) -> tuple[list[tuple[_Candidate, int]], int]:
+    """No correction, and those that serve a line best, each with the components that it takes; and how many entered."""
+    judge, entrants, most = _judge(samples, seed), [], max(len(samples) // 3, FEWEST_COMPONENTS)
+    for candidate in _candidates(spectra, progress):
+        errors = judge.of_lines(np.column_stack([others, candidate.scores[:, :most]]))[others.shape[1] :]
+        entrants.append((float(errors.min()), candidate, int(np.argmax(errors <= (1 + MARGIN) * errors.min())) + 1))
+    plain, *rest = entrants
+    return [each[1:] for each in (plain, *sorted(rest, key=lambda each: each[0])[:FINALISTS])], len(entrants)
+
+
+def _best_reduction(
+    candidate: _Candidate, straight: int, error_of: Callable[[Floats], float], rows: int
+) -> tuple[float, _Candidate]:
+    """What takes a line `straight` components, a curve often gets from fewer."""
+    counts = {max(round(straight * share), FEWEST_COMPONENTS) for share in (0.3, 0.55, 1)}
+    error, count = min((error_of(candidate.scores[:, :count]), count) for count in counts)
+    blend = candidate.blended()
+    if (blend_error := error_of(blend.scores)) < error * (EVEN_ROWS / rows) ** BLEND_LEANING:
+        return blend_error, blend
+    return error, candidate.first(count + SPARE_COMPONENTS)
 
 
 def _ordinary_spectra(spectra: Floats) -> Ints:
@@ -125,13 +161,12 @@ def _baseline_steps(channels: int) -> Iterator[Correction]:
 
 def _candidates(spectra: Floats, progress: Progress) -> Iterator[_Candidate]:
     """The first has no correction. Each baseline step needs one decomposition, in which the rest is cheap."""
-    most = max(min(MOST_COMPONENTS, len(spectra) // 3), FEWEST_COMPONENTS)
     for step in _baseline_steps(spectra.shape[1]):
         progress.check()
         levelled = without_baseline(spectra, step)
         if step.baseline != "none" and np.abs(levelled).max() < LEAST_SPREAD:
             continue
-        basis = _leading_directions(levelled, most + 5)
+        basis = _leading_directions(levelled, MOST_COMPONENTS + 5)
         rows = levelled @ basis
         sizings = {"none": np.zeros((basis.shape[1], 0)), "MSC": rows.mean(axis=0)[:, None], "SNV": np.eye(len(rows.T))}
         for scatter in ("none", "MSC", "SNV"):
@@ -141,11 +176,11 @@ def _candidates(spectra: Floats, progress: Progress) -> Iterator[_Candidate]:
                 continue
             scaled = rows / np.maximum(sizes / typical, LEAST_SIZE)
             _, spreads, turned = np.linalg.svd(scaled - (centre := scaled.mean(axis=0)), full_matrices=False)
-            kept = min(most, int((spreads > LEAST_SPREAD * np.linalg.norm(scaled)).sum()))
+            kept = min(MOST_COMPONENTS, int((spreads > LEAST_SPREAD * np.linalg.norm(scaled)).sum()))
             if kept or (step.baseline, scatter) == ("none", "none"):
                 whitening = turned[: max(kept, 1)].T / np.maximum(spreads[: max(kept, 1)], 1e-100) * len(rows) ** 0.5
                 parts = basis @ whitening, basis @ sizing / typical, centre @ whitening, (scaled - centre) @ whitening
-                yield _Candidate(replace(step, scatter=scatter), *parts)
+                yield _Candidate(replace(step, scatter=scatter), *parts, np.maximum(spreads[: max(kept, 1)], 1e-100))
 
 
 def _leading_directions(rows: Floats, count: int) -> Floats:
@@ -156,7 +191,7 @@ def _leading_directions(rows: Floats, count: int) -> Floats:
     return basis
 
 
-def _components(candidate: _Candidate, count: int, size: float) -> Components:
-    correction, parts = candidate.correction, (candidate.directions[:, :count], candidate.sizing)
+def _components(candidate: _Candidate, size: float) -> Components:
+    correction, parts = candidate.correction, (candidate.directions, candidate.sizing)
     directions, sizing = (np.ascontiguousarray(on_raw_channels(part, correction)) / size for part in parts)
-    return Components(correction, directions, sizing, candidate.centre[:count])
+    return Components(correction, directions, sizing, candidate.centre)

@@ -71,6 +71,7 @@ def spectrum_reasons(record: Record) -> Iterator[str]:
         return
     errors = {trial.name: trial.error for trial in correction.trials}
     tried, components = int(correction["corrections"]), count(int(spectrum["components"]), "principal component")
+    components = f"a blend of {components}" if correction["blend"] else components
     if correction.chosen == EVERY_CHANNEL:
         yield "The fit sees every channel as it is, which predicted left-out rows better than principal components."
     elif correction.chosen == NO_CORRECTION:

@@ -28,7 +28,7 @@ class Correction:
 
 @dataclass(frozen=True, eq=False)
 class Components:
-    """The principal components of the corrected spectra: x · directions / |x · sizing| − centre.
+    """Principal components of the corrected spectra, or blends of them: x · directions / |x · sizing| − centre.
 
     The baseline's step is linear, so both matrices hold it already. With no columns in `sizing`, nothing is divided.
     """

@@ -25,8 +25,9 @@ def preparation_sentences(record: Record) -> Iterator[str]:
     spectrum, correction = record.about("spectrum"), record.about("correction")
     if spectrum and correction and correction.chosen != EVERY_CHANNEL:
         treated = "left uncorrected" if correction.chosen == NO_CORRECTION else f"treated by {correction.chosen}"
+        sized = ", which kept their relative variances" if correction["blend"] else ""
         yield (
             f"The spectra ({int(spectrum['channels']):,} channels) were {treated} and reduced to "
-            f"{count(int(spectrum['components']), 'principal component')}; these choices were made among "
+            f"{count(int(spectrum['components']), 'principal component')}{sized}; these choices were made among "
             f"{int(correction['corrections']) + 1} pretreatments by an inner cross-validation."
         )
