@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from svr_lab.engine.data.time_spans import period_unit
 from svr_lab.engine.insight import findings, summary
 from svr_lab.engine.insight.forecast_errors import forecasts_in
@@ -31,6 +33,7 @@ def facts(result: Result) -> dict[str, Any]:
         "noise": "lopsided" if plan.noise.lopsided else plan.noise.spec.name,
         "noise_sigma": plan.noise.sigma,
         **_experiment(result),
+        **_preparation(result),
         "support_vectors": int(fit.support.sum()),
         "on_tube": int(fit.on_tube.sum()),
         "outside_tube": int(fit.outside.sum()),
@@ -75,6 +78,20 @@ def _forecasts(result: Result) -> dict[str, Any] | None:
         "origins": found.origins,
         "rmse": found.overall_rmse,
         "by_horizon": [dict(zip(columns, band, strict=True)) for band in zip(*columns.values(), strict=True)],
+    }
+
+
+def _preparation(result: Result) -> dict[str, Any]:
+    samples, plan = result.fit.samples, result.fit.model.plan
+    spectrum, correction = plan.preparation.spectrum, plan.record.about("correction")
+    return {
+        "empty_cells": int(np.isnan(samples.x).sum()),
+        "spectrum": spectrum
+        and {
+            "channels": [samples.inputs[index].name for index in spectrum.channels],
+            "correction": correction.chosen if correction and spectrum.components else None,
+            "components": len(spectrum.components or ()),
+        },
     }
 
 

@@ -18,8 +18,8 @@ EM_STEPS = 6
 # A column is skewed if one of its tails is so many times as long as the other.
 SKEWED = 3.0
 TAIL = 0.05
-# In standard deviations, beyond which a column is searched for wild values.
-SUSPECT = 2.0
+# In interquartile ranges past a quartile. A column with nothing further out has no wild values.
+SUSPECT = 6.0
 # How many of its ranges a filled channel may lie beyond its own.
 CHANNELS_REACH = 2.0
 LEAST_UNIQUENESS = 1e-6

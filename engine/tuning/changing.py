@@ -8,6 +8,7 @@ from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.kernels import KINDS, SETTING_LABELS
 from svr_lab.engine.svr.settings import Direction, Settings, TermKind
+from svr_lab.engine.svr.spectrum import FEWEST_DECLARED
 from svr_lab.engine.tuning.given import SEARCHED, may_sum_terms, open_kernels
 
 Terms = tuple[tuple[TermKind, str, bool], ...]
@@ -76,6 +77,10 @@ def settings_for_target(settings: Settings, before: Dataset | Samples, after: Da
         settings = replace(settings, epsilon=None, range=None, monotone=(), proportional=None, terms=(), periods=())
     roles, ordered, numeric = after.roles, ordered_inputs(after), numeric_columns(after)
     same_inputs = _inputs(before) == roles.inputs  # otherwise another of them may now be time
+    numbers = set(numeric) - {roles.target}
+    channels = tuple(name for name in settings.spectrum or () if name in numbers)
+    if settings.spectrum and len(channels) < len(settings.spectrum):
+        settings = replace(settings, spectrum=channels if len(channels) >= FEWEST_DECLARED else None)
     return replace(
         settings,
         monotone=tuple(pair for pair in settings.monotone if (pair[0] in ordered if pair[0] else ordered)),

@@ -13,6 +13,7 @@ PAGES = {
     "import.md": "Opening tables",
     "automatic-fit.md": "The automatic fit",
     "standards-and-replicates.md": "Standards and replicates",
+    "gaps-and-spectra.md": "Empty cells and spectra",
     "calibration.md": "Calibration",
     "diagnostics-and-prediction.md": "Diagnostics and prediction",
     "projects.md": "Projects",

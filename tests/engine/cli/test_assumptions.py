@@ -9,6 +9,7 @@ from svr_lab.engine.cli.column_lists import expanded
 from svr_lab.engine.storage.project_file import open_project
 from svr_lab.engine.svr.settings import UNBOUNDED, Settings
 from svr_lab.resources.packaging import ROOT
+from tests.engine.storage.made import spectra_dataset
 
 STANDARDS = ROOT / "resources/samples/standard-curve.csv"
 DOSE = "Concentration (pg/mL)"
@@ -146,3 +147,27 @@ def test_an_unscaled_polynomial_keeps_a_constant_column_as_scikit_learn_does(fit
 def test_an_unscaled_polynomial_has_no_coef0_whether_or_not_epsilon_is_given(fit, plant):
     for flags in ((), ("--epsilon", "0.1")):
         assert fit(plant, "--no-scale", "--kernel", "poly", "-C", "1", *flags)["coef0"] == SVR().coef0
+
+
+@pytest.fixture
+def spectra(tmp_path):
+    table = spectra_dataset(30, channels=25, gaps=0.01).table
+    cells = np.column_stack([column.values for column in table.columns])
+    np.savetxt(tmp_path / "nir.csv", cells, delimiter=",", header=",".join(table.names), comments="")
+    return tmp_path / "nir.csv"
+
+
+def test_a_spectrum_is_found_declared_denied_and_put_back_on_auto(fit, spectra, saved):
+    facts = fit(spectra)
+    assert (facts["rows"], len(facts["spectrum"]["channels"])) == (30, 25)
+    assert facts["empty_cells"] == spectra.read_text().count("nan") > 0
+    assert fit(saved, "--spectrum", "1110 nm-1200 nm")["spectrum"]["channels"] == facts["inputs"][2:12]
+    assert fit(saved, "--inputs", "1-8")["spectrum"]["channels"] == facts["inputs"][2:8]
+    assert fit(spectra, "--spectrum", "no")["spectrum"] is None
+    assert fit(saved, "--spectrum", "auto")["spectrum"] == facts["spectrum"]
+
+
+@pytest.mark.parametrize(("columns", "cause"), [("2-4", "at least 5 channels"), ("20-27", "“y” is not an input")])
+def test_what_cannot_be_a_spectrum_is_refused(spectra, capsys, columns, cause):
+    assert main(["fit", str(spectra), "--spectrum", columns]) == 2
+    assert cause in capsys.readouterr().err

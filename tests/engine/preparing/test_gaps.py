@@ -59,7 +59,10 @@ def test_intervals_hold_complete_rows_and_widen_to_hold_the_others(result):
     widths = []
     for x, among in ((complete, slice(None)), (gappy, np.isnan(gappy[:, 0])), (gappy, slice(None))):
         lower, upper = interval(result, x[among], 0.95)
-        assert 0.9 < np.mean((lower < y[among]) & (y[among] < upper)) < 0.99
+        # One table of 200 rows leaves its own coverage a few hundredths off, and fewer new rows add to that.
+        assert np.mean((lower < y[among]) & (y[among] < upper)) == pytest.approx(
+            0.95, abs=0.03 + 0.6 / len(lower) ** 0.5
+        )
         widths.append(np.mean(upper - lower))
     assert widths[1] > 4 * widths[0]
 

@@ -10,8 +10,10 @@ from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.roles import Roles
 from svr_lab.engine.data.table import Table
 from svr_lab.engine.storage.project import Project
+from svr_lab.engine.storage.project_file import save_project
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.gui.resources import resource_path
+from tests.engine.storage.made import spectra_dataset
 from tests.gui.driving import choose, click, drag, place, settle, type_into
 
 
@@ -120,3 +122,18 @@ def test_lopsided_noise_is_not_called_gaussian_or_efficient(window):
         theory.setCurrentIndex(page)
         settle(window)
     assert "lopsided" in theory.pages["I, G and Q"].heading.text()
+
+
+def test_a_spectrum_is_drawn_as_one_until_the_user_says_there_is_none(window, tmp_path):
+    save_project(Project(spectra_dataset(24, channels=25)), tmp_path / "nir.svrlab")
+    picker, view = opened(window, tmp_path / "nir.svrlab").spectrum, window.fit_view
+    assert (picker.choice.currentText(), view.along.currentText()) == ("Auto: 25 channels", "Spectrum")
+    assert view.curve.figure.x.label == "Wavelength (nm)"
+    assert view.residuals.figure_as_shown().x.label == "Predicted y"
+    choose(picker.choice, "range")
+    choose(picker.ends[1], "1200 nm")
+    settle(window)
+    assert window.document.result.fit.model.plan.preparation.spectrum.channels == tuple(range(1, 12))
+    choose(picker.choice, "none")
+    settle(window)
+    assert (view.along.count(), view.curve.figure.x.label) == (26, "1100 nm")
