@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from svr_lab.engine.arrays import Floats
+from svr_lab.engine.arrays import Bools, Floats
 from svr_lab.engine.data.edits import parse_cell
 from svr_lab.engine.data.reading.numbers import split_limit
 from svr_lab.engine.data.table import Column, Heading, Table
@@ -45,8 +45,15 @@ class Answer:
     named_by: str = ""
 
 
+@dataclass(frozen=True, eq=False)
+class TypedTable(Table):
+    """`mistyped` marks the cells that couldn't be read. They wait to be corrected, and are not filled."""
+
+    mistyped: Bools | None = None
+
+
 def predict_rows(result: Result, table: Table, level: float | None, progress: Progress | None = None) -> Answer:
-    found = predict_table(result, table, level, progress)
+    found = predict_table(result, table, level, progress, table.mistyped if isinstance(table, TypedTable) else None)
     figure, given = prediction_figure(result, found), (*_labels(result, table), *found.inputs)
     others = _others(table, given)
     return Answer(replace(found, inputs=given).table(), len(given), found.summary(), (figure,), table.notes, others)
@@ -118,7 +125,7 @@ def typed_table(
 
     `like` holds fitted rows, whose sizes settle whether a comma marks thousands. With `limits`, <0.5 is read as one.
     """
-    columns, problems = [], []
+    columns, problems, mistyped = [], [], np.zeros((len(rows), len(headings)), bool)
     for index, heading in enumerate(headings):
         texts = [row[index].strip() for row in rows]
         if heading.kind == "category":
@@ -132,5 +139,6 @@ def typed_table(
                 values[row] = parse_cell(heading, text, None if like is None else like[:, index])
             except Refusal as refusal:
                 problems.append(str(refusal))
+                mistyped[row, index] = True
         columns.append(Column(heading, values).with_cells(values, sides * np.isfinite(values)))
-    return Table(tuple(columns), np.arange(1, len(rows) + 1), notes=tuple(problems[:1]))
+    return TypedTable(tuple(columns), np.arange(1, len(rows) + 1), notes=tuple(problems[:1]), mistyped=mistyped)

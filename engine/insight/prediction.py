@@ -62,15 +62,25 @@ class Predictions:
 
 
 def predict_table(
-    result: Result, table: Table, level: float | None = None, progress: Progress | None = None
+    result: Result,
+    table: Table,
+    level: float | None = None,
+    progress: Progress | None = None,
+    mistyped: Bools | None = None,
 ) -> Predictions:
-    """Columns are matched by name. The table must have been read with the model's inputs as its `known` columns."""
+    """Columns are matched by name. The table must have been read with the model's inputs as its `known` columns.
+
+    A row gets no prediction if one of its inputs is marked as `mistyped`.
+    """
     samples, progress = result.fit.samples, progress or Progress()
     inputs = input_columns(samples.inputs, table)
     for index, (column, heading) in enumerate(zip(inputs, samples.inputs, strict=True)):
         refuse_other_scale(column, heading, samples.known(index))
     x = np.column_stack([column.values for column in inputs])
-    unusable = np.isinf(x) | (np.isnan(x) & ~result.fit.model.plan.preparation.covers(x)[:, None])
+    covered = result.fit.model.plan.preparation.covers(x)
+    if mistyped is not None:
+        covered &= ~mistyped.any(axis=1)
+    unusable = np.isinf(x) | (np.isnan(x) & ~covered[:, None])
     usable = np.flatnonzero(~unusable.any(axis=1))
 
     values, lower, upper = np.full((3, len(x)), np.nan)

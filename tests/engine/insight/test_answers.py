@@ -40,6 +40,12 @@ def test_a_mistyped_cell_spoils_only_its_own_row(plane):
     assert "“one”" in answer.notes[0]
 
 
+def test_a_cell_that_is_left_empty_is_filled(plane):
+    answer = predict_rows(plane, typed(plane, ["0.5", "1", ""]), None)
+    assert np.isfinite(answer.table.column("prediction").values).all()
+    assert "“x3”, filled" in notes(answer)[0]
+
+
 def test_the_rows_keep_their_names(noisy_sine):
     names = Column(Heading("sample", "category", levels=("A", "B")), np.array([0.0, 1.0]))
     values = [Column(Heading(name), np.array([-0.5, 7.0])) for name in ("x", "y", "other")]
