@@ -12,7 +12,7 @@ from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, RegressorMixin, _fit_context
+from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
@@ -142,7 +142,6 @@ class AutoSVR(RegressorMixin, BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags
 
-    @_fit_context(prefer_skip_nested_validation=True)
     def fit(
         self,
         X: Any,
@@ -152,6 +151,7 @@ class AutoSVR(RegressorMixin, BaseEstimator):
         errors: ArrayLike | None = None,
     ) -> Self:
         """Rows of one of the `groups` are held out together. `errors` are error bars, which take the weights' place."""
+        self._validate_params()
         frame = Frame.of(X, self, least_rows=2)
         name = getattr(y, "name", None)
         target = name if isinstance(name, str) and name else "y", checked_targets(self, y, frame.rows)

@@ -43,5 +43,5 @@ def checked_weights(sample_weight: ArrayLike, rows: int) -> Floats:
     if not (weights > 0).any():
         raise ValueError("Invalid input - all samples have zero or negative weights.")
     if negative := int((weights < 0).sum()):
-        warnings.warn(f"{count(negative, 'row')} of negative weight left out.", stacklevel=4)
+        warnings.warn(f"{count(negative, 'row')} of negative weight left out.", stacklevel=3)
     return np.maximum(weights, 0)

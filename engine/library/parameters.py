@@ -78,11 +78,12 @@ def parameters_of(settings: Settings, dataset: Dataset) -> dict[str, Any]:
     """Those with which a refit would make the same choices."""
     noise, directions = settings.noise, dict(settings.monotone)
     everywhere = dict.fromkeys(ordered_inputs(dataset), directions.pop("")) if "" in directions else {}
+    target_key = dataset.roles.target if "y" in given_columns(dataset) else "y"
     return {
         **{name: getattr(settings, name) for name in _PLAIN},
         "noise": noise and (noise.name if noise == NoiseSpec(noise.name) else astuple(noise)),
         "monotone": (everywhere | directions) if directions else dict(settings.monotone).get(""),
-        "log": list(settings.log) or None,
+        "log": [target_key if name == dataset.roles.target else name for name in settings.log] or None,
         "categories": [name for name in dataset.roles.inputs if name not in ordered_inputs(dataset)] or None,
         "spectrum": None if settings.spectrum is None else list(settings.spectrum),
         "terms": [_term_text(*term) for term in settings.terms] or None,

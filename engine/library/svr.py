@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn import get_config
-from sklearn.base import BaseEstimator, RegressorMixin, _fit_context
+from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, check_array
 from sklearn.utils._param_validation import Interval, Options, StrOptions
@@ -81,9 +81,9 @@ class _Estimator(RegressorMixin, BaseEstimator):
     def __sklearn_is_fitted__(self) -> bool:
         return getattr(self, "_predictor", None) is not None
 
-    @_fit_context(prefer_skip_nested_validation=True)
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit the rows of X, or with kernel="precomputed" their square matrix. A row's weight multiplies its C."""
+        self._validate_params()
         self._predictor: Predictor | None = None  # or a refit that fails would leave it with the new rows' width
         x = self._checked(X, reset=True)
         if self._takes_matrix and x.shape[0] != x.shape[1]:
@@ -186,7 +186,7 @@ class _Estimator(RegressorMixin, BaseEstimator):
         if self.fit_status_:
             cause = f"max_iter={self.max_iter}" if cut_short else "it could come no closer"
             message = f"Solver terminated early ({cause}): {outcome}. Scaling the data, or a smaller C, would help."
-            warnings.warn(message, ConvergenceWarning, stacklevel=4)
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
         return replace(solution, function=replace(solution.function, offset=solution.function.offset + middle))
 
     def _keep(self, solution: Solution, form: Form, rows: Ints, x: Rows) -> None:
