@@ -94,6 +94,10 @@ class Table:
     def names(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns)
 
+    @property
+    def headings(self) -> tuple[Heading, ...]:
+        return tuple(column.heading for column in self.columns)
+
     def column(self, name: str) -> Column:
         for column in self.columns:
             if column.name == name:

@@ -35,7 +35,7 @@ FUNCTIONS: dict[str, Callable[..., Floats]] = {
     "min": _binary(np.minimum),
     "max": _binary(np.maximum),
 }
-_OPERATORS: dict[type, Callable[..., Floats]] = {
+OPERATORS: dict[type, Callable[..., Floats]] = {
     ast.Add: np.add,
     ast.Sub: np.subtract,
     ast.Mult: np.multiply,
@@ -49,7 +49,7 @@ _OPERATORS: dict[type, Callable[..., Floats]] = {
     ast.Gt: _binary(np.greater),
     ast.GtE: _binary(np.greater_equal),
 }
-_SYNTAX = (ast.Expression, ast.BinOp, ast.UnaryOp, ast.Compare, ast.Call, ast.Name, ast.Load, ast.Constant, *_OPERATORS)
+_SYNTAX = (ast.Expression, ast.BinOp, ast.UnaryOp, ast.Compare, ast.Call, ast.Name, ast.Load, ast.Constant, *OPERATORS)
 
 
 class Formula:
@@ -68,7 +68,7 @@ class Formula:
     def __call__(self, **values: Floats) -> Floats:
         """One value for each element of the arrays; NaN or infinite where the formula is undefined."""
         self._check_names(values)
-        evaluator = simpleeval.SimpleEval(_OPERATORS, FUNCTIONS, CONSTANTS | values)
+        evaluator = simpleeval.SimpleEval(OPERATORS, FUNCTIONS, CONSTANTS | values)
         try:
             with np.errstate(all="ignore"):
                 result = evaluator.eval(self._text, previously_parsed=self._tree.body)
