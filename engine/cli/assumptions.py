@@ -3,6 +3,7 @@
 import argparse
 import math
 import re
+from collections.abc import Sequence
 from typing import Any, get_args
 
 from svr_lab.engine.cli.column_lists import column_names, expanded
@@ -65,7 +66,7 @@ def plain_assumptions(args: argparse.Namespace) -> dict[str, Any]:
     return changes
 
 
-def column_assumptions(args: argparse.Namespace, dataset: Dataset, settings: Settings) -> dict[str, Any]:
+def column_assumptions(args: argparse.Namespace, dataset: Dataset, settings: Settings, other_targets: Sequence[str] = ()) -> dict[str, Any]:
     """The changes that name columns, on top of these settings. Flags that the columns' roles overrule are refused."""
     roles, changes = dataset.roles, dict[str, Any]()
     if args.specimen_kind not in (None, AUTO) and (deciding := roles.group or roles.time):
@@ -76,7 +77,7 @@ def column_assumptions(args: argparse.Namespace, dataset: Dataset, settings: Set
         changes["monotone"] = _monotone(args.directions, dataset, settings)
     if args.logarithms is not None:
         on_auto = args.logarithms == (AUTO,) and AUTO not in dataset.table.names
-        changes["log"] = () if on_auto else _logarithms(args.logarithms, dataset)
+        changes["log"] = () if on_auto else _logarithms(args.logarithms, dataset, other_targets)
     if args.channels is not None:
         changes["spectrum"] = _spectrum(args.channels, dataset)
     return changes
@@ -114,8 +115,9 @@ def _monotone(asked: list[tuple[str, Any]], dataset: Dataset, settings: Settings
     return monotone
 
 
-def _logarithms(items: tuple[str, ...], dataset: Dataset) -> tuple[str, ...]:
-    names, numeric = expanded(items, dataset.table.names), numeric_columns(dataset)
+def _logarithms(items: tuple[str, ...], dataset: Dataset, other_targets: Sequence[str]) -> tuple[str, ...]:
+    names = tuple(name for name in expanded(items, dataset.table.names) if name not in other_targets)
+    numeric = numeric_columns(dataset)
     for name in names:
         if (kind := dataset.table.column(name).heading.kind) != "number":
             raise Refusal(f"“{name}” holds {'dates' if kind == 'date' else 'categories'}, which have no logarithm.")

@@ -11,6 +11,18 @@ def column_names(text: str) -> tuple[str, ...]:
     return tuple(name.strip() for row in csv.reader(text.splitlines(), skipinitialspace=True) for name in row)
 
 
+def named_columns(text: str, names: Sequence[str]) -> tuple[str, ...]:
+    """A typed list among a table's `names`. A name that holds commas is known for one, even without quotes."""
+    pieces, found = text.split(","), list[str]()
+    while pieces:
+        size = next((n for n in range(len(pieces), 0, -1) if ",".join(pieces[:n]).strip() in names), 0)
+        if not size:
+            return expanded(column_names(text), names) or (text,)
+        found.append(",".join(pieces[:size]).strip())
+        del pieces[:size]
+    return tuple(dict.fromkeys(found))
+
+
 def may_be_expanded(item: str) -> bool:
     return "-" in item or item.isdecimal()
 

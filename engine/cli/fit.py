@@ -8,7 +8,12 @@ from typing import Any
 
 from svr_lab.engine.cli.assumptions import add_assumption_arguments, column_assumptions, plain_assumptions
 from svr_lab.engine.cli.column_lists import column_names, expanded
-from svr_lab.engine.cli.fit_output import facts, lines
+from svr_lab.engine.batches.batch import key_of
+from svr_lab.engine.batches.fitting import fit_batch
+from svr_lab.engine.batches.members import none_fitted, open_key, settings_of, with_target
+from svr_lab.engine.cli.fit_data import opened_data, with_columns, with_test_set
+from svr_lab.engine.validation.holdout import fitted_part
+from svr_lab.engine.cli.fit_output import one_fit, several_fits
 from svr_lab.engine.cli.plain_json import plain_json
 from svr_lab.engine.cli.reading import add_reading_arguments, read_options
 from svr_lab.engine.cli.recipes import add_noise_arguments, noise_spec
@@ -43,7 +48,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_force_argument(parser)
 
     columns = parser.add_argument_group("columns")
-    columns.add_argument("--target", metavar="COL", help="default: the last column of measurements")
+    columns.add_argument("--target", metavar="COL,…", help="one fit for each; default: the last column of measurements")
+    columns.add_argument("--by", metavar="COL|no", help="one fit for each value of this column")
     columns.add_argument(
         "--inputs", type=column_names, metavar="COL,…", help="names, or ranges such as 1-100; default: the rest"
     )
@@ -51,6 +57,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     columns.add_argument("--errors", metavar="COL", help="error bars, which set each row's tube and weight")
     columns.add_argument("--group", metavar="COL", help="validate on whole groups")
     columns.add_argument("--time", metavar="COL", help="validate on blocks of time")
+    columns.add_argument(
+        "--test", metavar="FILE|SHARE|COL=VALUE|no", help="rows to score on, which neither tuning nor fitting sees"
+    )
 
     settings = parser.add_argument_group("settings", "Each is chosen from the data when left out.")
     settings.add_argument("--kernel", choices=KERNEL_NAMES)
@@ -81,24 +90,51 @@ def run(args: argparse.Namespace) -> None:
         check_project_path(args.save)
     known = revision_of(args.save) if args.save else None  # a window may save there during the fit
     with terminal_progress() as progress:
-        project = _project(args, progress.part(0, 0.1, "Reading"))
-        changes |= column_assumptions(args, project.dataset, project.settings)
-        changes |= term_changes(args, project.dataset, project.settings)
-        dataset, settings = project.dataset, changed_settings(project.settings, **changes)
-        if not args.inputs and _newly_needs_constants(project.settings, settings):
-            dataset = replace(dataset, roles=with_constants(dataset.table, dataset.roles))
-        result = Result(auto_fit(dataset.samples(), settings, progress.part(0.1, 0.5, "Fitting")), settings)
-        if not args.no_validate:
-            result = with_validation(result, progress.part(0.5, 1, "Validating"))
-    remarks = [describe_roles(dataset.table, dataset.roles), *dataset.table.notes, *summary.notes(result)]
+        project = with_columns(args, opened_data(args, progress.part(0, 0.05, "Reading")))
+        project = with_test_set(args, project, _settings(args, project, changes), progress.part(0.05, 0.1, "Reading"))
+        project = _fitted(_with_settings(args, project, changes), not args.no_validate, progress.part(0.1, 1))
+        output = several_fits(project) if project.batch else one_fit(project)
     if args.save:
-        known = revision_of(args.save) if args.force else known
-        save_revision(replace(project, dataset=dataset, settings=settings, result=result), args.save, known)
-    print(*remarks, sep="\n", file=sys.stderr)
+        save_revision(project, args.save, revision_of(args.save) if args.force else known)
+    print(*output.remarks, sep="\n", file=sys.stderr)
     if args.json:
-        print(plain_json({**facts(result), "notes": remarks}))
+        print(plain_json({**output.facts, "notes": output.remarks}))
     else:
-        print(*lines(result), sep="\n")
+        print(*output.lines, sep="\n")
+
+
+def _settings(args: argparse.Namespace, project: Project, changes: dict[str, Any], target: str = "") -> Settings:
+    """Of the open fit, or of another `target`. With several, --log may name any of them."""
+    dataset, settings, batch = project.dataset, project.settings, project.batch
+    if batch and target:
+        dataset, settings = with_target(dataset, target), settings_of(target, dataset, settings, batch)
+    others = [name for name in (batch.targets if batch else ()) if name != dataset.roles.target]
+    changes = changes | column_assumptions(args, dataset, settings, others) | term_changes(args, dataset, settings)
+    return changed_settings(settings, **changes)
+
+
+def _with_settings(args: argparse.Namespace, project: Project, changes: dict[str, Any]) -> Project:
+    dataset, settings, batch = project.dataset, _settings(args, project, changes), project.batch
+    if batch:
+        others = (name for name in batch.targets if name != dataset.roles.target)
+        batch = replace(batch, target_settings=tuple((n, _settings(args, project, changes, n)) for n in others))
+    elif not args.inputs and _newly_needs_constants(project.settings, settings):
+        dataset = replace(dataset, roles=with_constants(fitted_part(dataset), dataset.roles))
+    return replace(project, dataset=dataset, settings=settings, batch=batch)
+
+
+def _fitted(project: Project, validate: bool, progress: Progress) -> Project:
+    dataset, settings = project.dataset, project.settings
+    if project.batch is None:
+        result = Result(auto_fit(dataset.samples(), settings, progress.part(0, 0.45, "Fitting")), settings)
+        validating = progress.part(0.45, 1, "Validating")
+        return replace(project, result=with_validation(result, validating) if validate else result)
+    batch = fit_batch(dataset, settings, project.batch, progress, validate=validate)
+    if not batch.results:
+        raise none_fitted(batch.by, batch.failures[0].reason)
+    wanted = open_key(dataset)
+    first = next((result for result in batch.results if key_of(result) == wanted), batch.results[0])
+    return replace(project, batch=batch).opening(first)
 
 
 def _given_settings(args: argparse.Namespace) -> dict[str, Any]:
@@ -112,21 +148,3 @@ def _newly_needs_constants(before: Settings, after: Settings) -> bool:
     """Unscaled, a constant column adds to the polynomial's coef0. A project that already is such keeps its inputs."""
     was, now = (not each.scale and open_kernels(each) == (Polynomial.name,) for each in (before, after))
     return now and not was
-
-
-def _given_roles(args: argparse.Namespace, table: Table) -> dict[str, Any]:
-    given = {field.name: value for field in fields(Roles) if (value := getattr(args, field.name)) is not None}
-    return given | ({"inputs": expanded(args.inputs, table.names)} if args.inputs else {})
-
-
-def _project(args: argparse.Namespace, progress: Progress) -> Project:
-    if not is_project(args.data):
-        table = read_table(args.data, read_options(args), progress)
-        roles = guess_roles(table, **_given_roles(args, table))
-        return Project(Dataset(table, roles), source=str(args.data.absolute()))
-    project = open_project(args.data)
-    dataset, given = project.dataset, _given_roles(args, project.dataset.table)
-    taken = [given.get(role) for role in ("target", "weights", "errors", "group")]
-    given.setdefault("inputs", tuple(name for name in dataset.roles.inputs if name not in taken))
-    changed = replace(dataset, roles=replace(dataset.roles, **given))
-    return replace(project, dataset=changed, settings=settings_for_target(project.settings, dataset, changed))

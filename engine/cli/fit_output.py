@@ -1,9 +1,18 @@
 """What svr-lab fit prints of a result: lines for people, and facts for --json."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from svr_lab.engine.batches.members import members
+from svr_lab.engine.batches.overview import overview_of, rows_without_group
+from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.data.roles import describe_roles
+from svr_lab.engine.insight.scoring import Score, describe_test_set, score_test_set
+from svr_lab.engine.storage.plain_text import one_line
+from svr_lab.engine.storage.project import Project
+from svr_lab.engine.validation.holdout import fitted_part
 from svr_lab.engine.data.time_spans import period_unit
 from svr_lab.engine.insight import findings, summary
 from svr_lab.engine.insight.forecast_errors import forecasts_in
@@ -13,6 +22,60 @@ from svr_lab.engine.validation.result import Result
 from svr_lab.engine.wording import number
 
 MOST_TERMS = 12
+
+
+@dataclass(frozen=True)
+class Output:
+    """`remarks` go to standard error, and either the `lines` or the `facts` to standard output."""
+
+    remarks: list[str]
+    lines: list[str]
+    facts: dict[str, Any]
+
+
+def one_fit(project: Project) -> Output:
+    dataset, result = project.dataset, project.result
+    assert result is not None
+    score = score_test_set(result, dataset)
+    tested, said = describe_test_set(result, dataset, score), lines(result)
+    said.insert(len(said) - len(result.fit.model.plan.reasons), tested)
+    remarks = [*_on_the_data(dataset), *summary.notes(result)]
+    return Output(remarks, list(filter(None, said)), facts(result) | _test_facts(dataset, score))
+
+
+def several_fits(project: Project) -> Output:
+    dataset, batch = project.dataset, project.batch
+    assert batch is not None
+    overview, remarks, fits = overview_of(dataset, batch), _on_the_data(dataset, batch.targets), []
+    remarks += filter(None, [rows_without_group(dataset, batch)])
+    for entry, (result, own) in zip(overview.entries, members(dataset, batch), strict=True):
+        notes = list(summary.notes(result))
+        remarks += [f"{entry.title}: {note}" for note in (*notes, *(entry.score.notes if entry.score else ()))]
+        by = {"by": result.name} if batch.by else {}
+        fits.append({**by, **facts(result), **_test_facts(own, entry.score), "notes": notes})
+    failed = [
+        {"target": each.target, **({"by": each.group} if batch.by else {}), "reason": batch.why_not(each)}
+        for each in batch.failures
+    ]
+    remarks += [each["reason"] for each in failed]
+    rows = [tuple(map(one_line, row)) for row in (overview.header, *overview.rows)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    sides = [str.ljust if place in overview.words else str.rjust for place in range(len(widths))]
+    table = ["  ".join(side(*cell) for side, *cell in zip(sides, row, widths, strict=True)).rstrip() for row in rows]
+    found = {"targets": list(batch.targets), "by_column": batch.by, "fits": fits, "not_fitted": failed}
+    return Output(remarks, [*table, overview.summary], found)
+
+
+def _on_the_data(dataset: Dataset, targets: tuple[str, ...] = ()) -> list[str]:
+    tested = [f"The test set is {dataset.holdout.words}."] if dataset.holdout else []
+    return [describe_roles(fitted_part(dataset), dataset.roles, targets), *dataset.table.notes, *tested]
+
+
+def _test_facts(dataset: Dataset, score: Score | None) -> dict[str, Any]:
+    if dataset.holdout is None and not dataset.test_rows:
+        return {}
+    scores = {f"test_{name}": getattr(score, name, None) for name in ("rmse", "mae", "r2", "coverage")}
+    return {"test_rows": score.rows if score else 0, **scores, "test_notes": list(score.notes) if score else []}
 
 
 def facts(result: Result) -> dict[str, Any]:

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
-from svr_lab.engine.arrays import Bools, Floats
+from svr_lab.engine.arrays import Bools, Floats, Ints
 from svr_lab.engine.data.recipe import Recipe
 from svr_lab.engine.data.roles import Roles
 from svr_lab.engine.data.samples import Samples
-from svr_lab.engine.data.table import Table
+from svr_lab.engine.data.subsets import Subset
+from svr_lab.engine.data.table import Heading, Table
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.wording import count
 
@@ -18,11 +20,20 @@ MAX_ROWS = 5_000_000
 MAX_INPUTS = 5_000
 
 
+@dataclass(frozen=True)
+class Holdout:
+    """Where a test set came from. `words` complete “The test set is …”, and `path` is that of its file."""
+
+    kind: Literal["share", "column", "file", "rows"]
+    words: str
+    path: str = ""
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """`left_out` and `test_rows` hold the numbers of rows that no fit sees.
 
-    Generated data keeps its `recipe`, which knows the true function.
+    Generated data keeps its `recipe`, which knows the true function. With a fit for each group, `subset` is the open one.
     """
 
     table: Table
@@ -30,17 +41,40 @@ class Dataset:
     left_out: frozenset[int] = frozenset()
     recipe: Recipe | None = None
     test_rows: frozenset[int] = frozenset()
+    holdout: Holdout | None = None
+    subset: Subset | None = None
 
     def left_out_mask(self) -> Bools:
         return np.isin(self.table.row_numbers, np.fromiter(self.left_out, np.int64, len(self.left_out)))
 
+    def test_mask(self) -> Bools:
+        return np.isin(self.table.row_numbers, np.fromiter(self.test_rows, np.int64, len(self.test_rows)))
+
+    def take(self, positions: Ints) -> Dataset:
+        """These rows as a dataset of their own."""
+        numbers = self.table.row_numbers[positions]
+        table = replace(self.table, columns=tuple(c.take(positions) for c in self.table.columns), row_numbers=numbers)
+        left_out, test_rows = (rows and rows & frozenset(numbers.tolist()) for rows in (self.left_out, self.test_rows))
+        return replace(self, table=table, left_out=left_out, test_rows=test_rows, subset=None)
+
+    def narrowed(self) -> Dataset:
+        """Without the rows of other groups."""
+        return self.take(np.flatnonzero(self.subset.holds(self.table))) if self.subset else self
+
+    def test_table(self) -> Table:
+        """The test rows that are in the open group and not left out."""
+        held = self.test_mask() & ~self.left_out_mask() & (self.subset.holds(self.table) if self.subset else True)
+        return self.take(np.flatnonzero(held)).table
+
     def samples(self) -> Samples:
         """The rows that a fit can use, with a note on every row that it can't. A row needs only one of its inputs."""
+        if self.subset:
+            return self.narrowed().samples()
         self._check_roles()
         table, roles = self.table, self.roles
         usable = ~self.left_out_mask()
         notes = [f"{count(int((~usable).sum()), 'row')} left out by you."] if not usable.all() else []
-        if (testing := usable & np.isin(table.row_numbers, np.fromiter(self.test_rows, np.int64))).any():
+        if (testing := usable & self.test_mask()).any():
             notes.append(f"{count(int(testing.sum()), 'row')} kept apart as a test set.")
             usable &= ~testing
 
@@ -88,7 +122,7 @@ class Dataset:
             return values[name][usable] if name else None
 
         return Samples(
-            tuple(table.column(name).heading for name in roles.inputs),
+            tuple(self._fitted_heading(name, testing) for name in roles.inputs),
             table.column(roles.target).heading,
             np.column_stack([values[name][usable] for name in roles.inputs]),
             values[roles.target][usable],
@@ -100,6 +134,14 @@ class Dataset:
             notes=tuple(notes),
             censoring=censoring,
         )
+
+    def _fitted_heading(self, name: str, testing: Bools) -> Heading:
+        """Without the levels that only test rows have, which come last."""
+        column = self.table.column(name)
+        if self.holdout is None or column.heading.kind != "category":
+            return column.heading
+        last = int(np.fmax.reduce(column.values[~testing], initial=0))
+        return replace(column.heading, levels=column.heading.levels[: last + 1])
 
     def _check_roles(self) -> None:
         roles = self.roles

@@ -103,10 +103,11 @@ def with_role(table: Table, roles: Roles, names: Sequence[str], role: str | None
     return replace(roles, inputs=tuple(name for name in table.names if name in inputs), **changes)
 
 
-def describe_roles(table: Table, roles: Roles) -> str:
+def describe_roles(table: Table, roles: Roles, targets: Sequence[str] = ()) -> str:
     """The choice of columns in words, with the reason for each unused column that a guess passes over."""
     optional = {role: getattr(roles, field) for field, role in OPTIONAL_ROLES.items()}
-    parts = [f"Target: {roles.target}.", f"Inputs: {_listed(roles.inputs) or 'none'}."]
+    aims = f"Targets: {_listed(targets)}." if len(targets) > 1 else f"Target: {roles.target}."
+    parts = [aims, f"Inputs: {_listed(roles.inputs) or 'none'}."]
     parts += [f"{role}: {name}." for role, name in optional.items() if name]
     return " ".join(filter(None, [*parts, describe_passed_over(table, roles)]))
 

@@ -5,6 +5,8 @@ import math
 import numpy as np
 
 from svr_lab.engine.arrays import Floats, Ints
+from svr_lab.engine.batches.batch import Batch, key_of
+from svr_lab.engine.data.subsets import rows_by_value
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.data.table import Heading
@@ -25,6 +27,7 @@ from svr_lab.engine.validation.result import Result
 
 def check_project(project: Project) -> None:
     _check_dataset(project.dataset)
+    _check_batch(project.dataset, project.batch)
     for result in (project.result, *project.pinned, *(project.batch.results if project.batch else ())):
         try:
             if result:
@@ -56,6 +59,16 @@ def _check_dataset(dataset: Dataset) -> None:
     for column in table.columns:
         _check_censoring(column.censoring, len(table))
         _check_levels(column.heading, column.values)
+
+
+def _check_batch(dataset: Dataset, batch: Batch | None) -> None:
+    problem, split_by = "the several fits do not match the table", dataset.subset and dataset.subset.column
+    _require(split_by == (batch and batch.by), problem)
+    if batch:
+        names, targets = set(dataset.table.names), set(batch.targets)
+        _require(dataset.roles.target in targets <= names and batch.by in {None, *names}, problem)
+        groups = set(rows_by_value(dataset.table.column(batch.by))) if batch.by else {""}
+        _require(all(target in targets and group in groups for target, group in map(key_of, batch.results)), problem)
 
 
 def _check_censoring(censoring: Ints | None, rows: int) -> None:

@@ -13,6 +13,7 @@ from svr_lab.engine.tuning.given import SEARCHED, may_sum_terms, open_kernels
 
 Terms = tuple[tuple[TermKind, str, bool], ...]
 Periods = tuple[tuple[str, float], ...]
+SAID_OF_A_TARGET = ("epsilon", "range", "monotone", "proportional", "terms", "periods")
 
 
 def changed_settings(settings: Settings, **changes: Any) -> Settings:
@@ -74,7 +75,7 @@ def settings_for_target(settings: Settings, before: Dataset | Samples, after: Da
     that now decides the matter.
     """
     if _target(before) != _target(after):
-        settings = replace(settings, epsilon=None, range=None, monotone=(), proportional=None, terms=(), periods=())
+        settings = replace(settings, **{name: getattr(Settings, name) for name in SAID_OF_A_TARGET})
     roles, ordered, numeric = after.roles, ordered_inputs(after), numeric_columns(after)
     same_inputs = _inputs(before) == roles.inputs  # otherwise another of them may now be time
     numbers = set(numeric) - {roles.target}

@@ -16,7 +16,9 @@ from svr_lab.engine.data.synthetic import generate
 from svr_lab.engine.data.table import Column, Heading, Table
 from svr_lab.engine.kernels import named
 from svr_lab.engine.solvers.expansion import Expansion
-from svr_lab.engine.storage.project import Batch
+from svr_lab.engine.batches.batch import Batch, Failure
+from svr_lab.engine.data.dataset import Holdout
+from svr_lab.engine.data.subsets import Subset
 from svr_lab.engine.storage.project_file import VERSION, save_project
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.theory.noise_spec import NoiseSpec
@@ -42,9 +44,11 @@ def example_project():
     pinned += (replace(fitted_project(gappy_dataset()).result, name="gaps"),)
     pinned += (replace(series(), name="series"),)
     pinned += (replace(fitted_project(spectra_dataset(30, channels=24)).result, name="spectra"),)
-    batch = Batch(("y",), "x", (replace(standard_curve(), name="assay"),))
-    columns = (replace(dataset.table.columns[0], formula="2 * t"), *dataset.table.columns[1:])
+    batch = Batch(("y",), "plate", (replace(standard_curve(), name="assay"),), (Failure("y", "spoilt", "Too few."),))
+    plate = Column(Heading("plate", "category", levels=("assay", "spoilt")), np.zeros(len(dataset.table)))
+    columns = (replace(dataset.table.columns[0], formula="2 * t"), *dataset.table.columns[1:], plate)
     dataset = replace(dataset, table=replace(dataset.table, columns=columns), test_rows=frozenset({3}))
+    dataset = replace(dataset, holdout=Holdout("rows", "rows that you chose"), subset=Subset("plate", "assay"))
     return replace(project, dataset=dataset, result=result, pinned=pinned, batch=batch)
 
 
