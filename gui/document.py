@@ -20,6 +20,7 @@ class Document(DocumentState, QObject):
     result_changed = Signal()
     selection_changed = Signal()
     pinned_changed = Signal()
+    batch_changed = Signal()
     edited = Signal()
     stopped = Signal()
     refused = Signal(str)

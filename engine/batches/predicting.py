@@ -7,6 +7,8 @@ import numpy as np
 
 from svr_lab.engine.arrays import Ints
 from svr_lab.engine.batches.batch import Batch, key_of
+from svr_lab.engine.batches.members import with_target
+from svr_lab.engine.insight.unknowns import own_unknown_rows
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.joining import stacked_columns
 from svr_lab.engine.data.subsets import rows_by_value
@@ -50,6 +52,16 @@ def needed_headings(dataset: Dataset, batch: Batch, backwards: bool = False) -> 
     """The columns that a table of questions must be read with. Backwards, one of the targets is enough."""
     names = (*(batch.targets if backwards else dataset.roles.inputs), *filter(None, [batch.by]))
     return tuple(dataset.table.column(name).heading for name in names)
+
+
+def own_unknowns_of(dataset: Dataset, batch: Batch) -> Table:
+    """The fitted table's rows that have a reading of any target and no input, from every group."""
+    table, name = dataset.table, dataset.roles.inputs[0]
+    whole = replace(dataset, subset=None)
+    rows = np.flatnonzero(np.any([own_unknown_rows(with_target(whole, each)) for each in batch.targets], axis=0))
+    if not len(rows):
+        raise Refusal(f"The fitted table has no unknowns: no row has a reading without “{name}”.")
+    return _taken(replace(table, columns=tuple(each for each in table.columns if each.name != name), notes=()), rows)
 
 
 def predict_all(

@@ -5,6 +5,9 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+from svr_lab.engine.cli.predict_several import several_answers
+from svr_lab.engine.insight.scoring import scored_remark
+from svr_lab.engine.storage.project import Project
 from svr_lab.engine.cli.reading import add_reading_arguments, read_options
 from svr_lab.engine.cli.terminal import terminal_progress
 from svr_lab.engine.cli.writing import add_force_argument
@@ -64,6 +67,15 @@ def run(args: argparse.Namespace) -> None:
         raise Refusal(f"“{args.project}” holds no fit; make one with svr-lab fit and --save.")
     if args.output and not args.force:
         check_output(args.output, project, args.project, [args.data] if args.data else [])
+    columns, notes = several_answers(project, project.batch, args) if project.batch else _answer(project, result, args)
+    if args.output:
+        save_csv(args.output, columns)
+    else:
+        sys.stdout.writelines(csv_chunks(columns))
+    print(*notes, sep="\n", file=sys.stderr)
+
+
+def _answer(project: Project, result: Result, args: argparse.Namespace) -> tuple[list[Column], list[str]]:
     model = result.fit.model
     if args.backwards:
         require_curve(result.fit.samples)
@@ -76,11 +88,7 @@ def run(args: argparse.Namespace) -> None:
     input_columns(wanted, table)
 
     columns, notes = (_backwards if args.backwards else _forwards)(result, table, args)
-    if args.output:
-        save_csv(args.output, columns)
-    else:
-        sys.stdout.writelines(csv_chunks(columns))
-    print(*table.notes, *notes, sep="\n", file=sys.stderr)
+    return columns, [*table.notes, *notes]
 
 
 def _check_flags(args: argparse.Namespace) -> None:
@@ -109,7 +117,7 @@ def _forwards(result: Result, table: Table, args: argparse.Namespace) -> tuple[l
         predictions = predict_table(result, table, args.interval, progress)
     used = {column.name for column in predictions.inputs}
     columns = followed_by(predictions.table().columns, [column for column in table.columns if column.name not in used])
-    return columns, [*notes, predictions.summary()]
+    return columns, [*notes, *filter(None, [scored_remark(result, table, predictions)]), predictions.summary()]
 
 
 def _backwards(result: Result, table: Table, args: argparse.Namespace) -> tuple[list[Column], list[str]]:

@@ -6,11 +6,12 @@ on auto is chosen afresh and validated, which gives the same result as the comma
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Generic, Literal, Protocol, TypeVar
 
+from svr_lab.engine.batches.batch import Batch, Key
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.document.lanes import Job, Lane
@@ -31,6 +32,11 @@ Stage = Literal["refit", "partial", "early", "chosen"]
 class Listener(Protocol):
     def fit_found(self, result: Result, stage: Stage, current: bool) -> None:
         """`current` says whether it answers the latest request."""
+
+    def search_completed(self) -> None: ...
+
+    def batch_found(self, batch: Batch) -> None:
+        """The several fits of the latest request, as far as they have come."""
 
     def fit_refused(self, refusal: Refusal) -> None: ...
 
@@ -87,6 +93,11 @@ class Fitter(Generic[AnyLane]):
             shared=self._show,
         )
 
+    def fit_others(self, project: Project, known: Mapping[Key, Result]) -> None:
+        """The rest of a project's several fits. Those of the `known` ones that still hold are not made again."""
+        found = self._listener.batch_found
+        self.search_lane.submit(partial(_fit_others, project, known), found, shared=found, interrupt=False)
+
     def find_fittable(self, projects: Sequence[Project], found: Callable[[int | None], None]) -> None:
         """Try these in turn, and give the place of the first that can be fitted. A new request ends the trial."""
         self.search_lane.submit(partial(_first_fittable, projects), found, lambda _: found(None))
@@ -106,6 +117,7 @@ class Fitter(Generic[AnyLane]):
     def _complete(self, result: Result) -> None:
         self._stopping = False
         self._show((result, "chosen"))
+        self._listener.search_completed()
 
     def _show(self, found: tuple[Result, Stage]) -> None:
         self.quick_lane.cancel()
@@ -136,6 +148,13 @@ def _search(request: Request, chosen: Result | None, share_early_fits: bool, job
         chosen = Result(fit, request.settings)
         job.share((chosen, "chosen"))
     return with_validation(chosen, job.part(0.5, 1, "Validating"))
+
+
+def _fit_others(project: Project, known: Mapping[Key, Result], job: Job) -> Batch:
+    from svr_lab.engine.batches.fitting import fit_batch
+
+    assert project.batch is not None
+    return fit_batch(project.dataset, project.settings, project.batch, job, known=known, on_progress=job.share)
 
 
 def _first_fittable(projects: Sequence[Project], job: Job) -> int | None:

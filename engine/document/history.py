@@ -79,9 +79,14 @@ def same_question(one: Project, other: Project) -> bool:
     return one.dataset is other.dataset and one.settings == other.settings
 
 
+def same_batch(one: Project, other: Project) -> bool:
+    """Whether they ask for the same several fits, if for any."""
+    return (one.batch and one.batch.question) == (other.batch and other.batch.question)
+
+
 def same_work(one: Project, other: Project) -> bool:
     """Whether they differ in nothing that the user did."""
-    return same_question(one, other) and one.pinned == other.pinned
+    return same_question(one, other) and one.pinned == other.pinned and same_batch(one, other)
 
 
 def _reverted(later: Project, edited: Project, before: Project) -> Project:
@@ -95,5 +100,8 @@ def _reverted(later: Project, edited: Project, before: Project) -> Project:
     except Refusal:  # the old values contradict a later one
         settings = later.settings
     dataset = before.dataset if later.dataset is edited.dataset else later.dataset
-    reverted = replace(later, dataset=dataset, settings=settings)
+    batch = before.batch if later.dataset is edited.dataset else later.batch
+    reverted = replace(later, dataset=dataset, settings=settings, batch=batch)
+    if batch and not same_question(reverted, before):
+        reverted = replace(reverted, batch=batch.unfitted())
     return replace(reverted, result=before.result if same_question(reverted, before) else None)

@@ -7,6 +7,8 @@ from typing import Any, Literal
 import numpy as np
 
 from svr_lab.engine.arrays import Ints
+from svr_lab.engine.batches.batch import Batch, Key, key_of
+from svr_lab.engine.batches.members import kept_in_step, open_key, settings_of, with_target
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.document.fitter import Fitter, Stage
 from svr_lab.engine.document.history import History, same_question
@@ -27,6 +29,7 @@ Event = Literal[
     "result_changed",
     "selection_changed",
     "pinned_changed",
+    "batch_changed",
     "edited",
     "stopped",
     "refused",
@@ -55,6 +58,7 @@ class DocumentState:
         self._stage: Stage = "chosen"
         self._gesture: str | None = None
         self._awaits_rest = self._awaits_pin = False
+        self._known_fits: dict[Key, Result] = {}
         self._when_settled: list[Callable[[], object]] = []
         self.open(project)
 
@@ -83,6 +87,10 @@ class DocumentState:
         return self.project.pinned
 
     @property
+    def batch(self) -> Batch | None:
+        return self.project.batch
+
+    @property
     def settled(self) -> bool:
         return self.is_current and not self.working
 
@@ -109,7 +117,7 @@ class DocumentState:
     def open(self, project: Project) -> None:
         """Start afresh on this work, with no history."""
         self.history = History(project)
-        self._gesture, self._awaits_pin = None, False
+        self._gesture, self._awaits_pin, self._known_fits = None, False, {}
         self._follow(None, related=False)
         self.announce("opened")
 
@@ -125,15 +133,33 @@ class DocumentState:
 
     def set_settings(self, settings: Settings, label: str, gesture: str | None = None) -> None:
         if settings != self.settings:
-            self._edit(replace(self.project, settings=settings, result=None), label, gesture)
+            batch = self.batch and self.batch.unfitted()
+            self._edit(replace(self.project, settings=settings, result=None, batch=batch), label, gesture)
 
     def reset_settings(self) -> None:
         self.set_settings(Settings(), "Put all settings on auto")
 
     def set_dataset(self, dataset: Dataset, label: str, gesture: str | None = None) -> None:
         """`label` names the edit in the Undo menu. Edits with the same `gesture` in one drag make one step."""
-        settings = settings_for_target(self.settings, self.dataset, dataset)
-        self._edit(replace(self.project, dataset=dataset, settings=settings, result=None), label, gesture)
+        self.set_fits(*kept_in_step(self.batch, self.dataset, dataset), label, gesture)
+
+    def set_fits(self, dataset: Dataset, batch: Batch | None, label: str, gesture: str | None = None) -> None:
+        """Ask for several fits, or with None for one. The dataset must have been `arranged` for them."""
+        before, settings, target = self.dataset, self.settings, dataset.roles.target
+        if self.batch and target in self.batch.targets:
+            before, settings = with_target(before, target), settings_of(target, before, settings, self.batch)
+        if batch and self.batch:
+            said = dict(self.batch.target_settings) | {self.dataset.roles.target: self.settings}
+            kept = tuple(pair for pair in said.items() if pair[0] in batch.targets and pair[0] != target)
+            batch = replace(batch, target_settings=kept)
+        settings = settings_for_target(settings, before, dataset)
+        self._edit(replace(self.project, dataset=dataset, settings=settings, result=None, batch=batch), label, gesture)
+
+    def open_fit(self, key: Key) -> None:
+        """Show another of the several fits in every tab."""
+        found = [result for result in self.batch.results if key_of(result) == key] if self.batch else []
+        if self.batch and found and key != open_key(self.dataset):
+            self._edit(self.project.opening(found[0]), f"Open the fit for {self.batch.title(key)}", None)
 
     def leave_out(self, rows: Ints) -> None:
         self._set_left_out(self.dataset.left_out | set(rows.tolist()), "Leave rows out")
@@ -199,7 +225,10 @@ class DocumentState:
 
     def resume(self) -> None:
         """Take up the search that was stopped."""
-        self.fitter.search(self.project.result)
+        if self.batch and self.project.result and self.project.result.validation:
+            self._fit_others()
+        else:
+            self.fitter.search(self.project.result)
 
     def at_rest(self) -> None:
         if self._awaits_rest:
@@ -211,6 +240,13 @@ class DocumentState:
         if stage == "chosen":
             self.history.amend(replace(self.project, result=result))
         self.announce("result_changed")
+
+    def search_completed(self) -> None:
+        self._fit_others()
+
+    def batch_found(self, batch: Batch) -> None:
+        self.history.amend(replace(self.project, batch=batch))
+        self.announce("batch_changed")
 
     def fit_stopped(self) -> None:
         self._gesture = None
@@ -237,6 +273,20 @@ class DocumentState:
         else:
             withdraw(None)
 
+    def _fit_others(self) -> None:
+        project, batch = self.project, self.batch
+        if batch and not (batch.complete and any(each.validation for each in batch.results)):
+            self._remember_fits(project)
+            self.fitter.fit_others(project, dict(self._known_fits))
+
+    def _remember_fits(self, project: Project) -> None:
+        """An edit to one group's rows leaves the other groups' fits as they were."""
+        if project.batch is None:
+            self._known_fits = {}
+        else:
+            self._known_fits |= {key_of(result): result for result in project.batch.results}
+            self._known_fits |= {open_key(project.dataset): project.result} if project.result else {}
+
     def _set_left_out(self, rows: frozenset[int], label: str) -> None:
         if rows != self.dataset.left_out:
             self.set_dataset(replace(self.dataset, left_out=rows), label)
@@ -257,6 +307,8 @@ class DocumentState:
         new_data = before is None or before.dataset is not now.dataset
         new_settings = before is None or before.settings != now.settings
         shown = self.result
+        if before:
+            self._remember_fits(before)
         if new_data or new_settings:
             self._refit(related=related, dragging=dragging)
         if new_data:
@@ -273,6 +325,8 @@ class DocumentState:
             self.announce("result_changed")
         if before is None or before.pinned is not now.pinned:
             self.announce("pinned_changed")
+        if before is None or before.batch is not now.batch:
+            self.announce("batch_changed")
         self.announce("edited")
         if self._awaits_pin and before and not same_question(before, now):
             self._awaits_pin = False
@@ -291,6 +345,8 @@ class DocumentState:
             self.wait_for_rest()
         elif kept is None or kept.validation is None:
             self.fitter.search(kept)
+        else:
+            self._fit_others()
 
     def _search_ended(self) -> None:
         if self.settled:
@@ -307,7 +363,7 @@ class DocumentState:
 
 def _same_columns(before: Dataset, after: Dataset) -> bool:
     """Whether a plan made for one dataset is a fair start for the other."""
-    if before.roles != after.roles or (before.recipe is None) != (after.recipe is None):
+    if (before.roles, before.subset) != (after.roles, after.subset) or (before.recipe is None) != (after.recipe is None):
         return False
     if before.recipe and after.recipe:
         functions = {(recipe.function, recipe.formula) for recipe in (before.recipe, after.recipe)}

@@ -165,6 +165,7 @@ def predicted_against_measured(fit: Fit, predicted: Floats | None = None, title:
 
 def data_figure(dataset: Dataset, along: int = 0) -> Figure:
     """The rows alone, for as long as there is no fit."""
+    dataset = dataset.narrowed()
     x, y = dataset.table.column(dataset.roles.inputs[along]), dataset.table.column(dataset.roles.target)
     kinds = [Kind(label="Measured"), *limit_kinds(y.censoring)]
     points = row_points(x.values, y.values, dataset.table.row_numbers, 4, kinds)
@@ -254,6 +255,7 @@ def _interval(result: Result, cut: Slice, where: Bools) -> tuple[list[Layer], tu
 def _left_out(dataset: Dataset | None) -> list[Points]:
     if dataset is None or not dataset.left_out:
         return []
+    dataset = dataset.narrowed()
     table, out = dataset.table, dataset.left_out_mask()
     x, y = (table.column(name).values[out] for name in (dataset.roles.inputs[0], dataset.roles.target))
     return [Points(x, y, "cross", 8, rows=table.row_numbers[out], label="Left out")]
