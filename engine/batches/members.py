@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from svr_lab.engine.batches.batch import Batch, Key, key_of
 from svr_lab.engine.data.dataset import Dataset
-from svr_lab.engine.data.subsets import Subset, rows_by_value
+from svr_lab.engine.data.subsets import rows_by_value, subset_of
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.tuning.changing import SAID_OF_A_TARGET, settings_for_target
@@ -58,7 +58,7 @@ def opened(key: Key, dataset: Dataset, settings: Settings, batch: Batch) -> tupl
     target, group = key
     kept = dict(batch.target_settings) | {dataset.roles.target: settings}
     return (
-        replace(with_target(dataset, target), subset=Subset(batch.by, group) if batch.by else None),
+        replace(with_target(dataset, target), subset=subset_of(dataset.table, batch.by, group) if batch.by else None),
         settings_of(target, dataset, settings, batch),
         replace(batch, target_settings=tuple(pair for pair in kept.items() if pair[0] != target)),
     )
@@ -96,11 +96,13 @@ def kept_in_step(batch: Batch | None, before: Dataset, after: Dataset) -> tuple[
     by = batch.by if batch.by in names and batch.by not in (*taken, roles.target) else None
     subset = (after.subset or before.subset) if by else None
     if subset and not subset.holds(after.table).any():
-        subset = next((Subset(subset.column, value) for value in rows_by_value(after.table.column(subset.column))), None)
+        subset = next(
+            (subset_of(after.table, subset.column, value) for value in rows_by_value(after.table.column(subset.column))), None
+        )
     after = after if subset == after.subset else replace(after, subset=subset)
     if len(targets) == 1 and subset is None:
         return after, None
-    return after, replace(batch.unfitted(), targets=targets, by=subset and subset.column)
+    return after, replace(batch.unfitted(), targets=targets, by=subset.column if subset else None)
 
 
 def _check_columns(dataset: Dataset, targets: Sequence[str], by: str | None) -> None:
@@ -127,7 +129,7 @@ def _with_usable_rows(dataset: Dataset, targets: Sequence[str], by: str | None) 
             except Refusal as refusal:
                 first = first or refusal
             else:
-                return replace(with_target(dataset, target), subset=Subset(by, group) if by else None)
+                return replace(with_target(dataset, target), subset=subset_of(dataset.table, by, group) if by else None)
     raise none_fitted(by, str(first))
 
 

@@ -8,7 +8,6 @@ import numpy as np
 from svr_lab.engine.arrays import Ints
 from svr_lab.engine.batches.batch import Batch, key_of
 from svr_lab.engine.batches.members import with_target
-from svr_lab.engine.insight.unknowns import own_unknown_rows
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.joining import stacked_columns
 from svr_lab.engine.data.subsets import rows_by_value
@@ -18,6 +17,7 @@ from svr_lab.engine.insight.backwards import solve_table
 from svr_lab.engine.insight.calibration import require_curve
 from svr_lab.engine.insight.prediction import input_columns, note_column, output_table, predict_table
 from svr_lab.engine.insight.scoring import possible_level, scored_remark
+from svr_lab.engine.insight.unknowns import own_unknown_rows
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.validation.result import Result
 from svr_lab.engine.wording import count

@@ -66,7 +66,9 @@ def plain_assumptions(args: argparse.Namespace) -> dict[str, Any]:
     return changes
 
 
-def column_assumptions(args: argparse.Namespace, dataset: Dataset, settings: Settings, other_targets: Sequence[str] = ()) -> dict[str, Any]:
+def column_assumptions(
+    args: argparse.Namespace, dataset: Dataset, settings: Settings, other_targets: Sequence[str] = ()
+) -> dict[str, Any]:
     """The changes that name columns, on top of these settings. Flags that the columns' roles overrule are refused."""
     roles, changes = dataset.roles, dict[str, Any]()
     if args.specimen_kind not in (None, AUTO) and (deciding := roles.group or roles.time):

@@ -6,37 +6,32 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from svr_lab.engine.cli.assumptions import add_assumption_arguments, column_assumptions, plain_assumptions
-from svr_lab.engine.cli.column_lists import column_names, expanded
 from svr_lab.engine.batches.batch import key_of
 from svr_lab.engine.batches.fitting import fit_batch
 from svr_lab.engine.batches.members import none_fitted, open_key, settings_of, with_target
+from svr_lab.engine.cli.assumptions import add_assumption_arguments, column_assumptions, plain_assumptions
+from svr_lab.engine.cli.column_lists import column_names
 from svr_lab.engine.cli.fit_data import opened_data, with_columns, with_test_set
-from svr_lab.engine.validation.holdout import fitted_part
 from svr_lab.engine.cli.fit_output import one_fit, several_fits
 from svr_lab.engine.cli.plain_json import plain_json
-from svr_lab.engine.cli.reading import add_reading_arguments, read_options
+from svr_lab.engine.cli.reading import add_reading_arguments
 from svr_lab.engine.cli.recipes import add_noise_arguments, noise_spec
 from svr_lab.engine.cli.terminal import terminal_progress
 from svr_lab.engine.cli.terms import add_term_arguments, term_changes
 from svr_lab.engine.cli.writing import add_force_argument
-from svr_lab.engine.data.dataset import Dataset
-from svr_lab.engine.data.reading import read_table
-from svr_lab.engine.data.roles import Roles, describe_roles, guess_roles, with_constants
-from svr_lab.engine.data.table import Table
-from svr_lab.engine.insight import summary
+from svr_lab.engine.data.roles import with_constants
 from svr_lab.engine.kernels import KERNEL_NAMES
 from svr_lab.engine.kernels.polynomial import Polynomial
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.storage.guard import check_project_path
 from svr_lab.engine.storage.project import Project
-from svr_lab.engine.storage.project_file import is_project, open_project
 from svr_lab.engine.storage.revisions import revision_of, save_revision
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.tuning.automatic import auto_fit
-from svr_lab.engine.tuning.changing import changed_settings, settings_for_target
+from svr_lab.engine.tuning.changing import changed_settings
 from svr_lab.engine.tuning.given import open_kernels
 from svr_lab.engine.validation.cross_validation import with_validation
+from svr_lab.engine.validation.holdout import fitted_part
 from svr_lab.engine.validation.result import Result
 
 

@@ -43,7 +43,9 @@ def with_columns(args: argparse.Namespace, project: Project) -> Project:
         if pair := _column_and_value(args.test, names):
             dataset = with_test_value(dataset, *pair)
     if not dataset.roles.target:
-        return _arranged(project, replace(dataset, roles=_guessed(args, fitted_part(dataset), targets, by)), targets, by)
+        return _arranged(
+            project, replace(dataset, roles=_guessed(args, fitted_part(dataset), targets, by)), targets, by
+        )
     if project.batch:
         targets, by = targets or project.batch.targets, project.batch.by if args.by is None else by
     given = _given_roles(args, dataset.table)

@@ -9,15 +9,15 @@ from svr_lab.engine.batches.members import members
 from svr_lab.engine.batches.overview import overview_of, rows_without_group
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.roles import describe_roles
-from svr_lab.engine.insight.scoring import Score, describe_test_set, score_test_set
-from svr_lab.engine.storage.plain_text import one_line
-from svr_lab.engine.storage.project import Project
-from svr_lab.engine.validation.holdout import fitted_part
 from svr_lab.engine.data.time_spans import period_unit
 from svr_lab.engine.insight import findings, summary
 from svr_lab.engine.insight.forecast_errors import forecasts_in
+from svr_lab.engine.insight.scoring import Score, describe_test_set, score_test_set
 from svr_lab.engine.insight.terms import by_size, is_sum, name_of, terms_of
+from svr_lab.engine.storage.plain_text import one_line
+from svr_lab.engine.storage.project import Project
 from svr_lab.engine.svr.parts import Part
+from svr_lab.engine.validation.holdout import fitted_part
 from svr_lab.engine.validation.result import Result
 from svr_lab.engine.wording import number
 
@@ -61,7 +61,7 @@ def several_fits(project: Project) -> Output:
     rows = [tuple(map(one_line, row)) for row in (overview.header, *overview.rows)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     sides = [str.ljust if place in overview.words else str.rjust for place in range(len(widths))]
-    table = ["  ".join(side(*cell) for side, *cell in zip(sides, row, widths, strict=True)).rstrip() for row in rows]
+    table = ["  ".join(side(cell, width) for side, cell, width in zip(sides, row, widths, strict=True)).rstrip() for row in rows]
     found = {"targets": list(batch.targets), "by_column": batch.by, "fits": fits, "not_fitted": failed}
     return Output(remarks, [*table, overview.summary], found)
 

@@ -6,8 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from svr_lab.engine.cli.predict_several import several_answers
-from svr_lab.engine.insight.scoring import scored_remark
-from svr_lab.engine.storage.project import Project
 from svr_lab.engine.cli.reading import add_reading_arguments, read_options
 from svr_lab.engine.cli.terminal import terminal_progress
 from svr_lab.engine.cli.writing import add_force_argument
@@ -18,11 +16,13 @@ from svr_lab.engine.insight.backwards import solve_table
 from svr_lab.engine.insight.calibration import require_curve
 from svr_lab.engine.insight.prediction import input_columns, output_table, predict_table
 from svr_lab.engine.insight.recovery import Performance, performance_of
+from svr_lab.engine.insight.scoring import scored_remark
 from svr_lab.engine.insight.unknowns import own_unknowns
 from svr_lab.engine.storage.columns import followed_by
 from svr_lab.engine.storage.csv_text import csv_chunks, save_csv
 from svr_lab.engine.storage.guard import check_output
 from svr_lab.engine.storage.plain_text import one_line
+from svr_lab.engine.storage.project import Project
 from svr_lab.engine.storage.project_file import open_project
 from svr_lab.engine.validation.cross_validation import validate
 from svr_lab.engine.validation.intervals import checked_validation

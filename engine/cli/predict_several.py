@@ -19,7 +19,9 @@ def several_answers(project: Project, batch: Batch, args: argparse.Namespace) ->
     """The columns to write, and the remarks on them."""
     dataset, level = project.dataset, args.interval or (USUAL_LEVEL if args.backwards else None)
     if args.data:
-        table = read_table(args.data, replace(read_options(args), known=needed_headings(dataset, batch, args.backwards)))
+        table = read_table(
+            args.data, replace(read_options(args), known=needed_headings(dataset, batch, args.backwards))
+        )
     else:
         table = own_unknowns_of(dataset, batch)
     notes = list(table.notes)

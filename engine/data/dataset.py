@@ -11,13 +11,27 @@ from svr_lab.engine.arrays import Bools, Floats, Ints
 from svr_lab.engine.data.recipe import Recipe
 from svr_lab.engine.data.roles import Roles
 from svr_lab.engine.data.samples import Samples
-from svr_lab.engine.data.subsets import Subset
 from svr_lab.engine.data.table import Heading, Table
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.wording import count
 
 MAX_ROWS = 5_000_000
 MAX_INPUTS = 5_000
+
+
+@dataclass(frozen=True)
+class Subset:
+    """The rows with one value in a column: `value` as a cell shows it, and `number` unless it is a category."""
+
+    column: str
+    value: str
+    number: float | None = None
+
+    def holds(self, table: Table) -> Bools:
+        column = table.column(self.column)
+        if self.value in column.heading.levels:
+            return column.values == column.heading.levels.index(self.value)
+        return column.values == (np.nan if self.number is None or column.heading.levels else self.number)
 
 
 @dataclass(frozen=True)
@@ -33,7 +47,8 @@ class Holdout:
 class Dataset:
     """`left_out` and `test_rows` hold the numbers of rows that no fit sees.
 
-    Generated data keeps its `recipe`, which knows the true function. With a fit for each group, `subset` is the open one.
+    Generated data keeps its `recipe`, which knows the true function. With a fit for each group, `subset` is the
+    open one.
     """
 
     table: Table

@@ -5,24 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from svr_lab.engine.arrays import Bools, Ints
+from svr_lab.engine.data.dataset import Subset
 from svr_lab.engine.data.edits import format_cell, parse_cell
 from svr_lab.engine.data.table import Column, Table
 from svr_lab.engine.errors import Refusal
 
 
-@dataclass(frozen=True)
-class Subset:
-    """`value` is text, as a cell shows it."""
-
-    column: str
-    value: str
-
-    def holds(self, table: Table) -> Bools:
-        column = table.column(self.column)
-        try:
-            return column.values == parse_cell(column.heading, self.value)
-        except Refusal:
-            return np.zeros(len(table), bool)
+def subset_of(table: Table, name: str, text: str) -> Subset:
+    """Text that the column can't hold gives a subset of no rows."""
+    heading = table.column(name).heading
+    try:
+        return Subset(name, text, None if heading.kind == "category" else parse_cell(heading, text))
+    except Refusal:
+        return Subset(name, text)
 
 
 def rows_by_value(column: Column) -> dict[str, Ints]:

@@ -363,7 +363,9 @@ class DocumentState:
 
 def _same_columns(before: Dataset, after: Dataset) -> bool:
     """Whether a plan made for one dataset is a fair start for the other."""
-    if (before.roles, before.subset) != (after.roles, after.subset) or (before.recipe is None) != (after.recipe is None):
+    if (before.roles, before.subset) != (after.roles, after.subset) or (before.recipe is None) != (
+        after.recipe is None
+    ):
         return False
     if before.recipe and after.recipe:
         functions = {(recipe.function, recipe.formula) for recipe in (before.recipe, after.recipe)}

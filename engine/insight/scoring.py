@@ -66,7 +66,9 @@ def score_test_set(result: Result, dataset: Dataset, progress: Progress | None =
         return None
     groups = result.fit.samples.groups
     if roles.group and groups is not None and (shared := int(np.isin(table.column(roles.group).values, groups).sum())):
-        note = f"{shared:,} of them share a “{roles.group}” with fitted rows, so the score flatters the fit on new ones."
+        note = (
+            f"{shared:,} of them share a “{roles.group}” with fitted rows, so the score flatters the fit on new ones."
+        )
         return replace(score, notes=(*score.notes, note))
     return score
 
@@ -93,9 +95,7 @@ def scored_remark(result: Result, table: Table, found: Predictions) -> str:
     return f"Scored against “{measured.name}”. {' '.join((score.sentence('row'), *score.notes))}" if score else ""
 
 
-def _score(
-    result: Result, table: Table, measured: Column, found: Predictions, weights: Floats | None
-) -> Score | None:
+def _score(result: Result, table: Table, measured: Column, found: Predictions, weights: Floats | None) -> Score | None:
     fitted, y, sides = result.fit.samples, measured.values, measured.sides
     usable = np.isfinite(y) & np.isfinite(found.values) & (True if weights is None else weights > 0)
     x = np.column_stack([column.values for column in found.inputs])

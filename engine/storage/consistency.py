@@ -6,9 +6,9 @@ import numpy as np
 
 from svr_lab.engine.arrays import Floats, Ints
 from svr_lab.engine.batches.batch import Batch, key_of
-from svr_lab.engine.data.subsets import rows_by_value
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.data.subsets import rows_by_value
 from svr_lab.engine.data.table import Heading
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.kernels.kernel import Kernel

@@ -12,7 +12,7 @@ from svr_lab.engine.data.edits import remove_rows
 from svr_lab.engine.data.folds import outermost
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.data.specimens import NOUNS
-from svr_lab.engine.data.subsets import Subset, rows_by_value
+from svr_lab.engine.data.subsets import rows_by_value, subset_of
 from svr_lab.engine.data.table import Column, Table
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.svr.settings import Settings
@@ -37,7 +37,7 @@ def fitted_part(dataset: Dataset) -> Table:
 
 def with_test_value(dataset: Dataset, name: str, value: str) -> Dataset:
     dataset = without_test_set(dataset)
-    if not (held := Subset(name, value).holds(dataset.table)).any():
+    if not (held := subset_of(dataset.table, name, value).holds(dataset.table)).any():
         values = list(rows_by_value(dataset.table.column(name)))
         raise Refusal(f"No row has “{value}” in column “{name}”, which holds {listed(values, 8) or 'nothing'}.")
     if held.all():
@@ -59,7 +59,7 @@ def with_test_share(
     dataset = without_test_set(dataset)
     whole = _with_any_target(replace(dataset, subset=None), targets)
     parts = [whole.take(rows) for rows in rows_by_value(whole.table.column(by)).values()] if by else [whole]
-    rng, chosen, ways = np.random.default_rng(settings.seed), [], {}
+    rng, chosen, ways = np.random.default_rng(settings.seed), [], dict[str, None]()
     for part in parts:
         try:
             samples = with_specimens(part.samples(), settings.specimens)
@@ -130,7 +130,9 @@ def _share_of(samples: Samples, share: float, settings: Settings, rng: np.random
     assert specimens is not None
     cyclic = [name for name, length in settings.periods if length]
     if times is None and specimens.kind != "groups":
-        cycles = [i for i, each in enumerate(samples.inputs) if (each.name if len(samples.inputs) > 1 else "") in cyclic]
+        cycles = [
+            i for i, each in enumerate(samples.inputs) if (each.name if len(samples.inputs) > 1 else "") in cyclic
+        ]
         index = time_among(samples, cycles)
         times = None if index is None else np.nan_to_num(samples.x[:, index], nan=-np.inf)
     if times is not None and specimens.kind != "groups":

@@ -9,16 +9,15 @@ from pathlib import Path
 
 import numpy as np
 
-from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.batches.batch import Batch, Failure
+from svr_lab.engine.data.dataset import Dataset, Holdout
 from svr_lab.engine.data.recipe import Recipe
 from svr_lab.engine.data.roles import Roles
+from svr_lab.engine.data.dataset import Subset
 from svr_lab.engine.data.synthetic import generate
 from svr_lab.engine.data.table import Column, Heading, Table
 from svr_lab.engine.kernels import named
 from svr_lab.engine.solvers.expansion import Expansion
-from svr_lab.engine.batches.batch import Batch, Failure
-from svr_lab.engine.data.dataset import Holdout
-from svr_lab.engine.data.subsets import Subset
 from svr_lab.engine.storage.project_file import VERSION, save_project
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.theory.noise_spec import NoiseSpec
