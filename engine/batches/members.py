@@ -97,7 +97,11 @@ def kept_in_step(batch: Batch | None, before: Dataset, after: Dataset) -> tuple[
     subset = (after.subset or before.subset) if by else None
     if subset and not subset.holds(after.table).any():
         subset = next(
-            (subset_of(after.table, subset.column, value) for value in rows_by_value(after.table.column(subset.column))), None
+            (
+                subset_of(after.table, subset.column, value)
+                for value in rows_by_value(after.table.column(subset.column))
+            ),
+            None,
         )
     after = after if subset == after.subset else replace(after, subset=subset)
     if len(targets) == 1 and subset is None:

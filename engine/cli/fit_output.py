@@ -61,7 +61,10 @@ def several_fits(project: Project) -> Output:
     rows = [tuple(map(one_line, row)) for row in (overview.header, *overview.rows)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     sides = [str.ljust if place in overview.words else str.rjust for place in range(len(widths))]
-    table = ["  ".join(side(cell, width) for side, cell, width in zip(sides, row, widths, strict=True)).rstrip() for row in rows]
+    table = [
+        "  ".join(side(cell, width) for side, cell, width in zip(sides, row, widths, strict=True)).rstrip()
+        for row in rows
+    ]
     found = {"targets": list(batch.targets), "by_column": batch.by, "fits": fits, "not_fitted": failed}
     return Output(remarks, [*table, overview.summary], found)
 

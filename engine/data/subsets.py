@@ -1,10 +1,8 @@
 """The rows that share a value of one column."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from svr_lab.engine.arrays import Bools, Ints
+from svr_lab.engine.arrays import Ints
 from svr_lab.engine.data.dataset import Subset
 from svr_lab.engine.data.edits import format_cell, parse_cell
 from svr_lab.engine.data.table import Column, Table

@@ -10,10 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from svr_lab.engine.batches.batch import Batch, Failure
-from svr_lab.engine.data.dataset import Dataset, Holdout
+from svr_lab.engine.data.dataset import Dataset, Holdout, Subset
 from svr_lab.engine.data.recipe import Recipe
 from svr_lab.engine.data.roles import Roles
-from svr_lab.engine.data.dataset import Subset
 from svr_lab.engine.data.synthetic import generate
 from svr_lab.engine.data.table import Column, Heading, Table
 from svr_lab.engine.kernels import named
