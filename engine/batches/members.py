@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from svr_lab.engine.arrays import Ints
 from svr_lab.engine.batches.batch import Batch, Key, key_of
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.subsets import rows_by_value, subset_of
@@ -23,7 +24,13 @@ def groups_of(dataset: Dataset, by: str | None) -> dict[str, Dataset]:
     """Each group's rows as a dataset of their own, or else all the rows under the name ""."""
     if by is None:
         return {"": dataset}
-    return {value: dataset.take(rows) for value, rows in rows_by_value(dataset.table.column(by)).items()}
+    return {value: dataset.take(rows) for value, rows in _rows_by_group(dataset, by).items()}
+
+
+def _rows_by_group(dataset: Dataset, by: str) -> dict[str, Ints]:
+    """A value that the filter leaves no row of is no group."""
+    failing = dataset.filtered_out_mask()
+    return {value: rows for value, rows in rows_by_value(dataset.table.column(by)).items() if not failing[rows].all()}
 
 
 def with_target(dataset: Dataset, target: str) -> Dataset:
@@ -66,7 +73,7 @@ def opened(key: Key, dataset: Dataset, settings: Settings, batch: Batch) -> tupl
 
 def arranged(dataset: Dataset, targets: Sequence[str], by: str | None) -> tuple[Dataset, Batch | None]:
     """The dataset as these fits need it: no target is an input, and a group that can be fitted is open."""
-    table, roles, targets = dataset.table, dataset.roles, tuple(dict.fromkeys(targets))
+    roles, targets = dataset.roles, tuple(dict.fromkeys(targets))
     if len(targets) == 1 and by is None:
         inputs = tuple(name for name in roles.inputs if name != targets[0])
         return replace(dataset, roles=replace(roles, target=targets[0], inputs=inputs), subset=None), None
@@ -74,7 +81,7 @@ def arranged(dataset: Dataset, targets: Sequence[str], by: str | None) -> tuple[
     inputs = tuple(name for name in roles.inputs if name not in (*targets, by))
     if not inputs:
         raise Refusal("No column is left to be an input, since neither a target nor the fits' group can be one.")
-    values = list(rows_by_value(table.column(by))) if by else [""]
+    values = list(_rows_by_group(dataset, by)) if by else [""]
     if not values:
         raise Refusal(f"Column “{by}” is empty, so it makes no groups to fit.")
     if (fits := len(values) * len(targets)) > MOST_FITS:
@@ -95,12 +102,9 @@ def kept_in_step(batch: Batch | None, before: Dataset, after: Dataset) -> tuple[
     targets = tuple(name for each in batch.targets if (name := swapped.get(each, each)) in numbers) or (roles.target,)
     by = batch.by if batch.by in names and batch.by not in (*taken, roles.target) else None
     subset = (after.subset or before.subset) if by else None
-    if subset and not subset.holds(after.table).any():
+    if subset and not (subset.holds(after.table) & ~after.filtered_out_mask()).any():
         subset = next(
-            (
-                subset_of(after.table, subset.column, value)
-                for value in rows_by_value(after.table.column(subset.column))
-            ),
+            (subset_of(after.table, subset.column, value) for value in _rows_by_group(after, subset.column)),
             None,
         )
     after = after if subset == after.subset else replace(after, subset=subset)

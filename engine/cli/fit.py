@@ -16,6 +16,7 @@ from svr_lab.engine.cli.fit_output import one_fit, several_fits
 from svr_lab.engine.cli.plain_json import plain_json
 from svr_lab.engine.cli.reading import add_reading_arguments
 from svr_lab.engine.cli.recipes import add_noise_arguments, noise_spec
+from svr_lab.engine.cli.table_work import add_table_work_arguments, with_table_work
 from svr_lab.engine.cli.terminal import terminal_progress
 from svr_lab.engine.cli.terms import add_term_arguments, term_changes
 from svr_lab.engine.cli.writing import add_force_argument
@@ -55,6 +56,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     columns.add_argument(
         "--test", metavar="FILE|SHARE|COL=VALUE|no", help="rows to score on, which neither tuning nor fitting sees"
     )
+    add_table_work_arguments(parser)
 
     settings = parser.add_argument_group("settings", "Each is chosen from the data when left out.")
     settings.add_argument("--kernel", choices=KERNEL_NAMES)
@@ -85,7 +87,7 @@ def run(args: argparse.Namespace) -> None:
         check_project_path(args.save)
     known = revision_of(args.save) if args.save else None  # a window may save there during the fit
     with terminal_progress() as progress:
-        project = with_columns(args, opened_data(args, progress.part(0, 0.05, "Reading")))
+        project = with_columns(args, with_table_work(args, opened_data(args, progress.part(0, 0.05, "Reading"))))
         project = with_test_set(args, project, _settings(args, project, changes), progress.part(0.05, 0.1, "Reading"))
         project = _fitted(_with_settings(args, project, changes), not args.no_validate, progress.part(0.1, 1))
         output = several_fits(project) if project.batch else one_fit(project)

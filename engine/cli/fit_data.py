@@ -8,6 +8,7 @@ from typing import Any
 from svr_lab.engine.batches.members import arranged, settings_of
 from svr_lab.engine.cli.column_lists import expanded, named_columns
 from svr_lab.engine.cli.reading import read_options
+from svr_lab.engine.data.copies import related_by_formula
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.reading import ReadOptions, read_table
 from svr_lab.engine.data.reading.numbers import parse_typed_number
@@ -50,6 +51,8 @@ def with_columns(args: argparse.Namespace, project: Project) -> Project:
         targets, by = targets or project.batch.targets, project.batch.by if args.by is None else by
     given = _given_roles(args, dataset.table)
     taken = [given.get(role) for role in ("weights", "errors", "group")]
+    for target in set(targets) - {dataset.roles.target, *(project.batch.targets if project.batch else ())}:
+        taken += related_by_formula(dataset.table, dataset.table.column(target))
     given.setdefault("inputs", tuple(name for name in dataset.roles.inputs if name not in (*taken, *targets)))
     if targets and dataset.roles.target not in targets:
         given["target"] = targets[0]

@@ -22,6 +22,19 @@ def copies_of(table: Table, target: Column) -> dict[str, str]:
             found |= {column.name: f"a replicate of {target.name}" for column in group if column is not target}
         elif named.is_mean(target.name):
             found |= {column.name: f"averaged in {target.name}" for column in group}
+    return found | related_by_formula(table, target)
+
+
+def related_by_formula(table: Table, target: Column) -> dict[str, str]:
+    """The columns that are worked out from the target, that go into it, or that share a source with it."""
+    sources, found = target.heading.built_on, {}
+    for heading in table.headings:
+        if target.name in heading.built_on:
+            found[heading.name] = f"worked out from {target.name}"
+        elif heading.name in sources:
+            found[heading.name] = f"goes into {target.name}"
+        elif heading.name != target.name and heading.built_on & sources:
+            found[heading.name] = f"shares a source with {target.name}"
     return found
 
 

@@ -8,6 +8,8 @@ from typing import Literal
 import numpy as np
 
 from svr_lab.engine.arrays import Bools, Floats, Ints
+from svr_lab.engine.data.formula_roles import formula_notes, refuse_leaks
+from svr_lab.engine.data.formulas import Condition
 from svr_lab.engine.data.recipe import Recipe
 from svr_lab.engine.data.roles import Roles
 from svr_lab.engine.data.samples import Samples
@@ -45,7 +47,7 @@ class Holdout:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """`left_out` and `test_rows` hold the numbers of rows that no fit sees.
+    """`left_out` and `test_rows` hold the numbers of rows that no fit sees. Nor does it see any that fail `where`.
 
     Generated data keeps its `recipe`, which knows the true function. With a fit for each group, `subset` is the
     open one.
@@ -58,6 +60,20 @@ class Dataset:
     test_rows: frozenset[int] = frozenset()
     holdout: Holdout | None = None
     subset: Subset | None = None
+    where: str = ""
+
+    def filtered_out_mask(self) -> Bools:
+        """The rows that fail the condition `where`."""
+        if not self.where:
+            return np.zeros(len(self.table), bool)
+        return Condition(self.where, self.table.headings).of_table(self.table) != 1
+
+    def filter_sources(self) -> tuple[Heading, ...]:
+        return Condition(self.where, self.table.headings).sources if self.where else ()
+
+    def unwanted_mask(self) -> Bools:
+        """The rows that the user has left out or filtered out."""
+        return self.left_out_mask() | self.filtered_out_mask()
 
     def left_out_mask(self) -> Bools:
         return np.isin(self.table.row_numbers, np.fromiter(self.left_out, np.int64, len(self.left_out)))
@@ -78,7 +94,7 @@ class Dataset:
 
     def test_table(self) -> Table:
         """The test rows that are in the open group and not left out."""
-        held = self.test_mask() & ~self.left_out_mask() & (self.subset.holds(self.table) if self.subset else True)
+        held = self.test_mask() & ~self.unwanted_mask() & (self.subset.holds(self.table) if self.subset else True)
         return self.take(np.flatnonzero(held)).table
 
     def samples(self) -> Samples:
@@ -89,6 +105,10 @@ class Dataset:
         table, roles = self.table, self.roles
         usable = ~self.left_out_mask()
         notes = [f"{count(int((~usable).sum()), 'row')} left out by you."] if not usable.all() else []
+        if self.where:
+            failing = usable & self.filtered_out_mask()
+            notes.append(f"{count(int(failing.sum()), 'row')} left out by the filter “{self.where}”.")
+            usable &= ~failing
         if (testing := usable & self.test_mask()).any():
             notes.append(f"{count(int(testing.sum()), 'row')} kept apart as a test set.")
             usable &= ~testing
@@ -136,6 +156,7 @@ class Dataset:
         def kept(name: str | None) -> Floats | None:
             return values[name][usable] if name else None
 
+        notes += formula_notes(table, roles)
         return Samples(
             tuple(self._fitted_heading(name, testing) for name in roles.inputs),
             table.column(roles.target).heading,
@@ -172,6 +193,7 @@ class Dataset:
             raise Refusal("A fit needs at least one input column besides the target.")
         if roles.target in roles.inputs:
             raise Refusal(f"Column “{roles.target}” can't be both the target and an input.")
+        refuse_leaks(self.table, roles)
         if roles.weights and roles.errors:
             raise Refusal("Give either weights or error bars, since error bars set the weights.")
         for found_size, limit, noun in (

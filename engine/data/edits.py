@@ -1,13 +1,14 @@
 """Edits to a table. Each returns a new table, which shares the columns that did not change."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
 import numpy as np
 
 from svr_lab.engine.arrays import Floats, Ints
+from svr_lab.engine.data.derived import refreshed
 from svr_lab.engine.data.moments import rejoined
 from svr_lab.engine.data.reading.dates import ANY_ORDER, EPOCH, parse_date
 from svr_lab.engine.data.reading.numbers import is_missing, parse_typed_number, split_limit
@@ -17,8 +18,7 @@ from svr_lab.engine.errors import Refusal
 
 def set_cells(table: Table, row_number: int, values: Mapping[str, float], side: int = 0) -> Table:
     """Change cells of one row, given by column name. A `side` of −1 or +1 makes them limits."""
-    for name in values:
-        table.column(name)
+    _check_measured(table, values)
     positions = np.flatnonzero(table.row_numbers == row_number)
     if not len(positions):
         raise Refusal(f"The table has no row {row_number}.")
@@ -28,11 +28,20 @@ def set_cells(table: Table, row_number: int, values: Mapping[str, float], side: 
         cells[positions], sides[positions] = values[column.name], side
         return column.with_cells(cells, sides)
 
-    return replace(table, columns=rejoined([changed(c) if c.name in values else c for c in table.columns], values))
+    columns = rejoined([changed(c) if c.name in values else c for c in table.columns], values)
+    edited = [new.name for new, old in zip(columns, table.columns, strict=True) if new is not old]
+    return refreshed(replace(table, columns=columns), edited)
+
+
+def _check_measured(table: Table, names: Iterable[str]) -> None:
+    for name in names:
+        if formula := table.column(name).heading.formula:
+            raise Refusal(f"“{name}” is worked out as {formula}, so edit its formula or the cells that go into it.")
 
 
 def set_cell_text(table: Table, row_number: int, name: str, text: str) -> Table:
     """Change one cell to what the user typed. New text in a category column becomes a new category."""
+    _check_measured(table, [name])
     column = table.column(name)
     heading = column.heading
     if heading.kind == "category" and text.strip() and text.strip() not in heading.levels:
@@ -47,19 +56,16 @@ def set_cell_text(table: Table, row_number: int, name: str, text: str) -> Table:
 
 def append_row(table: Table, values: Mapping[str, float]) -> Table:
     """Add a row at the end, numbered after the highest row number. Columns that are not given are empty."""
-    for name in values:
-        table.column(name)
+    _check_measured(table, values)
     columns = tuple(
         c.with_cells(np.append(c.values, values.get(c.name, math.nan)), np.append(c.sides, 0)) for c in table.columns
     )
     fresh = table.row_numbers.max(initial=0) + 1
-    return replace(table, columns=columns, row_numbers=np.append(table.row_numbers, fresh))
+    return refreshed(replace(table, columns=columns, row_numbers=np.append(table.row_numbers, fresh)), table.names)
 
 
 def remove_rows(table: Table, row_numbers: Sequence[int] | Ints) -> Table:
-    kept = np.isin(table.row_numbers, row_numbers, invert=True)
-    columns = tuple(column.take(kept) for column in table.columns)
-    return replace(table, columns=columns, row_numbers=table.row_numbers[kept])
+    return table.take(np.isin(table.row_numbers, row_numbers, invert=True))
 
 
 def parse_cell(heading: Heading, text: str, like: Floats | None = None) -> float:

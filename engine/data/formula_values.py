@@ -6,7 +6,9 @@ A truth is 1 or 0, or NaN where an empty cell leaves it open. Time between dates
 import ast
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import partial, reduce
 from typing import Any, Literal
 
@@ -14,7 +16,6 @@ import numpy as np
 
 from svr_lab.engine.arrays import Floats
 from svr_lab.engine.data.moments import DAY
-from svr_lab.engine.data.reading.dates import ANY_ORDER, parse_date
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.theory import formula
 from svr_lab.engine.wording import listed
@@ -64,8 +65,10 @@ class Value:
 
     @property
     def seconds(self) -> Floats:
-        if self.is_text and (moment := parse_date(self.levels[0]).get(ANY_ORDER)) is not None:
-            return np.asarray(moment, float)
+        if self.is_text:
+            with suppress(ValueError):
+                moment = datetime.fromisoformat(self.levels[0].strip())
+                return np.asarray(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
         if self.kind != "date":
             raise Refusal(f"{self._subject} is not a date; write one as '2021-03-04' or '2021-03-04 08:15'.")
         return self.cells

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from svr_lab.engine.data import flaws as flaw
-from svr_lab.engine.data.copies import copies_of, is_copy
+from svr_lab.engine.data.copies import copies_of, is_copy, related_by_formula
+from svr_lab.engine.data.derived import measured_headings
 from svr_lab.engine.data.moments import joined_into
 from svr_lab.engine.data.table import ROW_WEIGHTS, Column, Table
 from svr_lab.engine.errors import Refusal
@@ -49,6 +50,8 @@ def guess_roles(
     flaws = flaw.flaws_of(table)
     if target is None:
         candidates = [column for column in free if column.name not in (*(inputs or ()), time)]
+        measured = [column for column in candidates if not column.heading.derivation]
+        candidates = measured if any(column.heading.kind == "number" for column in measured) else candidates
         target = _guess_target(table, candidates, flaws, needs_input=not inputs and time is None)
     if not inputs:
         wholes = joined_into(table.columns)
@@ -56,7 +59,7 @@ def guess_roles(
         others = [column.name for column in free if column.name not in (target, wholes.get(target))]
         leaks = _leaks(table, target)
         sound = [name for name in others if not flaws[name]]
-        inputs = [name for name in sound if name not in leaks] or _least_flawed(others, flaws)
+        inputs = [name for name in sound if name not in leaks] or _last_resort(table, target, others, flaws)
     return Roles(target, tuple(dict.fromkeys(inputs)), weights, errors, group, time)
 
 
@@ -118,7 +121,7 @@ def describe_passed_over(table: Table, roles: Roles) -> str:
     reasons = _leaks(table, roles.target) | {name: why for name, why in flaw.flaws_of(table).items() if why}
     passed = [f"{name} ({reasons[name]})" for name in table.names if name in reasons and name not in used]
     later = [c for c in table.columns[table.names.index(roles.target) + 1 :] if c.heading.kind == "number"]
-    later = [column for column in later if column.name not in reasons]
+    later = [column for column in later if column.name not in reasons and not column.heading.derivation]
     in_log = bool(later) and flaw.is_log(table)
     poor = [f"{column.name} ({why})" for column in later if (why := flaw.no_measurement(column, in_log))]
     parts = (("Passed over", passed), ("Not the target", poor if len(poor) == len(later) else []))
@@ -163,6 +166,16 @@ def _last_measurement(table: Table, numeric: list[Column], usable: int) -> str:
     measured = (column for column in reversed(spare) if not flaw.no_measurement(column, in_log))
     last, before = next(measured, numeric[-1]), next(measured, None)
     return before.name if before and is_copy(table, before, last) else last.name
+
+
+def _last_resort(table: Table, target: str, names: list[str], flaws: dict[str, str]) -> list[str]:
+    """All of a derived target's sources would give it away, so at most the first of several is taken."""
+    related, sources = (
+        related_by_formula(table, table.column(target)),
+        measured_headings([table.column(target).heading]),
+    )
+    first = [source.name for source in sources[:-1][:1] if source.name in names]
+    return _least_flawed([name for name in names if name not in related] or first, flaws)
 
 
 def _least_flawed(names: list[str], flaws: dict[str, str]) -> list[str]:

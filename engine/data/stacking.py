@@ -24,6 +24,7 @@ def stack_replicates(table: Table) -> Table:
     firsts = {group[0].name: group for group in groups}
     stacked = {column.name for group in groups for column in group}
     taken, rows = set(table.names) - stacked, np.repeat(np.arange(len(table)), size)
+    gone = stacked | set(filter(is_summary, table.names))
     columns, notes = [], []
     for column in table.columns:
         if group := firsts.get(column.name):
@@ -33,7 +34,7 @@ def stack_replicates(table: Table) -> Table:
         elif is_summary(column.name) and column.name not in stacked and notes:
             notes.append(f"“{column.name}” was left out, since it sums up the replicates.")
         elif column.name not in stacked:
-            columns.append(column.take(rows))
+            columns.append(_as_values(column.take(rows)) if column.heading.built_on & gone else column.take(rows))
     offers = set(map(replicates_note, groups))
     notes += [note for note in table.notes if note not in offers]
     row_numbers = (table.row_numbers[rows] - 1) * size + np.tile(np.arange(1, size + 1), len(table))
@@ -43,15 +44,23 @@ def stack_replicates(table: Table) -> Table:
 def stacked_dataset(dataset: Dataset) -> Dataset:
     """The same work on the stacked table: rows stay left out, and roles last for as long as their columns do."""
     table = stack_replicates(dataset.table)
-    left_out = table.row_numbers[np.repeat(dataset.left_out_mask(), len(table) // len(dataset.table))]
+    # A filter on the replicates themselves can't last, so the rows that fail it are left out.
+    where = dataset.where if set(dataset.filter_sources()) <= set(table.headings) else ""
+    unwanted = dataset.left_out_mask() if where else dataset.unwanted_mask()
+    left_out = table.row_numbers[np.repeat(unwanted, len(table) // len(dataset.table))]
     roles = dataset.roles
     kept = {field: name for field in OPTIONAL_ROLES if (name := getattr(roles, field)) in table.names}
     inputs = [name for name in roles.inputs if name in table.names]
-    return Dataset(table, guess_roles(table, inputs=inputs, **kept), frozenset(left_out.tolist()))
+    return Dataset(table, guess_roles(table, inputs=inputs, **kept), frozenset(left_out.tolist()), where=where)
 
 
 def _stacked(group: Group, taken: set[str]) -> Column:
     name = common_name(group)
     named = replace(group[0], heading=replace(group[0].heading, name=group[0].name if name in taken else name))
     values, sides = (np.column_stack(part).ravel() for part in zip(*((c.values, c.sides) for c in group), strict=True))
-    return named.with_cells(values, sides)
+    return _as_values(named.with_cells(values, sides))
+
+
+def _as_values(column: Column) -> Column:
+    """Without its formula, which no longer holds."""
+    return replace(column, heading=replace(column.heading, derivation=None))

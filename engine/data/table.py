@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -20,6 +20,14 @@ ROW_WEIGHTS = "Row weight"
 
 
 @dataclass(frozen=True)
+class Derivation:
+    """How a column is worked out from measured `sources`. Each step is a name and its formula; the last is its own."""
+
+    sources: tuple[Heading, ...]
+    steps: tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
 class Heading:
     """What a column is, apart from its values."""
 
@@ -27,6 +35,18 @@ class Heading:
     kind: ColumnKind = "number"
     unit: str = ""
     levels: tuple[str, ...] = ()
+    derivation: Derivation | None = None
+
+    @property
+    def formula(self) -> str:
+        return self.derivation.steps[-1][1] if self.derivation else ""
+
+    @property
+    def built_on(self) -> set[str]:
+        """The names of all the columns that go into this one."""
+        if not self.derivation:
+            return set()
+        return {source.name for source in self.derivation.sources} | {name for name, _ in self.derivation.steps[:-1]}
 
     @property
     def label(self) -> str:
@@ -39,13 +59,11 @@ class Column:
     """A date is seconds since 1970, a category an index into the heading's levels, and NaN is missing.
 
     `censoring` is −1 where a reading is only known to be at most its value (<0.5), +1 where at least, and else 0.
-    A column that was derived from others keeps its `formula`.
     """
 
     heading: Heading
     values: Floats
     censoring: Ints | None = None
-    formula: str = ""
 
     @property
     def name(self) -> str:
@@ -61,7 +79,7 @@ class Column:
         return np.zeros(len(self.values), np.int64) if self.censoring is None else self.censoring
 
     def with_cells(self, values: Floats, sides: Ints | None) -> Column:
-        return Column(self.heading, values, sides if sides is not None and sides.any() else None, self.formula)
+        return Column(self.heading, values, sides if sides is not None and sides.any() else None)
 
     def take(self, rows: Bools | Ints) -> Column:
         """The cells in these rows, given by position or by a mask."""
@@ -97,6 +115,10 @@ class Table:
     @property
     def headings(self) -> tuple[Heading, ...]:
         return tuple(column.heading for column in self.columns)
+
+    def take(self, rows: Bools | Ints) -> Table:
+        columns = tuple(column.take(rows) for column in self.columns)
+        return replace(self, columns=columns, row_numbers=self.row_numbers[rows])
 
     def column(self, name: str) -> Column:
         for column in self.columns:

@@ -86,7 +86,8 @@ def same_batch(one: Project, other: Project) -> bool:
 
 def same_work(one: Project, other: Project) -> bool:
     """Whether they differ in nothing that the user did."""
-    return same_question(one, other) and one.pinned == other.pinned and same_batch(one, other)
+    same_extras = (one.pinned, one.presentation) == (other.pinned, other.presentation)
+    return same_question(one, other) and same_batch(one, other) and same_extras
 
 
 def _reverted(later: Project, edited: Project, before: Project) -> Project:

@@ -14,6 +14,7 @@ from svr_lab.engine.document.fitter import Fitter, Stage
 from svr_lab.engine.document.history import History, same_question
 from svr_lab.engine.document.lanes import Lane
 from svr_lab.engine.errors import Refusal
+from svr_lab.engine.storage.presentation import Presentation
 from svr_lab.engine.storage.project import Project
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.tuning.changing import changed_settings, settings_for_target
@@ -204,6 +205,10 @@ class DocumentState:
 
     def set_pinned(self, pinned: tuple[Result, ...], label: str) -> None:
         self._edit(replace(self.project, pinned=pinned), label, None)
+
+    def set_presentation(self, presentation: Presentation, label: str) -> None:
+        if presentation != self.project.presentation:
+            self._edit(replace(self.project, presentation=presentation), label, None)
 
     def undo(self) -> None:
         if self.history.undo_label is not None:

@@ -104,10 +104,11 @@ class Heatmap(Layer):
 
 @dataclass(frozen=True, eq=False)
 class Figure:
-    """Layers are drawn in order. `equal_scales` keeps circles round."""
+    """Layers are drawn in order. `equal_scales` keeps circles round. Unless `grid` says, only paper has one."""
 
     x: Axis
     y: Axis
     layers: tuple[Layer, ...]
     title: str = ""
     equal_scales: bool = False
+    grid: bool | None = None

@@ -27,6 +27,7 @@ def with_test_file(
     table, roles = dataset.table, dataset.roles
     known = tuple(column.heading for column in table.columns)
     given = read_table(path, replace(options or ReadOptions(), known=known), progress)
+    also_needed = [*also_needed, *(each.name for each in dataset.filter_sources())]
     needed = [table.column(name) for name in dict.fromkeys((*roles.inputs, roles.target, *also_needed))]
     if missing := [f"“{column.name}”" for column in needed if column.name not in given.names]:
         present = listed([f"“{name}”" for name in given.names], 8)

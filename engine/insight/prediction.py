@@ -9,6 +9,7 @@ from functools import cache
 import numpy as np
 
 from svr_lab.engine.arrays import Bools, Floats, Ints
+from svr_lab.engine.data.derived import measured_headings, refuse_other_column
 from svr_lab.engine.data.edits import format_cell
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.data.table import Column, Heading, Table
@@ -127,16 +128,14 @@ def output_table(own: Sequence[Column], added: Sequence[Column]) -> Table:
 def input_columns(wanted: Sequence[Heading], table: Table) -> tuple[Column, ...]:
     """The table's column for each of a model's inputs."""
     found = {column.name: column for column in table.columns}
-    if missing := [f"“{heading.name}”" for heading in wanted if heading.name not in found]:
+    if lacking := [heading for heading in wanted if heading.name not in found]:
+        missing = [f"“{each.name}”" for each in measured_headings(lacking) if each.name not in found]
+        missing = missing or [f"“{heading.name}”" for heading in lacking]
         present = listed([f"“{name}”" for name in table.names], 12)
         noun = "column" if len(missing) == 1 else "columns"
         raise Refusal(f"The model needs the {noun} {listed(missing, 12)}, but the table has only {present}.")
     for heading in wanted:
-        given = found[heading.name].heading
-        if given.kind != heading.kind or given.levels[: len(heading.levels)] != heading.levels:
-            raise Refusal(f"Column “{heading.name}” doesn't hold the kind of values that the model was fitted to.")
-        if given.unit and heading.unit and given.unit != heading.unit:
-            raise Refusal(f"Column “{heading.name}” is in {given.unit}, but the model was fitted in {heading.unit}.")
+        refuse_other_column(found[heading.name].heading, heading)
     return tuple(found[heading.name] for heading in wanted)
 
 

@@ -55,7 +55,7 @@ def own_unknown_rows(dataset: Dataset) -> Bools:
     """The rows of a curve's table that have a reading and no input, as the unknowns on a plate do."""
     given, measured = (dataset.table.column(name).values for name in (dataset.roles.inputs[0], dataset.roles.target))
     in_group = dataset.subset.holds(dataset.table) if dataset.subset else True
-    return np.isnan(given) & np.isfinite(measured) & ~dataset.left_out_mask() & in_group
+    return np.isnan(given) & np.isfinite(measured) & ~dataset.unwanted_mask() & in_group
 
 
 def own_unknown_count(fit: Fit, dataset: Dataset) -> int:

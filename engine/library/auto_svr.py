@@ -231,7 +231,7 @@ class AutoSVR(RegressorMixin, BaseEstimator):
         assert project.result
         self._project = project
         self._keep(project.result)
-        self.n_features_in_ = len(tables.given_columns(project.dataset))
+        self.n_features_in_ = len(tables.measured_columns(project.dataset))
         if names:
             self.feature_names_in_ = np.array(names, object)
         elif hasattr(self, "feature_names_in_"):
@@ -257,7 +257,7 @@ class AutoSVR(RegressorMixin, BaseEstimator):
 
     def _names_of(self, frame: Frame) -> Sequence[str]:
         """Columns go by position unless both the fitted ones and these have names."""
-        columns = tables.given_columns(self._project.dataset)
+        columns = tables.measured_columns(self._project.dataset)
         if frame.names and (hasattr(self, "feature_names_in_") or set(columns) <= set(frame.names)):
             return frame.names
         if len(frame.columns) != len(columns):
@@ -276,7 +276,7 @@ def load(path: str | PathLike[str]) -> AutoSVR:
     if project.result is None:
         project = run(partial(_fitted, project))
     model = AutoSVR(**parameters.parameters_of(project.settings, project.dataset))
-    model._revisions, columns = {path.resolve(): revision}, tables.given_columns(project.dataset)
+    model._revisions, columns = {path.resolve(): revision}, tables.measured_columns(project.dataset)
     return model._adopt(project, None if tables.are_positional(project.dataset) else columns)
 
 

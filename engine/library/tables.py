@@ -11,6 +11,7 @@ import numpy as np
 from svr_lab.engine.arrays import Floats
 from svr_lab.engine.data import flaws
 from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.data.derived import measured_headings, with_formulas_applied
 from svr_lab.engine.data.moments import joined_into, with_moments
 from svr_lab.engine.data.reading.columns import headings_for, tidy
 from svr_lab.engine.data.roles import OPTIONAL_ROLES, Roles
@@ -65,6 +66,13 @@ def given_columns(dataset: Dataset) -> tuple[str, ...]:
     return tuple(name for name in table.names if name not in others)
 
 
+def measured_columns(dataset: Dataset) -> tuple[str, ...]:
+    """`given_columns`, but with the sources of derived ones in their place, and then in the table's order."""
+    given = given_columns(dataset)
+    needed = {each.name for each in measured_headings(each for each in dataset.table.headings if each.name in given)}
+    return given if needed == set(given) else tuple(name for name in dataset.table.names if name in needed)
+
+
 def are_positional(dataset: Dataset) -> bool:
     """Whether its columns came from an array, and have no names of their own."""
     return dataset.table.name == FROM_ARRAY
@@ -80,7 +88,7 @@ def column_name(key: Any, names: Sequence[str], parameter: str) -> str:
 
 def table_to_predict(frame: Frame, names: Sequence[str], inputs: Sequence[Heading], fitted: Table) -> Table:
     """`names` are those of the frame's columns. Any that is neither an input nor part of one is left unread."""
-    known, columns = {heading.name: heading for heading in inputs}, []
+    known, columns = {heading.name: heading for heading in (*inputs, *measured_headings(inputs))}, []
     known |= {
         part: fitted.column(part).heading for part, whole in joined_into(fitted.columns).items() if whole in known
     }
@@ -94,7 +102,8 @@ def table_to_predict(frame: Frame, names: Sequence[str], inputs: Sequence[Headin
         for note in notes:
             warnings.warn(note, stacklevel=4)
         columns.append(column)
-    table = Table(tuple(with_moments(columns, (), inputs)[0]), np.arange(1, frame.rows + 1))
+    columns = with_moments(columns, (), measured_headings(inputs))[0]
+    table = with_formulas_applied(Table(tuple(columns), np.arange(1, frame.rows + 1)), inputs)
     return replace(table, columns=input_columns(inputs, table))
 
 

@@ -8,8 +8,8 @@ from svr_lab.engine.data.table import Column
 
 
 def edited_table(dataset: Dataset) -> list[Column]:
-    """The table as edited, without the rows that the user left out."""
-    kept = ~dataset.left_out_mask()
+    """The table as edited, without the rows that the user left out or filtered out."""
+    kept = ~dataset.unwanted_mask()
     return [column.take(kept) for column in dataset.table.columns]
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from svr_lab.engine.arrays import Floats, Ints
 from svr_lab.engine.batches.batch import Batch, key_of
 from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.data.derived import refreshed
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.data.subsets import rows_by_value
 from svr_lab.engine.data.table import Heading
@@ -59,6 +60,19 @@ def _check_dataset(dataset: Dataset) -> None:
     for column in table.columns:
         _check_censoring(column.censoring, len(table))
         _check_levels(column.heading, column.values)
+    _check_formulas(dataset)
+
+
+def _check_formulas(dataset: Dataset) -> None:
+    table = dataset.table
+    _require(
+        all(each.derivation.steps for each in table.headings if each.derivation), "a derived column has no formula"
+    )
+    try:
+        refreshed(table.take(np.zeros(0, np.int64)), table.names)
+        dataset.filter_sources()
+    except Refusal as refusal:
+        raise Damage(f"a formula is wrong ({str(refusal).rstrip('.')})") from refusal
 
 
 def _check_batch(dataset: Dataset, batch: Batch | None) -> None:

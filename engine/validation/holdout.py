@@ -31,8 +31,9 @@ def without_test_set(dataset: Dataset) -> Dataset:
 
 
 def fitted_part(dataset: Dataset) -> Table:
-    """The table without its test rows, from which the default columns are guessed."""
-    return dataset.take(np.flatnonzero(~dataset.test_mask())).table if dataset.test_rows else dataset.table
+    """The table without its test rows and those filtered out, from which the default columns are guessed."""
+    apart = dataset.test_mask() | dataset.filtered_out_mask()
+    return dataset.table.take(~apart) if apart.any() and not apart.all() else dataset.table
 
 
 def with_test_value(dataset: Dataset, name: str, value: str) -> Dataset:

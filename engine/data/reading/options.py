@@ -23,7 +23,7 @@ class ReadOptions:
     `table` counts from 1 among the tables of a text or a sheet. With `transpose`, each line is a variable.
     `skip_hidden` leaves out a sheet's hidden rows, and `stack` puts replicates that lie side by side in one column.
     `known` are a model's columns: those of the same name are read as the same kind, with the same category
-    indices, and empty rows inside the table keep their place.
+    indices, and empty rows inside the table keep their place. A derived one is worked out from its sources.
     """
 
     encoding: str | None = None

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
+from svr_lab.engine.data.derived import measured_headings, with_formulas_applied
 from svr_lab.engine.data.reading import npy, workbook
 from svr_lab.engine.data.reading.arff import is_arff, read_arff
 from svr_lab.engine.data.reading.decoding import UNICODE, UNKNOWN, decoded, encoding_of
@@ -44,6 +45,8 @@ def read_source(source: Path | str, options: ReadOptions = _NO_OPTIONS, progress
     """Read a file, or pasted text, with an account of how it was read."""
     name = source.name if isinstance(source, Path) else PASTED
     progress = (progress or Progress()).part(0.0, 1.0, f"Reading {name}")
+    wanted = options.known
+    options = replace(options, known=measured_headings(wanted))
     try:
         if isinstance(source, Path):
             reading = _read_file(source, options, progress)
@@ -59,7 +62,8 @@ def read_source(source: Path | str, options: ReadOptions = _NO_OPTIONS, progress
         raise Refusal(f"Rows and columns can be swapped only in text and workbooks, not in {reading.format}.")
     reading = _with_replicates(reading, options)
     progress.report(1.0)
-    return replace(reading, table=replace(reading.table, name=name, choice=_open_choice(reading, options)))
+    table = with_formulas_applied(reading.table, wanted)
+    return replace(reading, table=replace(table, name=name, choice=_open_choice(reading, options)))
 
 
 def _open_choice(reading: Reading, options: ReadOptions) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from svr_lab.engine import __version__
+from svr_lab.engine.data.derived import definitions
 from svr_lab.engine.data.table import Heading
 from svr_lab.engine.solvers.expansion import Expansion
 from svr_lab.engine.storage.exports.c_preparation import braced, category_codes, preparation_source, table
@@ -60,6 +61,7 @@ PREDICT = """    if (notes == SVR_NO_PREDICTION)
 def c_source(model: Model) -> str:
     function = expansion_of(model)
     inputs = "".join(f" *   x[{index}]  {_described(heading)}\n" for index, heading in enumerate(model.inputs))
+    inputs += "".join(f" *   Derived: {_quoted(each)}\n" for each in definitions((*model.inputs, model.target)))
     preparation = model.plan.preparation
     features = "".join(
         f"    {{{source.upper()}, {column}, {each.kind.upper()}, {each.level}, {_scaling(transform)}}},\n"

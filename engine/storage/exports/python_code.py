@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from svr_lab.engine import __version__
+from svr_lab.engine.data.derived import definitions
 from svr_lab.engine.solvers.expansion import Expansion
 from svr_lab.engine.storage.exports.portable import empty_codes, expansion_of, offset_of, scaling_of
 from svr_lab.engine.storage.exports.printing import Factor, language, literal, operand, printed_terms, whole_kernel
@@ -165,6 +166,8 @@ TARGET = {(target.name, target.unit)!r}
 # (name, kind, unit, a category's levels)
 INPUTS = [
 {inputs}]
+# The columns that are derived from others. Work out such inputs before calling predict.
+DERIVED = {list(definitions((*model.inputs, model.target)))!r}
 # The inputs that can't be empty, and for a category the code of an empty cell.
 REQUIRED = {[index for index, code in enumerate(codes) if code is None]}
 EMPTY_CODES = { {each.input: each.empty_code for each in preparation.categories} }

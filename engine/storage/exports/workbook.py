@@ -11,6 +11,7 @@ from xlsxwriter.worksheet import Worksheet
 
 from svr_lab.engine import __version__
 from svr_lab.engine.arrays import Floats
+from svr_lab.engine.data.derived import definitions
 from svr_lab.engine.data.table import Heading
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.progress import Progress
@@ -192,13 +193,15 @@ class _Book:
 
     def _write_about(self, sheet: Worksheet) -> None:
         sheet.set_column(0, 1, 18)
-        sheet.write_column(0, 0, ABOUT)
+        derived = definitions((*self.model.inputs, self.model.target))
+        about = [*ABOUT, *(f"Derived, and not worked out by this workbook: {each}" for each in derived)]
+        sheet.write_column(0, 0, about)
         numbers = {
             "model_offset": offset_of(self.function),
             **dict(zip(RANGE_NAMES, self.model.plan.range, strict=True)),
         }
-        write_row(sheet, len(ABOUT) + 1, ["kernel", self.function.kernel.label])
-        for row, name in enumerate((name for name, value in numbers.items() if math.isfinite(value)), len(ABOUT) + 2):
+        write_row(sheet, len(about) + 1, ["kernel", self.function.kernel.label])
+        for row, name in enumerate((name for name, value in numbers.items() if math.isfinite(value)), len(about) + 2):
             write_row(sheet, row, [name, numbers[name]])
             self._name(name, sheet, row, 1, row, 1)
 

@@ -67,7 +67,8 @@ def support_vectors(job: Job) -> None:
 def table(job: Job) -> str | None:
     dataset = job.project.dataset
     save_csv(job.path, edited_table(dataset), job.progress)
-    return f"It lacks the {count(len(dataset.left_out), 'row')} that you left out." if dataset.left_out else None
+    lacking = int(dataset.unwanted_mask().sum())
+    return f"It lacks the {count(lacking, 'row')} that you left out." if lacking else None
 
 
 def html_report(job: Job) -> str | None:

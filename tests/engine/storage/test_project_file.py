@@ -2,6 +2,7 @@ import json
 import zipfile
 from contextlib import suppress
 from dataclasses import fields, is_dataclass, replace
+from functools import partial
 from typing import get_args
 
 import numpy as np
@@ -35,12 +36,15 @@ def leaves(value):
     return [value if value == value else "nan"]
 
 
-def stored_classes(kind):
+def stored_classes(kind, within=()):
+    if kind in within:
+        return set()
+    inside = partial(stored_classes, within=(*within, kind))
     if kind is Kernel:
         return {Combination, *KINDS.values()}
     if is_dataclass(kind):
-        return {kind}.union(*map(stored_classes, field_types(kind).values()))
-    return set().union(*map(stored_classes, get_args(kind)))
+        return {kind}.union(*map(inside, field_types(kind).values()))
+    return set().union(*map(inside, get_args(kind)))
 
 
 @pytest.fixture(scope="module")

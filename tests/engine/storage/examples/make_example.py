@@ -11,12 +11,15 @@ import numpy as np
 
 from svr_lab.engine.batches.batch import Batch, Failure
 from svr_lab.engine.data.dataset import Dataset, Holdout, Subset
+from svr_lab.engine.data.derived import with_derived
 from svr_lab.engine.data.recipe import Recipe
 from svr_lab.engine.data.roles import Roles
 from svr_lab.engine.data.synthetic import generate
 from svr_lab.engine.data.table import Column, Heading, Table
+from svr_lab.engine.figures.styling import AxisStyling, Styling
 from svr_lab.engine.kernels import named
 from svr_lab.engine.solvers.expansion import Expansion
+from svr_lab.engine.storage.presentation import Presentation
 from svr_lab.engine.storage.project_file import VERSION, save_project
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.theory.noise_spec import NoiseSpec
@@ -44,10 +47,13 @@ def example_project():
     pinned += (replace(fitted_project(spectra_dataset(30, channels=24)).result, name="spectra"),)
     batch = Batch(("y",), "plate", (replace(standard_curve(), name="assay"),), (Failure("y", "spoilt", "Too few."),))
     plate = Column(Heading("plate", "category", levels=("assay", "spoilt")), np.zeros(len(dataset.table)))
-    columns = (replace(dataset.table.columns[0], formula="2 * t"), *dataset.table.columns[1:], plate)
-    dataset = replace(dataset, table=replace(dataset.table, columns=columns), test_rows=frozenset({3}))
+    columns = (*with_derived(dataset.table, "twice", "2 * x").columns, plate)
+    dataset = replace(
+        dataset, table=replace(dataset.table, columns=columns), test_rows=frozenset({3}), where="twice > -9"
+    )
     dataset = replace(dataset, holdout=Holdout("rows", "rows that you chose"), subset=Subset("plate", "assay"))
-    return replace(project, dataset=dataset, result=result, pinned=pinned, batch=batch)
+    presentation = Presentation("y", stylings=(Styling(("The fit", "x", "y"), "A title", AxisStyling(low=0.0)),))
+    return replace(project, presentation=presentation, dataset=dataset, result=result, pinned=pinned, batch=batch)
 
 
 def standard_curve():
