@@ -32,8 +32,9 @@ def find_replicates(table: Table) -> list[Group]:
         return []
     grouped = {column.name for group in groups for column in group}
     # With a measurement after them, they are more likely the channels that predict it.
-    last = next((column for column in reversed(table.columns) if _is_measurement(column)), None)
-    return groups if last and last.name in grouped and len(grouped) < len(table.columns) else []
+    measured = [column for column in table.columns if not column.heading.derivation]
+    last = next((column for column in reversed(measured) if _is_measurement(column)), None)
+    return groups if last and last.name in grouped and len(grouped) < len(measured) else []
 
 
 def replicates_note(group: Group) -> str:
@@ -58,7 +59,11 @@ def named_alike(table: Table) -> list[Group]:
     found: dict[tuple[str, str, str], list[tuple[int, Column]]] = {}
     for column in table.columns:
         stem, place, unit = _parts(column.name)
-        if stem and column.heading.kind == "number" and not UNNAMED.fullmatch(column.name):
+        if (
+            stem
+            and column.heading.kind == "number"
+            and not (UNNAMED.fullmatch(column.name) or column.heading.derivation)
+        ):
             found.setdefault((stem, unit, column.heading.unit), []).append((place, column))
     return [
         [column for _, column in members]

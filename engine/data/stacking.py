@@ -42,16 +42,20 @@ def stack_replicates(table: Table) -> Table:
 
 
 def stacked_dataset(dataset: Dataset) -> Dataset:
-    """The same work on the stacked table: rows stay left out, and roles last for as long as their columns do."""
+    """The same work on the stacked table: rows stay left out or tested, and roles last while their columns do."""
     table = stack_replicates(dataset.table)
     # A filter on the replicates themselves can't last, so the rows that fail it are left out.
     where = dataset.where if set(dataset.filter_sources()) <= set(table.headings) else ""
     unwanted = dataset.left_out_mask() if where else dataset.unwanted_mask()
-    left_out = table.row_numbers[np.repeat(unwanted, len(table) // len(dataset.table))]
+    left_out, test_rows = (
+        frozenset(table.row_numbers[np.repeat(mask, len(table) // len(dataset.table))].tolist())
+        for mask in (unwanted, dataset.test_mask())
+    )
     roles = dataset.roles
     kept = {field: name for field in OPTIONAL_ROLES if (name := getattr(roles, field)) in table.names}
     inputs = [name for name in roles.inputs if name in table.names]
-    return Dataset(table, guess_roles(table, inputs=inputs, **kept), frozenset(left_out.tolist()), where=where)
+    roles = guess_roles(table, inputs=inputs, **kept)
+    return replace(dataset, table=table, roles=roles, left_out=left_out, test_rows=test_rows, where=where, recipe=None)
 
 
 def _stacked(group: Group, taken: set[str]) -> Column:

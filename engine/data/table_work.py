@@ -6,7 +6,7 @@ from svr_lab.engine.data.copies import related_by_formula
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.derived import with_derived
 from svr_lab.engine.data.formulas import matching_rows
-from svr_lab.engine.data.roles import role_names
+from svr_lab.engine.data.roles import Roles, role_names
 from svr_lab.engine.errors import Refusal
 
 
@@ -40,12 +40,23 @@ def without_column(dataset: Dataset, name: str) -> Dataset:
     return replace(dataset, table=replace(table, columns=columns), roles=others)
 
 
+def measured_roles(dataset: Dataset) -> Roles:
+    """As the file's own columns have them."""
+    derived = {heading.name for heading in dataset.table.headings if heading.derivation}
+    return replace(dataset.roles, inputs=tuple(name for name in dataset.roles.inputs if name not in derived))
+
+
 def with_work_of(before: Dataset, dataset: Dataset) -> Dataset:
-    """A file that has been read another way, with the derived columns and the filter that it had."""
+    """A file that has been read again, with the derived columns, their roles and the filter that it had."""
+    table, roles, own = dataset.table, dataset.roles, measured_roles(before)
     for heading in before.table.headings:
-        if heading.derivation:
-            dataset = replace(dataset, table=with_derived(dataset.table, heading.name, heading.formula))
-    uses_derived = any(before.table.column(name).heading.derivation for name in role_names(before.roles))
-    if uses_derived and set(role_names(before.roles)) <= set(dataset.table.names):
-        dataset = replace(dataset, roles=before.roles)
-    return filtered(dataset, before.where)
+        table = with_derived(table, heading.name, heading.formula) if heading.derivation else table
+    # Where the file's columns alone could not have the old roles, the new ones are only a guess.
+    guessed = not own.inputs or not set(role_names(own)) <= set(dataset.table.names)
+    if guessed and set(role_names(before.roles)) <= set(table.names):
+        roles = before.roles
+    else:
+        related = related_by_formula(table, table.column(roles.target))
+        derived = [name for name in before.roles.inputs if name not in (*own.inputs, *related)]
+        roles = replace(roles, inputs=(*roles.inputs, *derived))
+    return filtered(replace(dataset, table=table, roles=roles), before.where)

@@ -2,23 +2,23 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QHBoxLayout, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QHBoxLayout, QWidget
 
-from svr_lab.engine.data.copies import copies_of
+from svr_lab.engine.data.copies import copies_of, related_by_formula
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.replicates import find_replicates, replicates_note
 from svr_lab.engine.data.roles import Roles, describe_passed_over
 from svr_lab.engine.data.stacking import stacked_dataset
+from svr_lab.engine.validation.holdout import fitted_part
 from svr_lab.engine.wording import count
 from svr_lab.gui.document import Document
 from svr_lab.gui.jobs import Lane
 from svr_lab.gui.widgets.choice import Choice
 from svr_lab.gui.widgets.form import Form
+from svr_lab.gui.widgets.input_picker import InputPicker
 from svr_lab.gui.widgets.message import Message
 from svr_lab.gui.widgets.text import button, plain_label
-
-MOST_INPUTS_IN_VIEW = 5
 
 
 class ColumnControls(QWidget):
@@ -30,11 +30,7 @@ class ColumnControls(QWidget):
         self._document = document
         self._about = plain_label(wrap=True, muted=True)
         self.target = Choice("Target", "The column to predict")
-        self.inputs = QListWidget()
-        self.inputs.setAccessibleName("Inputs")
-        self.inputs.setToolTip("Tick the columns to predict from")
-        self.inputs.setUniformItemSizes(True)
-        self.inputs.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.inputs = InputPicker()
         self._other_roles = plain_label(wrap=True, muted=True)
         self.passed_over = plain_label(wrap=True, muted=True)
         self.offer, self.message = Message(), Message()
@@ -57,9 +53,8 @@ class ColumnControls(QWidget):
             self._form.add(widget)
 
         self.target.edited.connect(self._choose_target)
-        self.inputs.itemChanged.connect(self._tick, Qt.ConnectionType.QueuedConnection)
+        self.inputs.edited.connect(self._tick)
         document.dataset_changed.connect(self._show)
-        self._names: list[str] = []
         self._form.set_shown(self.passed_over, False)
         self._show()
 
@@ -70,12 +65,10 @@ class ColumnControls(QWidget):
         inputs = inputs or tuple(other for other in roles.inputs if other != name) or (roles.target,)
         self._set_roles(replace(roles, target=name, inputs=inputs), "Change the target")
 
-    def _tick(self) -> None:
-        states = (self.inputs.item(index).checkState() for index in range(self.inputs.count()))
-        ticked = tuple(name for name, state in zip(self._names, states, strict=True) if state == Qt.CheckState.Checked)
+    def _tick(self, ticked: tuple[str, ...]) -> None:
+        self.message.clear()
         if not ticked:
-            self._show()
-            self.message.say("A fit needs at least one input, so tick another first.")
+            self.message.say("Tick at least one input. Until then the fit keeps those it had.", calm=True)
         elif set(ticked) != set(self._document.dataset.roles.inputs):
             self._set_roles(replace(self._document.dataset.roles, inputs=ticked), "Change the inputs")
 
@@ -108,9 +101,10 @@ class ColumnControls(QWidget):
 
     def _show(self) -> None:
         table, roles = self._document.dataset.table, self._document.dataset.roles
+        where = self._document.dataset.where
         self.message.clear()
         self._review(self._document.dataset)
-        self._about.setText(f"{table.name} · {count(len(table), 'row')}")
+        self._about.setText(f"{table.name} · {count(len(table), 'row')}" + f" · where {where}" * bool(where))
         others = {"Weights": roles.weights, "Error bars": roles.errors, "Groups": roles.group, "Time": roles.time}
         self._other_roles.setText(" · ".join(f"{role}: {name}" for role, name in others.items() if name))
         self._form.set_shown(self._other_roles, any(others.values()))
@@ -118,21 +112,11 @@ class ColumnControls(QWidget):
         free = [column for column in table.columns if column.name not in (roles.weights, roles.errors, roles.group)]
         self.target.set_options({column.name: column.name for column in free if column.heading.kind == "number"})
         self.target.set_value(roles.target)
-        names, used = [column.name for column in free if column.name != roles.target], set(roles.inputs)
-        with QSignalBlocker(self.inputs):
-            if names != self._names:
-                self._names = names
-                self.inputs.clear()
-                for name in names:
-                    self.inputs.addItem(QListWidgetItem(name))
-            for index, name in enumerate(names):
-                self.inputs.item(index).setCheckState(
-                    Qt.CheckState.Checked if name in used else Qt.CheckState.Unchecked
-                )
-        in_view = len(names) if len(names) <= MOST_INPUTS_IN_VIEW else MOST_INPUTS_IN_VIEW + 0.5
-        self.inputs.setFixedHeight(int(in_view * self.inputs.sizeHintForRow(0)) + 6)
+        names = [column.name for column in free if column.name != roles.target]
+        related = related_by_formula(table, table.column(roles.target))
+        self.inputs.show_columns(table.names, names, roles.inputs, related)
 
 
 def _remarks(dataset: Dataset) -> tuple[str, str]:
     groups = find_replicates(dataset.table)
-    return describe_passed_over(dataset.table, dataset.roles), replicates_note(groups[-1]) if groups else ""
+    return describe_passed_over(fitted_part(dataset), dataset.roles), replicates_note(groups[-1]) if groups else ""

@@ -207,6 +207,7 @@ class FitView(QWidget):
         for widget in (self.along, self._along_label, self._agreements):
             widget.setVisible(several)
         editable = not several and dataset.table.column(roles.inputs[0]).heading.kind != "category"
+        editable &= not any(dataset.table.column(name).heading.derivation for name in (roles.inputs[0], roles.target))
         self.edit_points.setVisible(editable)
         self.edit_points.setChecked(editable and self.edit_points.isChecked())
         self.parts["truth"].setEnabled(dataset.recipe is not None)

@@ -1,20 +1,23 @@
 """A data table's cells, under its names and roles and beside its row numbers."""
 
 from collections.abc import Callable, Container
+from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QItemSelectionModel, Qt
+from PySide6.QtCore import QEvent, QItemSelectionModel, Qt
 from PySide6.QtGui import QBrush, QPalette
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
 from svr_lab.engine.arrays import Ints
 from svr_lab.engine.data.edits import cell_text
 from svr_lab.engine.data.roles import Roles, role_names
-from svr_lab.engine.data.table import Table
+from svr_lab.engine.data.table import Column, Table
 from svr_lab.gui.theme import colour
 from svr_lab.gui.widgets.text_table import Cells, Index, TextTable
 
-_WIDEST_COLUMN = 220
+_WIDEST_DIGITS = 40
+_FITTED_COLUMNS = 40
+_DERIVED_DIGITS = 9
 _DIGITS_SHOWN = 10
 
 
@@ -45,33 +48,43 @@ class DataTable(TextTable):
     def __init__(self, name: str, tip: str, edit: Callable[[int, str, str], None] | None = None) -> None:
         super().__init__(name, tip)
         self.row_numbers: Ints = np.empty(0, np.int64)
-        self.picked = self.row_numbers
+        self.picked = self.positions = self.row_numbers
+        self.table: Table | None = None
         self.left_out: Container[int] = ()
         self._edit = edit
         # Qt would shorten a heading of two lines as if they were one.
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideNone)
         self.setItemDelegate(_RowMarks(self))
 
-    def show_table(self, table: Table, roles: Roles, left_out: Container[int] = ()) -> None:
-        columns, numbers, role_of = table.columns, table.row_numbers, role_names(roles)
+    def show_table(
+        self, table: Table, roles: Roles, left_out: Container[int] = (), positions: Ints | None = None
+    ) -> None:
+        """With `positions`, only those rows, in that order."""
+        order = np.arange(len(table)) if positions is None else positions
+        columns, numbers, role_of = table.columns, table.row_numbers[order], role_names(roles)
+        self.table, self.positions = table, order
 
         def text(row: int, column: int) -> str:
             if column == 0:
                 return str(numbers[row])
-            return cell_text(columns[column - 1], row)
+            return _shown_text(columns[column - 1], int(order[row]))
 
         def edit(row: int, column: int, typed: str) -> None:
             if self._edit and typed != text(row, column):
                 self._edit(int(numbers[row]), columns[column - 1].name, typed)
 
-        headings = ["Row\n", *(f"{c.heading.label}\n{role_of.get(c.name, 'Not used')}" for c in columns)]
+        headings = [
+            "Row\n",
+            *(f"{c.heading.label}\n{'ƒ ' * bool(c.heading.formula)}{role_of.get(c.name, 'Not used')}" for c in columns),
+        ]
         is_new = headings != list(self.cells.headings)
         cells = Cells(
             headings,
-            len(table),
+            len(order),
             text,
             words={index for index, column in enumerate(columns, 1) if column.heading.kind != "number"},
-            editable=lambda row, column: column > 0 and self._edit is not None,
+            tips=["Row", *(" = ".join(filter(None, (c.heading.label, c.heading.formula))) for c in columns)],
+            editable=lambda row, column: bool(column and self._edit and not columns[column - 1].heading.formula),
             edit=edit,
         )
         # While rows come and go, the view may still ask for the old ones.
@@ -82,6 +95,7 @@ class DataTable(TextTable):
             self._fit_columns()
 
     def clear(self) -> None:
+        self.table = None
         self.show_cells(Cells())
 
     def show_picked(self, row_numbers: Ints) -> None:
@@ -104,11 +118,34 @@ class DataTable(TextTable):
             self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.NoUpdate)
             self.scrollTo(index)
 
+    def go_to_column(self, column: int) -> None:
+        index = self.model().index(max(self.rowAt(0), 0), column)
+        self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.NoUpdate)
+        self.scrollTo(index, self.ScrollHint.EnsureVisible)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange:
+            self._fit_columns()
+
     def _fit_columns(self) -> None:
         # Asking Qt to fit the contents calls the delegate for every cell, which takes too long.
         cells, width_of = self.cells, self.fontMetrics().horizontalAdvance
         rows = [*range(min(cells.rows, 8)), cells.rows - 1] if cells.rows else []
-        self.horizontalHeader().setDefaultSectionSize(width_of("0" * (_DIGITS_SHOWN + 3)))
-        for column, heading in enumerate(cells.headings[:40]):
-            texts = [*heading.split("\n"), *(cells.text(row, column) for row in rows)]
-            self.setColumnWidth(column, min(max(map(width_of, texts)) + 24, _WIDEST_COLUMN))
+        margin, widest = width_of("0" * 4), width_of("0" * _WIDEST_DIGITS)
+        roles = {heading.rpartition("\n")[2] for heading in cells.headings}
+        usual = max(map(width_of, (*roles, "0" * _DIGITS_SHOWN))) + margin
+        self.horizontalHeader().setDefaultSectionSize(usual)
+        for column, heading in enumerate(cells.headings):
+            name, _, role = heading.rpartition("\n")
+            if column < _FITTED_COLUMNS or len(name) > _DIGITS_SHOWN:
+                texts = [name, *(cells.text(row, column) for row in rows if column < _FITTED_COLUMNS)]
+                self.setColumnWidth(column, max(min(max(map(width_of, texts)), widest), width_of(role)) + margin)
+
+
+def _shown_text(column: Column, position: int) -> str:
+    """Nobody types a derived number, so it need not show the last digits of its rounding."""
+    if column.heading.derivation and column.heading.kind == "number":
+        cell = column.take(np.array([position]))
+        return cell_text(replace(cell, values=np.array([float(f"{cell.values[0]:.{_DERIVED_DIGITS}g}")])), 0)
+    return cell_text(column, position)

@@ -13,6 +13,7 @@ from svr_lab.engine.data.reading.options import Ambiguous, ReadOptions
 from svr_lab.engine.data.recipe import Recipe
 from svr_lab.engine.data.roles import Roles, guess_roles
 from svr_lab.engine.data.synthetic import generate
+from svr_lab.engine.data.table_work import measured_roles, with_work_of
 from svr_lab.engine.document.history import same_work
 from svr_lab.engine.document.keeper import ProjectFile, Then
 from svr_lab.engine.errors import Refusal
@@ -93,6 +94,11 @@ class Files(QObject):
 
         def accept(dataset: Dataset, options: ReadOptions) -> None:
             before = self._document.dataset
+            try:
+                dataset = with_work_of(before, dataset)
+            except Refusal as refusal:
+                self._message.say(f"The table stays as it was, since a formula would no longer work. {refusal}")
+                return
             if options == self._options and dataset.table.names == before.table.names:
                 self._take_roles(dataset)
                 return
@@ -101,7 +107,7 @@ class Files(QObject):
             self._document.set_dataset(replace(dataset, left_out=left_out), "Read the file another way")
 
         if self.source is not None:
-            self._ask_how_to_read(self.source, accept, self._options, self._document.dataset.roles)
+            self._ask_how_to_read(self.source, accept, self._options, measured_roles(self._document.dataset))
 
     def _take_roles(self, chosen: Dataset) -> None:
         if chosen.roles != self._document.dataset.roles:

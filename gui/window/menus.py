@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QSettings
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
@@ -16,6 +17,9 @@ from svr_lab.gui.theme import THEME_KEY, Theme, apply_theme
 from svr_lab.gui.window.exporting import Exports
 from svr_lab.gui.window.files import Files, recent_files
 from svr_lab.gui.window.pages import PAGES
+
+if TYPE_CHECKING:
+    from svr_lab.gui.views.table import TableView
 
 Key = QKeySequence.StandardKey
 Command = Callable[[], object]
@@ -87,6 +91,8 @@ def _edit(menu: QMenu, document: Document, files: Files, commands: Commands) -> 
     menu.addSeparator()
     _add(menu, "&Copy the plot", commands.copy_plot, "Ctrl+Shift+C")
     _add(menu, "&Paste a table", commands.paste, Key.Paste)
+    _add(menu, "&Find in the table", lambda: _table(commands).start_finding(), Key.Find)
+    _add(menu, "&New column from a formula", lambda: _table(commands).editor.edit())
     menu.addSeparator()
     leave_out = _add(menu, "&Leave out the selected rows", lambda: document.leave_out(document.selection), Key.Delete)
     bring_back = _add(menu, "&Bring back all rows", document.bring_back)
@@ -107,6 +113,10 @@ def _edit(menu: QMenu, document: Document, files: Files, commands: Commands) -> 
     document.edited.connect(follow)
     document.selection_changed.connect(follow)
     follow()
+
+
+def _table(commands: Commands) -> "TableView":
+    return cast("TableView", commands.show_page("Table"))
 
 
 def _view(menu: QMenu, commands: Commands) -> None:

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from svr_lab.engine.data.dataset import Dataset
@@ -45,3 +46,15 @@ def test_it_points_out_a_second_table(shown, qtbot):
     assert panel.offer.text() == "The file holds 2 tables."
     with qtbot.waitSignal(panel.reading_wanted):
         panel.offer.action_button.click()
+
+
+def test_many_inputs_are_chosen_by_a_range(shown):
+    rows = np.random.default_rng(0).normal(size=(8, 31)).round(3).astype(str)
+    names = [*(f"nm{400 + 2 * place}" for place in range(30)), "fat"]
+    document, panel = shown("\n".join(map(",".join, [names, *rows])))
+    panel.inputs.none_button.click()
+    assert len(document.dataset.roles.inputs) == 30 and "at least one" in panel.message.text()
+    for search in ("nm410-nm414", "1-2", "58"):
+        panel.inputs.search.setText(search)
+        panel.inputs.all_button.click()
+    assert document.dataset.roles.inputs == ("nm400", "nm402", "nm410", "nm412", "nm414", "nm458")

@@ -12,6 +12,7 @@ from svr_lab.engine.svr.settings import Settings
 from svr_lab.gui import jobs
 from svr_lab.gui.document import Document
 from svr_lab.gui.views.table import TableView
+from tests.gui import driving
 
 
 @pytest.fixture
@@ -94,3 +95,54 @@ def test_a_new_row_does_not_inherit_a_removed_rows_mark(view, document):
     assert document.dataset.table.row_numbers.tolist() == [2, 4, 5, 6, 7, 8]
     assert not document.dataset.left_out
     assert view.grid.currentIndex().row() == 5
+
+
+def shown_rows(view):
+    return [int(view.grid.cells.text(row, 0)) for row in range(view.grid.cells.rows)]
+
+
+def enter(qtbot, field, text):
+    driving.type_into(field, text)
+    qtbot.waitUntil(jobs.idle, timeout=60_000)
+
+
+def test_sorting_changes_the_view_and_not_the_fit(qtbot, view, document):
+    before = document.dataset
+    for _ in range(2):
+        view.grid.horizontalHeader().sectionClicked.emit(2)
+    assert shown_rows(view) == [8, 7, 6, 5, 4, 3, 2] and document.dataset is before
+    type_into(qtbot, view, 0, 2, "1")
+    assert document.dataset.table.column("y").values[-1] == 1 and shown_rows(view)[-1] == 8
+    document.undo()
+    document.undo()
+    assert shown_rows(view) == [2, 3, 4, 5, 6, 7, 8]
+
+
+def test_a_filter_hides_rows_and_a_wrong_one_changes_nothing(qtbot, view, document):
+    enter(qtbot, view.filter, "y > 30")
+    assert shown_rows(view) == [6, 7, 8] and view.summary.text() == "3 of 7 rows"
+    enter(qtbot, view.filter, "y > 60")
+    assert "at least 2 usable rows" in view.message.text() and document.dataset.where == "y > 30"
+    document.undo()
+    assert len(shown_rows(view)) == 7 and not view.filter.text()
+
+
+def test_a_column_is_added_changed_and_removed(qtbot, view, document):
+    view.column_button.click()
+    view.editor.name.setText("half")
+    enter(qtbot, view.editor.formula, "x / 2")
+    assert document.dataset.roles.inputs == ("x", "half") and view.editor.isHidden()
+    type_into(qtbot, view, 0, 1, "9")
+    assert view.grid.cells.text(0, 3) == "4.5" and not view.grid.cells.editable(0, 3)
+    view.editor.edit("half")
+    enter(qtbot, view.editor.formula, "y / 2")
+    assert "give it away" in view.message.text() and view.editor.formula.text() == "y / 2"
+    view.editor.remove_button.click()
+    qtbot.waitUntil(lambda: document.dataset.table.names == ("x", "y"))
+
+
+def test_finding_goes_from_match_to_match(qtbot, view, document):
+    qtbot.keyClicks(view.finder, "4")
+    qtbot.waitUntil(lambda: "match 1 of 2" in view.summary.text() and document.selection.tolist() == [2])
+    qtbot.keyClick(view.finder, Qt.Key.Key_Return)
+    qtbot.waitUntil(lambda: "match 2 of 2" in view.summary.text() and document.selection.tolist() == [4])

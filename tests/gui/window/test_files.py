@@ -44,8 +44,8 @@ def test_the_target_and_inputs_can_be_chosen(window, table_file):
     drop(window, table_file)
     columns = window.data_panel.columns
     choose(columns.target, "heat")
-    columns.inputs.item(2).setCheckState(Qt.CheckState.Checked)
-    columns.inputs.item(1).setCheckState(Qt.CheckState.Unchecked)
+    columns.inputs.list.item(2).setCheckState(Qt.CheckState.Checked)
+    columns.inputs.list.item(1).setCheckState(Qt.CheckState.Unchecked)
     wait_until(lambda: window.document.dataset.roles.inputs == ("flow", "yield"))
     settle(window)
     assert window.document.result.fit.samples.target.name == "heat"
