@@ -51,10 +51,14 @@ class Evidence:
         """Each row's noise variance, over the typical one."""
         return self.rows.variances * growth(self.hyperparameters, self.rows)[0]
 
-    def information_on(self, wanted: Key) -> Floats | None:
-        """For each value of a group, if that is tuned."""
-        keys = [key for key, group in self.hyperparameters.groups.items() if group.free for _ in group.values]
-        return self.information.diagonal()[[key == wanted for key in keys]] if wanted in keys else None
+    def along(self, wanted: Key) -> tuple[Floats, Floats] | None:
+        """For each value of a tuned group, the slope of the cost without the prior's, and the information."""
+        groups = self.hyperparameters.groups
+        own = [key == wanted for key, group in groups.items() if group.free for _ in group.values]
+        if not any(own):
+            return None
+        pull = (groups[wanted].values - groups[wanted].mean) / groups[wanted].spread ** 2
+        return self.gradient[own] - pull, self.information.diagonal()[own]
 
     @cached_property
     def _gains(self) -> tuple[Floats, Floats]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -83,17 +83,30 @@ class Hyperparameters:
     def confined(self, inputs: int) -> Hyperparameters:
         return replace(self, kernel=self.kernel.confined(inputs))
 
-    def keeping(self, chosen: Iterable[int]) -> Hyperparameters:
-        """With only the products at these places in the sum, in this order."""
-        products, chosen = self.kernel.products, list(chosen)
-        firsts = np.cumsum([0, *map(len, products)]).tolist()
-        old = [place for product in chosen for place in range(firsts[product], firsts[product + 1])]
+    def keeping(self, products: list[list[int]]) -> Hyperparameters:
+        """With only the terms at these places, as factors of these products."""
+        terms, old = self.kernel.terms, [place for product in products for place in product]
         groups = {
             key if key in _OF_NO_TERM else (key[0], old.index(key[1])): group
             for key, group in self.groups.items()
             if key in _OF_NO_TERM or key[1] in old
         }
-        return replace(self, kernel=combined(tuple(products[product] for product in chosen)), groups=groups)
+        kernel = combined(tuple(tuple(terms[place] for place in product) for product in products))
+        return replace(self, kernel=kernel, groups=groups)
+
+    def narrowed(self, place: int, chosen: list[int]) -> Hyperparameters:
+        """With the term at this place on only these of its inputs."""
+        term, group = self.kernel.terms[place], self.groups.get((RELEVANCES, place))
+        kernel = self.kernel.with_term(place, replace(term, columns=tuple(term.columns[each] for each in chosen)))
+        if group is None:
+            return replace(self, kernel=kernel)
+        stays = np.isin(group.places, chosen)
+        own = {
+            "values": group.values[stays],
+            "mean": group.mean[stays],
+            "places": np.searchsorted(chosen, group.places[stays]),
+        }
+        return replace(self, kernel=kernel).changed((RELEVANCES, place), **own)
 
     def holding(self, *roles: str) -> Hyperparameters:
         held = {key: replace(group, free=False) for key, group in self.groups.items() if key[0] in roles}

@@ -34,7 +34,6 @@ _BUILDING_BLOCKS: tuple[type[Term], ...] = (
     local.Local,
     additive.Levels,
     additive.Bends,
-    additive.Steps,
 )
 
 KINDS = {kind.name: kind for kind in (*_OFFERED, *_BUILDING_BLOCKS)}

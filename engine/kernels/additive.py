@@ -1,5 +1,6 @@
 """Kernels that add up an effect for each input. A scale is then the variance of that input's effect."""
 
+import math
 from dataclasses import dataclass
 
 from svr_lab.engine.kernels.expression import X, Z, greater, maximum, square, symbol
@@ -24,7 +25,11 @@ class Levels(Term):
 
 
 @dataclass(frozen=True)
-class _Reaching(Term):
+class Bends(Term):
+    """γ Σ (1 − r)₊³ (1 + 3r), with r = |x − z| / reach: Wendland's function, about as smooth as Matérn 3/2."""
+
+    name, label = "bends", "Bends"
+    pair = square(_LEFT) * _LEFT * (1 + 3 * _R)
     stationary = True
     tunable = {"reach": 1.0}  # noqa: RUF012
 
@@ -33,21 +38,5 @@ class _Reaching(Term):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not 0 < self.reach < float("inf"):
-            raise ValueError(f"the {self.label} kernel's reach must be above 0")
-
-
-@dataclass(frozen=True)
-class Bends(_Reaching):
-    """γ Σ (1 − r)₊³ (1 + 3r), with r = |x − z| / reach: Wendland's function, about as smooth as Matérn 3/2."""
-
-    name, label = "bends", "Bends"
-    pair = square(_LEFT) * _LEFT * (1 + 3 * _R)
-
-
-@dataclass(frozen=True)
-class Steps(_Reaching):
-    """γ Σ (1 − r)₊, with r = |x − z| / reach, whose effects may step or kink anywhere."""
-
-    name, label = "steps", "Steps"
-    pair = _LEFT
+        if not 0 < self.reach < math.inf:
+            raise ValueError("the reach of an input's effect must be above 0")

@@ -73,6 +73,11 @@ class Kernel(ABC):
         """This kernel, with whatever depends on the range of its inputs taken from these rows."""
         return combined(tuple(tuple(term.fitted_to(x) for term in product) for product in self.products))
 
+    def with_term(self, place: int, term: Term) -> Kernel:
+        """With this in place of one of its `terms`."""
+        terms = iter((*self.terms[:place], term, *self.terms[place + 1 :]))
+        return combined(tuple(tuple(next(terms) for _ in product) for product in self.products))
+
     def confined(self, inputs: int) -> Kernel:
         """The same kernel, whatever columns are added to rows of so many inputs."""
         return self.moved_to(np.arange(inputs))

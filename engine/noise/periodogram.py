@@ -13,7 +13,7 @@ from svr_lab.engine.arrays import Floats
 FEWEST_CYCLES = 2.5
 # Frequencies for each one that the span can resolve, and places on the transform's grid for each step in time.
 OVERSAMPLING, PLACES_IN_A_STEP = 8, 6
-LONGEST_TRANSFORM = 2**22
+QUICK_TRANSFORM, LONGEST_TRANSFORM = 2**16, 2**22
 # The noise at a frequency is measured from this factor below it to as far above, and over at least so many others.
 BAND, FEWEST_IN_A_BAND = 1.6, 10
 HARMONICS = 6
@@ -35,7 +35,8 @@ class Periodogram:
     @staticmethod
     def of(times: Floats, values: Floats, step: float) -> Periodogram:
         span = float(np.ptp(times))
-        size = min(2 ** math.ceil(math.log2(span / step * OVERSAMPLING * PLACES_IN_A_STEP)), LONGEST_TRANSFORM)
+        wanted = max(min(span / step * OVERSAMPLING * PLACES_IN_A_STEP, QUICK_TRANSFORM), span / step * OVERSAMPLING)
+        size = min(2 ** math.ceil(math.log2(wanted)), LONGEST_TRANSFORM)
         oversampling = max(min(OVERSAMPLING, size * step / span / 3), 2.0)
         width = span * oversampling / size
         binned = np.bincount(np.rint((times - times.min()) / width).astype(int), values - values.mean())

@@ -7,10 +7,10 @@ from typing import Literal
 import numpy as np
 
 from svr_lab.engine.arrays import Floats
+from svr_lab.engine.data.moments import DAY
 from svr_lab.engine.data.table import Heading
 from svr_lab.engine.svr.transform import Transform
 
-DAY = 86_400.0
 # 1 January 1970 was so many days after a Monday.
 FIRST_WEEKDAY = 3
 

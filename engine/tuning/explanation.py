@@ -133,22 +133,23 @@ def _outliers(record: Record) -> Iterator[str]:
 def _terms(record: Record) -> Iterator[str]:
     found = [trend.chosen] if (trend := record.about("trend")) else []
     found += cycles.subjects if (cycles := record.about("cycles")) else ()
-    openings = {"slopes": "a slope along", "effects": "an effect of its own for", "joint effect": "a joint effect of"}
+    openings = {"slopes": "a slope along", "effects": "a separate effect of", "joint effect": "a joint effect of"}
     found += [f"{words} {names(each.subjects)}" for key, words in openings.items() if (each := record.about(key))]
     if found:
         joined = listed(found, len(found)) if not any(" and " in each for each in found) else "; ".join(found)
-        yield f"The fit {'adds up' if len(found) > 1 else 'is'} {joined}."
+        rest = ", beside terms too small to see" if record.about("small terms") else ""
+        yield f"The fit has {joined}{rest}."
     if largest := record.about("largest effect"):
         yield f"The largest effect is that of “{largest.chosen}”."
     for choice in filter(None, map(record.about, ("series", "terms"))):
         if choice.basis == "given":
             yield "The terms that you set are kept to."
         elif choice.chosen != choice.trials[0].name:
-            rival, ahead = choice.trials[0].name, max(trial.lead for trial in choice.trials) > 0
+            rival, ahead = _described(choice.trials[0].name), max(trial.lead for trial in choice.trials) > 0
             yield (
                 f"This sum was chosen, by likelihood and left-out error, over {rival}."
                 if ahead
-                else f"This sum carries on beyond the data, and fits about as well as {rival}."
+                else f"This sum fits about as well as {rival}, and rests less on one shape."
             )
 
 
@@ -159,9 +160,6 @@ def _described(name: str) -> str:
 
 
 def _kernel(record: Record) -> Iterator[str]:
-    if (tried := record.about("kernels tried")) and tried.basis == "forced":
-        rows = count(int(tried["rows"]), "row")
-        yield f"Of the curved kernels only {tried.chosen} was tried, since no other is quick on {rows}."
     if (kernel := record.about("kernel")) and kernel.rivals:
         suited = f", for {_SUITED_TO[kernel.chosen]}," if kernel.chosen in _SUITED_TO else ""
         rivals = [name if name in _SUITED_TO else _described(name) for name in kernel.rivals]

@@ -8,7 +8,7 @@ from svr_lab.engine.arrays import Floats
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.kernels import KERNEL_NAMES, KINDS, SETTING_LABELS, named
-from svr_lab.engine.kernels.kernel import Kernel, Term, combined
+from svr_lab.engine.kernels.kernel import Kernel, Term
 from svr_lab.engine.kernels.linear import Linear
 from svr_lab.engine.kernels.matern import Laplacian, Matern32, Matern52
 from svr_lab.engine.kernels.rbf import RBF
@@ -167,8 +167,7 @@ def with_settings(kernel: Term, settings: Settings) -> Term:
 
 def with_first_settings(kernel: Kernel, settings: Settings) -> Kernel:
     """The given settings, put into the first term of a sum."""
-    (first, *factors), *rest = kernel.products
-    return combined(((with_settings(first, settings), *factors), *rest))
+    return kernel.with_term(0, with_settings(kernel.terms[0], settings))
 
 
 def directions(samples: Samples, settings: Settings) -> dict[int, int]:

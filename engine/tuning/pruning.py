@@ -1,44 +1,67 @@
-"""Dropping the terms of a sum, and the inputs of a term, that do nothing."""
+"""Dropping the terms of a sum, and the inputs of a term, that earn nothing."""
 
-from collections.abc import Callable
-from dataclasses import replace
+import math
 
 import numpy as np
 
-from svr_lab.engine.gp.hyperparameters import AMPLITUDE, RELEVANCES, Hyperparameters
+from svr_lab.engine.arrays import Bools
+from svr_lab.engine.gp.hyperparameters import AMPLITUDE, RELEVANCES, SHARPNESS, Hyperparameters, Key, power_of
 from svr_lab.engine.kernels.expression import S
-from svr_lab.engine.kernels.kernel import Term, combined
+from svr_lab.engine.kernels.kernel import Term
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.tuning import thresholds
+from svr_lab.engine.tuning.asked_terms import AskedTerms
 from svr_lab.engine.tuning.candidate import Candidate
 from svr_lab.engine.tuning.comparing import lead
 
-
-def pruned(candidate: Candidate, progress: Progress, is_kept: Callable[[Term, int | None], bool]) -> Candidate:
-    """The information on an amplitude is half the squared size of what its term fits, in units of what the rest of
-    the model could explain away. `is_kept` is asked of a product's first term, and of each feature of an additive one.
-    """
-    evidence, start, kept, place = candidate.evidence, candidate.hyperparameters, [], 0
-    for index, product in enumerate(start.kernel.products):
-        term, sizes = product[0], evidence.information_on((AMPLITUDE, place))
-        needed = sizes is None or sizes[0] > thresholds.IDLE_TERM or is_kept(term, None)
-        own = evidence.information_on((RELEVANCES, place))
-        if own is not None and term.profile == S:
-            used = (own > thresholds.IDLE_INPUT) | [is_kept(term, column) for column in term.columns]
-            needed = bool(used.any())
-            start = _on_some_inputs(start, term, place, np.flatnonzero(used).tolist()) if needed else start
-        kept += [index] if needed else []
-        place += len(product)
-    if not kept or (start := start.keeping(kept)).kernel == candidate.hyperparameters.kernel:
-        return candidate
-    simpler = candidate.climbed(start, progress, 0)
-    return simpler if lead(simpler, candidate) > -thresholds.PRUNING_LOSS else candidate
+# Up to this weight on an input, a term is nearly linear in it, so the worth of the input can be extrapolated.
+SMALL_WEIGHT = 0.3
 
 
-def _on_some_inputs(start: Hyperparameters, term: Term, place: int, chosen: list[int]) -> Hyperparameters:
-    narrower = replace(term, columns=tuple(term.columns[each] for each in chosen))
-    products = tuple(tuple(narrower if each is term else each for each in product) for product in start.kernel.products)
-    group = start.groups[RELEVANCES, place]
-    return replace(start, kernel=combined(products)).changed(
-        (RELEVANCES, place), values=group.values[chosen], mean=group.mean[chosen], places=np.arange(len(chosen))
-    )
+def pruned(candidate: Candidate, progress: Progress, asked: AskedTerms) -> Candidate:
+    """Parts that are needless one by one may stand in for each other, so the result must pass the rule too."""
+    kernel = candidate.hyperparameters.kernel.confined(len(candidate.study.used))
+    for harm, margin in ((thresholds.HARMFUL_PART, thresholds.PRUNING_MARGIN), (math.inf, thresholds.IDLE_MARGIN)):
+        start = _without_needless_parts(candidate, asked, harm)
+        if start is None or start.kernel == kernel:
+            break
+        simpler = candidate.climbed(start, progress, 0)
+        if lead(simpler, candidate) > margin:
+            return simpler
+    return candidate
+
+
+def _without_needless_parts(candidate: Candidate, asked: AskedTerms, harm: float) -> Hyperparameters | None:
+    start, kept, place = candidate.hyperparameters.confined(len(candidate.study.used)), list[list[int]](), 0
+    for product in start.kernel.products:
+        first, factors = place, []
+        for term in product:
+            used = _needed_inputs(candidate, place, term, harm) | [
+                bool(asked.of(product, each)) for each in term.columns
+            ]
+            if used.any() and not used.all():
+                start = start.narrowed(place, np.flatnonzero(used).tolist())
+            factors += [place] if used.any() else []
+            place += 1
+        whole = _are_needed(candidate, (AMPLITUDE, first), 1, harm)
+        is_asked = any(asked.of(product, each) for each in product[0].columns)
+        if factors and (whole is None or whole[0] or is_asked):
+            kept.append(sorted({first, *factors}))  # the first factor holds the amplitude
+    return start.keeping(kept) if kept else None
+
+
+def _needed_inputs(candidate: Candidate, place: int, term: Term, harm: float) -> Bools:
+    weights = candidate.hyperparameters.weights(place, term, len(candidate.study.used))
+    needed = _are_needed(candidate, (RELEVANCES, place), power_of(term), harm)
+    if needed is None or len(needed) != len(weights):
+        needed = _are_needed(candidate, (SHARPNESS, place), power_of(term), harm)
+    return np.ones(len(weights), bool) if needed is None else needed | ((weights > SMALL_WEIGHT) & (term.profile != S))
+
+
+def _are_needed(candidate: Candidate, key: Key, power: int, harm: float) -> Bools | None:
+    """Each value of the group is the log of a weight, over `power`. The cost is taken as a parabola in that weight."""
+    if (found := candidate.evidence.along(key)) is None:
+        return None
+    slopes, curvatures = found[0] / power, found[1] / power**2
+    loss = curvatures / 2 - slopes
+    return (loss > -harm) & ((curvatures > thresholds.IDLE_PART) | (loss > thresholds.IDLE_PART))

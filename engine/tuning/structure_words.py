@@ -17,6 +17,8 @@ from svr_lab.engine.wording import listed, number
 
 CALENDAR = {1.0: "daily", WEEK / DAY: "weekly", YEAR / DAY: "yearly"}
 MEASURED_ROWS = 200
+# A part is named if it varies by these shares of the noise and of the largest part.
+SEEN_IN_NOISE, SEEN_IN_SIGNAL = 0.2, 0.03
 # A trend rises or falls if its ends are this share of its range apart.
 ONE_WAY = 0.6
 
@@ -49,7 +51,11 @@ def with_terms_recorded(fit: Fit, time: int | None) -> Fit:
     x = fit.samples.x[thin(len(fit.samples), MEASURED_ROWS)]
     x = x if time is None else x[np.argsort(x[:, time])]
     scaled = model.scaled(x)
-    found = tuple(_decisions({part: part.values(model, scaled) for part in parts_of(model)}, model.inputs, time))
+    values = {part: part.values(model, scaled) for part in parts_of(model)}
+    least = max(SEEN_IN_NOISE * plan.noise.sigma / plan.target.step, SEEN_IN_SIGNAL * max(map(np.std, values.values())))
+    seen = {part: each for part, each in values.items() if each.std() > least or part.kind == "cycle"}
+    found = tuple(_decisions(seen, model.inputs, time))
+    found += (decided("small terms", "some", "measured"),) if len(seen) < len(values) else ()
     record = Record((*plan.record.decisions, *found))
     return replace(
         fit, model=replace(model, plan=replace(plan, record=record, reasons=explain(record, model.target.unit)))

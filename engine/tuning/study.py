@@ -81,6 +81,13 @@ class Study:
         return tuple(place for place, each in enumerate(self.used) if not self.features[each].is_label)
 
     @cached_property
+    def switches(self) -> frozenset[int]:
+        """Those of the numbers that take only two values."""
+        columns = encode([self.features[self.used[place]] for place in self.numbers], self.samples.x)
+        graded = ((columns > columns.min(axis=0)) & (columns < columns.max(axis=0))).any(axis=0)
+        return frozenset(np.array(self.numbers, int)[~graded].tolist())
+
+    @cached_property
     def labels(self) -> tuple[int, ...]:
         """Those of the categories' codes."""
         return tuple(place for place, each in enumerate(self.used) if self.features[each].kind == "code")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from svr_lab.engine.gp.hyperparameters import AMPLITUDE, RELEVANCES, SHARPNESS, Hyperparameters
-from svr_lab.engine.kernels.additive import Bends, Levels, Steps
+from svr_lab.engine.kernels.additive import Bends, Levels
 from svr_lab.engine.kernels.category import Category
 from svr_lab.engine.kernels.kernel import Term
 from svr_lab.engine.kernels.linear import Linear
@@ -49,21 +49,12 @@ def level_effects(labels: Places, size: float = 0.0) -> Hyperparameters:
 def slopes(numbers: Places, size: float) -> Hyperparameters:
     """`size` is the log of the target's variance over that of the first term."""
     prior = _shared(thresholds.SLOPES_PRIOR, numbers, size)
-    return opened(Linear(columns=numbers), prior, None, thresholds.SLOPE_SPREAD)
+    return opened(Linear(columns=numbers), prior, None, thresholds.EFFECT_SPREAD)
 
 
-def bends(numbers: Places, size: float) -> Hyperparameters:
-    made = opened(
-        Bends(columns=numbers), _shared(thresholds.BENDS_PRIOR, numbers, size), None, thresholds.EFFECT_SPREAD
-    )
+def bends(numbers: Places, size: float, spread: float | None = None) -> Hyperparameters:
+    made = opened(Bends(columns=numbers), _shared(thresholds.BENDS_PRIOR, numbers, size), None, spread or thresholds.EFFECT_SPREAD)
     return made.opened(("reach", 0), *thresholds.BENDS_REACH)
-
-
-def steps(numbers: Places, size: float) -> Hyperparameters:
-    made = opened(
-        Steps(columns=numbers), _shared(thresholds.STEPS_PRIOR, numbers, size), None, thresholds.EFFECT_SPREAD
-    )
-    return made.opened(("reach", 0), *thresholds.STEPS_REACH)
 
 
 def joint_steps(numbers: Places, size: float) -> Hyperparameters:

@@ -43,6 +43,9 @@ FEWEST_FOR_A_CURVE, FEWEST_FOR_GROWTH, FEWEST_REPEATS = 4, 5, 3
 RIDGE_PRIOR, FIRST_RIDGE = (-4.0, 8.0), 0.03
 SPECIMEN_PRIOR = (0.0, 4.0)
 SHARPNESS_SPREAD, RELEVANCE_SPREAD, KNEE_SPREAD, ORIGIN_SPREAD = 2.5, 1.0, 1.5, 1.0
+# Inputs are first taken to matter about alike, since scales fitted to noise cost more than they gain. If their own
+# scales lead by this much even so, they may differ more.
+ALIKE_SPREAD, UNLIKE_LEAD, UNLIKE_MARGIN = 0.6, 12.0, 7.0
 # For a standard curve: the middle and the width of its S, what departs from an S, and where growing noise levels off.
 MIDDLE_SPREAD, WIDTH_PRIOR, DEPARTURE_PRIOR, NOISE_FLOOR_SPREAD = 2.0, (-0.7, 1.2), (-4.0, 2.5), 2.0
 # In log x the width is one over the Hill slope, which is near 1 whatever the range of the standards.
@@ -77,21 +80,24 @@ MOST_DOUBT = 3.0
 # In standard errors: a fall that shows that a curve is not monotone, and a stretch that the fit has missed.
 REAL_TURN, REAL_FEATURE = 4.0, 12.0
 
-# Sums. The terms' amplitudes are relative to the target's variance, and shared among their inputs.
-SUM_MARGIN, SUM_STEPS, MOST_SUMMED_INPUTS = 0.0, 10, 60
-CATEGORY_PRIOR, LEVELS_PRIOR, EFFECT_SPREAD = (-1.5, 2.0), (-2.0, 2.5), 1.8
-SLOPES_PRIOR, SLOPE_SPREAD = (-2.0, 2.5), 1.8
-BENDS_PRIOR, BENDS_REACH = (-2.5, 2.5), (1.2, 0.5)
-STEPS_PRIOR, STEPS_REACH = (-3.0, 2.5), (1.2, 0.0)
-JOINT_STEPS_PRIOR, JOINT_STEPS_SHARPNESS, JOINT_STEPS_SPREAD = (-2.5, 2.5), (-0.5, 1.5), 1.5
-# A term, or one input's effect, is idle with less information than this. Dropping those may cost so much.
-IDLE_TERM, IDLE_INPUT, PRUNING_LOSS = 0.03, 0.03, 2.0
+# Sums. An amplitude is shared among its term's inputs. That of the slopes is relative to the target's variance, that
+# of the levels to the first term's, and the others to the variance of what the first terms miss.
+LEVELS_PRIOR, SLOPES_PRIOR, BENDS_PRIOR, JOINT_STEPS_PRIOR = (-2.0, 1.5), (-1.5, 1.0), (-1.0, 1.0), (-0.5, 1.0)
+CATEGORY_PRIOR, BENDS_REACH, JOINT_STEPS_SHARPNESS = (-1.5, 2.0), (1.2, 0.5), (-0.5, 1.5)
+EFFECT_SPREAD, JOINT_STEPS_SPREAD = 1.0, 0.7
+# A sum needs a lead. But where this share of the variance is missed, it hedges between shapes that the rows can't
+# tell apart, and may be a little behind.
+SUM_MARGIN, NOISY_SHARE, HEDGING_MARGIN, MOST_SUMMED_INPUTS = 1.0, 0.03, -2.0, 60
+# Effects alone are tried if the full sum leads by the first of these, and given up if they are behind by the second.
+ADDITIVE_HINT, HOPELESS, LONE_EFFECT_SPREAD = 3.0, 15.0, 2.5
+# A part may go if the likelihood is better without it, or if it fits next to nothing. Each has the lead that it needs.
+HARMFUL_PART, PRUNING_MARGIN, IDLE_PART, IDLE_MARGIN = 0.5, 3.0, 0.003, -0.2
 
 # Series. Lengths are shares of the span, and a period's spread is in turns over the span.
 SERIES_BLOCK_ROWS = 320
-DRIFT_PRIOR, SERIES_NOISE_PRIOR = (-2.5, 2.0), (-4.0, 3.0)
-TREND_PRIOR, TREND_LENGTH = (-1.0, 3.0), (-0.7, 1.0)
-WANDER_PRIOR, WANDER_LENGTH = (-4.0, 3.0), (-2.5, 1.5)
+DRIFT_PRIOR, SERIES_NOISE_PRIOR = (-2.0, 1.5), (-4.0, 3.0)
+TREND_PRIOR, TREND_LENGTH = (-2.0, 1.5), (-0.3, 0.8)
+WANDER_PRIOR, WANDER_LENGTH = (-3.0, 2.0), (-1.3, 1.2)
 CYCLE_PRIOR, CYCLE_DETAIL, DAY_DETAIL, FADING_LENGTH, PERIOD_SPREAD = (
     (-2.0, 3.0),
     (0.7, 2.0),
@@ -101,6 +107,10 @@ CYCLE_PRIOR, CYCLE_DETAIL, DAY_DETAIL, FADING_LENGTH, PERIOD_SPREAD = (
 )
 # The log of the odds against a cycle of a usual length, and against one of any length, besides the choice of that.
 USUAL_PERIOD_ODDS, ANY_PERIOD_ODDS, MOVED_PERIOD_GAIN = 3.0, 2.0, 6.0
+# The log of the odds against noise giving a peak in the periodogram that is worth a trial.
+PEAK_BAR = 3.0
 # A trend forecasts better than one kernel, which falls back to the mean. A curve that is no log needs a clear cycle.
-SERIES_MARGIN, CYCLE_MARGIN = -3.0, 3.0
-LEAST_GROWTH, SERIES_LOG_MARGIN = 1.3, 0.0
+SERIES_MARGIN, CYCLE_MARGIN = -8.0, 3.0
+# A series that spans this factor may be fitted as log(y + this share of its mean). A plain logarithm forecasts too
+# much growth.
+LEAST_GROWTH, SERIES_LOG_SHIFT, SERIES_LOG_MARGIN = 1.3, 0.3, 0.5

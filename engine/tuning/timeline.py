@@ -13,11 +13,11 @@ from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.noise.periodogram import FEWEST_CYCLES, HARMONICS, Periodogram
 from svr_lab.engine.noise.serial import series_order
-from svr_lab.engine.svr.encoding import DAY
+from svr_lab.engine.data.moments import DAY
+from svr_lab.engine.data.time_spans import WEEK, YEAR
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.tuning import thresholds
 
-WEEK, YEAR = 7 * DAY, 365.2425 * DAY
 # Quarters, weekdays, months, hours, weeks, and the hours of a week.
 USUAL_STEPS = (4, 7, 12, 24, 52, 168)
 FEWEST_TIMES = 12
@@ -70,7 +70,7 @@ class Timeline:
         usual = [each for each in self._usual() if all(abs(each / other - 1) > 0.02 for other in known)]
         found = [Period(each, -thresholds.USUAL_PERIOD_ODDS) for each in usual if seen.support(each) > 1]
         (peak, strength), odds = seen.strongest(known), -math.log(seen.resolved) - thresholds.ANY_PERIOD_ODDS
-        for multiple in MULTIPLES if strength > math.log(seen.resolved) + 2 else ():
+        for multiple in MULTIPLES if strength > math.log(seen.resolved) + thresholds.PEAK_BAR else ():
             length = multiple * peak
             # A peak lies within a fraction of a turn, over the whole span, of its true place.
             is_usual = any(abs(multiple / each - 1 / peak) * self.span < 0.3 for each in usual)

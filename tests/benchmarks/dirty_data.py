@@ -115,7 +115,7 @@ KINDS = {
     "clean surface": table(lambda x: np.sin(3 * x).prod(axis=1), 900, 3),
     "steps": table(lambda x: np.sign(x[:, 0]) + (x[:, 1] > 0.3), 300, 3),
     "plateaus": table(lambda x: np.tanh(12 * x[:, 0]), 120, 1),
-    "useless inputs": table(lambda x: x[:, 0] + x[:, 1] ** 2, 120, 12),
+    "useless inputs": table(lambda x: np.sin(2 * x[:, 0] * x[:, 1] + x[:, 0]), 120, 12),
     "one bend among 200 inputs": table(wave, 200, 200),
     "outliers": table(wave, 200, 2, spoilt(0.08, lambda rng, y: y + rng.uniform(1, 6, len(y)))),
     "one outlier in 9": short_curve_with_an_outlier,
@@ -136,6 +136,7 @@ KINDS = {
         wave, 300, 1, lambda rng, y, x: y + growing(x) * rng.normal(size=len(x)), size=lambda y, x: growing(x)
     ),
     "few rows, many inputs": table(lambda x: np.sin(2 * x).sum(axis=1), 80, 4),
+    "separate effects": table(lambda x: np.cos(4 * x).sum(axis=1), 150, 6),
     "forecast": forecast,
     "narrow peak": tall_with_a_peak,
     "dilution series": assay("sigmoid", True, False),

@@ -8,7 +8,6 @@ import numpy as np
 from svr_lab.engine.arrays import root_mean_square
 from svr_lab.engine.gp.hyperparameters import sharpness_at
 from svr_lab.engine.kernels.distance import DistanceTerm
-from svr_lab.engine.kernels.kernel import combined
 from svr_lab.engine.kernels.linear import Linear
 from svr_lab.engine.kernels.matern import Laplacian, Matern32
 from svr_lab.engine.kernels.rbf import RBF
@@ -24,8 +23,9 @@ from svr_lab.engine.tuning.study import Study
 
 POWER_LAW = "a straight line on logarithm-like scales"
 ROWS_FOR_STEPS = 25
-# A power law magnifies the errors of its exponents, so it needs this many rows for each.
-ROWS_PER_EXPONENT = 5
+# A power law magnifies the errors of its exponents, so it needs this many rows for each. And with many inputs, some
+# new row is extreme in several at once.
+ROWS_PER_EXPONENT, MOST_EXPONENTS = 5, 15
 
 
 def only_rbf_is_quick(study: Study) -> bool:
@@ -37,14 +37,10 @@ def only_rbf_is_quick(study: Study) -> bool:
     return cheap and len(study.table) > 2 * len(study)
 
 
-def is_too_tall_to_choose(study: Study) -> bool:
-    return only_rbf_is_quick(study) and len(study.table) > thresholds.MOST_ROWS_AT_FULL_RANK
-
-
 def choose_roughness(search: Search) -> None:
     """From the middling Matérn 5/2, go smoother; failing that, rougher for as long as it helps."""
     middling, study = search.best, search.study
-    if not is_free_form(middling) or len(given.open_kernels(study.settings)) == 1 or is_too_tall_to_choose(study):
+    if not is_free_form(middling) or len(given.open_kernels(study.settings)) == 1:
         return
     if search.offer_kernel(
         _with_kernel(middling, RBF(), search), thresholds.LOW_RANK_MARGIN * only_rbf_is_quick(study)
@@ -60,9 +56,9 @@ def choose_roughness(search: Search) -> None:
 
 def _with_kernel(base: Candidate, kernel: DistanceTerm, search: Search) -> Candidate:
     old, gamma = base.hyperparameters, given.searched_gamma(base.study.settings)
-    (first, *factors), *rest = old.kernel.products
+    first = old.kernel.terms[0]
     assert isinstance(first, DistanceTerm)
-    start = replace(old, kernel=combined(((replace(kernel, columns=first.columns), *factors), *rest)))
+    start = replace(old, kernel=old.kernel.with_term(0, replace(kernel, columns=first.columns)))
     if gamma is None:
         start = start.moved(WIDTH, math.log(old.size(WIDTH)) + kernel.log_sharpness - first.log_sharpness)
     else:
@@ -107,6 +103,8 @@ def try_a_power_law(search: Search) -> None:
     if len(samples) < ROWS_PER_EXPONENT * len(search.study.used) or search.study.is_standard_curve:
         return
     study = search.study
+    if len(study.numbers) > MOST_EXPONENTS:
+        return
     columns, inputs = encode(study.features, samples.x).T, list(study.inputs)
     if not (has_long_tail(samples.y) and any(map(has_long_tail, columns[study.used[list(study.numbers)]]))):
         return

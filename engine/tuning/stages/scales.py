@@ -9,6 +9,7 @@ from svr_lab.engine.gp.hyperparameters import RELEVANCES
 from svr_lab.engine.kernels.distance import DistanceTerm
 from svr_lab.engine.tuning import given, thresholds
 from svr_lab.engine.tuning.candidate import Candidate, in_blocks
+from svr_lab.engine.tuning.comparing import lead
 from svr_lab.engine.tuning.search import Search
 from svr_lab.engine.tuning.stages.first import WIDTH, with_categories, with_kernel
 
@@ -37,8 +38,13 @@ def _may_scale(best: Candidate) -> bool:
 def scale_each_input(search: Search) -> None:
     best, inputs = search.best, len(search.study.numbers)
     if _may_scale(best) and inputs <= thresholds.MOST_SCALED_INPUTS:
-        start = best.hyperparameters.opened(OWN_SCALES, 0.0, thresholds.RELEVANCE_SPREAD, places=np.arange(inputs))
-        search.offer("length scales", SHARED, OWN, best.climbed(start, search.progress, 12))
+        start = best.hyperparameters.opened(OWN_SCALES, 0.0, thresholds.ALIKE_SPREAD, places=np.arange(inputs))
+        alike = best.climbed(start, search.progress, 12)
+        if search.offer("length scales", SHARED, OWN, alike) and lead(alike, best) > thresholds.UNLIKE_LEAD:
+            start = alike.hyperparameters.changed(OWN_SCALES, spread=thresholds.RELEVANCE_SPREAD)
+            search.offer(
+                "length scales", SHARED, OWN, best.climbed(start, search.progress, 8), thresholds.UNLIKE_MARGIN
+            )
         search.best = search.best.regrouped(thresholds.BLOCK_ROWS, search.progress, 0)
 
 

@@ -6,17 +6,19 @@ from dataclasses import replace
 import numpy as np
 
 from svr_lab.engine.arrays import ranks
+from svr_lab.engine.data.column_names import is_time
 from svr_lab.engine.gp.hyperparameters import RELEVANCES, RIDGE, Hyperparameters
 from svr_lab.engine.gp.optimiser import climb
 from svr_lab.engine.gp.rows import Rows
 from svr_lab.engine.kernels import named
-from svr_lab.engine.kernels.kernel import Term
 from svr_lab.engine.kernels.linear import Linear
 from svr_lab.engine.kernels.matern import Matern32
 from svr_lab.engine.kernels.periodic import Periodic
+from svr_lab.engine.noise.serial import wanders
 from svr_lab.engine.svr.encoding import DAY, Feature
-from svr_lab.engine.svr.transform import Transform
+from svr_lab.engine.svr.transform import Transform, bent
 from svr_lab.engine.tuning import given, thresholds
+from svr_lab.engine.tuning.asked_terms import AskedTerms
 from svr_lab.engine.tuning.candidate import SUM, Candidate, with_noise
 from svr_lab.engine.tuning.pruning import pruned
 from svr_lab.engine.tuning.search import Search
@@ -26,6 +28,7 @@ from svr_lab.engine.tuning.timeline import WEEK, Period, Timeline
 
 MOST_CYCLES, STEPS = 4, 15
 STRETCHES_IN_A_BLOCK = 4
+YEARS = (1600, 2100)
 ONE_KERNEL, SERIES = "one kernel", "this sum"
 
 
@@ -49,7 +52,7 @@ def try_trend_and_cycles(search: Search) -> None:
     if not (has_cycle or forced or _is_logged_in_time(study, timeline)):
         return
     _try_a_logarithm(trial)
-    found = pruned(trial.best, search.progress, lambda term, _: _is_asked_for(term, study, timeline))
+    found = pruned(trial.best, search.progress, AskedTerms(trial.study))
     margin = thresholds.SERIES_MARGIN if _is_logged_in_time(study, timeline) else thresholds.CYCLE_MARGIN
     before, search.best = search.best, holder
     if not search.offer("series", ONE_KERNEL, SERIES, found, -math.inf if forced else margin):
@@ -58,23 +61,20 @@ def try_trend_and_cycles(search: Search) -> None:
     if forced:
         search.amend("series", basis="given")
     if study.is_curve:
-        search.supersede("kernel", "kernels tried", "input warps", "target warp")
+        search.supersede("kernel", "input warps", "target warp")
     for decision in trial.decisions:
         search.note(decision)
 
 
 def _is_logged_in_time(study: Study, timeline: Timeline) -> bool:
-    """Dates, or one reading at each of many even steps."""
+    """Dates, or a curve of even steps that is named as time, counts years, or wanders."""
     if timeline.is_date:
         return True
-    return study.is_curve and timeline.is_even and not study.is_standard_curve and study.specimens.kind != "replicates"
-
-
-def _is_asked_for(term: Term, study: Study, timeline: Timeline) -> bool:
-    name = study.samples.inputs[timeline.input].name
-    if isinstance(term, Linear):
-        return given.wants(study.settings, "line") is True
-    return isinstance(term, Periodic) or given.wants(study.settings, "effect", name) is True
+    if not (study.is_curve and timeline.is_even) or study.is_standard_curve or study.specimens.kind == "replicates":
+        return False
+    table = study.table
+    times, name = table.x[:, 0], table.inputs[0].name
+    return is_time(name) or (YEARS[0] < times.min() and times.max() < YEARS[1]) or wanders(times, table.y)
 
 
 def _in_stretches(search: Search, timeline: Timeline) -> Candidate:
@@ -171,7 +171,7 @@ def _try_a_logarithm(trial: Search) -> None:
         return
     if not 0 < thresholds.LEAST_GROWTH * y.min() < y.max():
         return
-    target = given.logarithm(study.samples.y, "")
+    target = bent(study.samples.y, -thresholds.SERIES_LOG_SHIFT * float(y.mean()), 1e-8 * float(y.min()))
     rows = replace(best.rows, y=study.rows(best.inputs, target).y)
     logged = best.climbed(best.hyperparameters, trial.progress, 8, rows, target=target)
     trial.offer("target warp", "plain", "logarithm-like", logged, thresholds.SERIES_LOG_MARGIN)

@@ -9,18 +9,10 @@ from svr_lab.engine.svr.record import Basis, decided
 from svr_lab.engine.tuning import given
 from svr_lab.engine.tuning.search import Search
 from svr_lab.engine.tuning.stages.first import first_candidate
-from svr_lab.engine.tuning.stages.kernels import is_too_tall_to_choose
 from svr_lab.engine.tuning.study import Study
 
 
 def begin(study: Study, progress: Progress, skipped: Collection[str], aside: Bools | None = None) -> Search:
     names = given.open_kernels(study.settings)
-    forced = len(names) > 1 and is_too_tall_to_choose(study)
-    kernel = given.plain_kernel(
-        study.table, study.features, study.inputs, RBF.name if forced else names[0], study.settings
-    )
-    search = Search(first_candidate(study, kernel, progress, aside), progress, skipped)
-    if forced or len(names) == 1:
-        basis: Basis = "forced" if forced else "given"
-        search.note(decided("kernels tried", kernel.label, basis, rows=len(study.table)))
-    return search
+    kernel = given.plain_kernel(study.table, study.features, study.inputs, names[0], study.settings)
+    return Search(first_candidate(study, kernel, progress, aside), progress, skipped)

@@ -69,11 +69,11 @@ def test_no_comparison_is_claimed_where_one_kernel_was_tried(settings):
     assert "chosen over" not in methods(Result(fit, settings))
 
 
-def test_a_kernel_that_size_forces_is_said_to_be_so(monkeypatch):
-    monkeypatch.setattr(thresholds, "MOST_ROWS_AT_FULL_RANK", 4500)
-    plan = auto_fit(noisy(lambda x: np.sign(x[:, 0]), 5000), Settings()).model.plan
-    assert "chosen" not in " ".join(reason for reason in plan.reasons if "kernel" in reason)
-    assert "only RBF was tried" in " ".join(plan.reasons)
+def test_a_tall_table_chooses_its_kernel_as_a_shorter_one_does(monkeypatch):
+    samples = noisy(lambda x: np.sign(x[:, 0]), 5000)
+    usual = auto_fit(samples, Settings()).model.plan
+    monkeypatch.setattr(thresholds, "MOST_ROWS_AT_FULL_RANK", 4999)
+    assert auto_fit(samples, Settings()).model.plan.record.about("kernel") == usual.record.about("kernel")
 
 
 def test_the_methods_credit_the_paper_only_where_its_rule_set_the_tube():

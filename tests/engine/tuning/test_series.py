@@ -76,6 +76,14 @@ def test_two_cycles_of_unusual_lengths_on_irregular_times(seed):
     assert rms(fit.model.predict(later[:, None]) - truth(later)) < 0.17
 
 
+@pytest.mark.parametrize("noise", [0.01, 0.2])
+def test_four_turns_are_enough(noise):
+    days, later = np.arange(80) / 2, np.arange(40.0, 60)
+    y = np.sin(2 * np.pi * days / 10) + noise * np.random.default_rng(0).normal(size=80)
+    fit = auto_fit(dated(days, y), Settings())
+    assert rms(fit.model.predict(dated(later, later).x) - np.sin(2 * np.pi * later / 10)) < noise + 0.02
+
+
 def test_a_tall_log_shows_its_day_its_week_and_its_year():
     def truth(days):
         weekend = np.isin(np.floor(START / DAY + days + 3) % 7, (5, 6))

@@ -23,10 +23,11 @@ WORTH = {
     "lone outlier": ("one outlier in 9", 3),
     "proportional noise": ("proportional noise", 1.05),
     "heteroscedastic noise": ("varying noise", 1.05),
+    "sum of terms": ("separate effects", 1.3),
     "noise shape": ("light tails", 1.02),
     "lopsided noise": ("counts", 1.5),
     "monotone": ("flat, then rising", 1.01),
-    "slack": ("smooth, many inputs", 1.02),
+    "slack": ("clean surface", 1.02),
     "narrow features": ("narrow peak", 3),
 }
 
