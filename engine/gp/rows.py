@@ -10,6 +10,7 @@ from svr_lab.engine.arrays import Bools, Floats, Ints
 
 # A block of whole specimens should have at least this many.
 FEWEST_SPECIMENS = 8
+STRETCHES_IN_A_BLOCK = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,8 @@ class Rows:
     def in_blocks(self, z: Floats, size: int) -> Rows:
         """In blocks of about this size, by the distances in `z`, which has a row for each feature."""
         every, count = np.arange(len(self.y)), -(-len(self.y) // size)
+        if count > 1 and len(z) == 1:
+            return self._in_stretches(z[0], count)
         if count == 1 or self.specimens is None:
             return replace(self, blocks=tuple(_neighbourhoods(z, every, count)))
         labels, sizes = self.specimens, np.bincount(self.specimens)
@@ -51,6 +54,12 @@ class Rows:
         for place, part in enumerate(_neighbourhoods(centres, small, count, sizes)):
             block[np.isin(labels, part)] = place
         return replace(self, blocks=tuple(np.flatnonzero(block == place) for place in np.unique(block)))
+
+    def _in_stretches(self, places: Floats, count: int) -> Rows:
+        """Along a line, a block is stretches from all over, or it would show nothing of the slow changes."""
+        before = np.searchsorted(np.sort(places), places)
+        labels = before * count * STRETCHES_IN_A_BLOCK // len(places) % count
+        return replace(self, blocks=tuple(np.flatnonzero(labels == label) for label in np.unique(labels)))
 
 
 def _neighbourhoods(z: Floats, members: Ints, count: int, sizes: Ints | None = None) -> list[Ints]:

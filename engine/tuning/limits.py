@@ -19,6 +19,9 @@ def monotone_inputs(search: Search) -> tuple[tuple[int, int], ...]:
         return given.monotone(study.table, settings)
     if search.has_won("series"):
         return ()
+    # Each step of the method that holds a curve monotone passes over all rows, which by then hold it well themselves.
+    if len(study.table) > thresholds.MOST_MONOTONE_ROWS:
+        return ()
     # Every row of a fit without a tube is free, and the method that holds a curve monotone can't take so many.
     if (search.lopsided or settings.slack == 2) and len(study.table) > MAX_STORED_ROWS:
         return ()

@@ -33,6 +33,8 @@ BLOCK_ROWS, LARGE_BLOCK_ROWS = 200, 500
 MOST_ROWS_AT_FULL_RANK = 100_000
 # Up to this many rows it is affordable to have every one a support vector.
 MOST_DENSE_ROWS = 2000
+# Up to this many, a curve is held monotone unasked.
+MOST_MONOTONE_ROWS = 20_000
 MOST_SCALED_INPUTS, MOST_WARPED_INPUTS = 150, 40
 # Up to so many levels of one input make a standard curve. Up to so many rows, one outlier can hide itself.
 FEW_LEVELS, FEW_ROWS = 24, 40

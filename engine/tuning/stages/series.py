@@ -27,7 +27,6 @@ from svr_lab.engine.tuning.terms import SeriesTerms
 from svr_lab.engine.tuning.timeline import WEEK, Period, Timeline
 
 MOST_CYCLES, STEPS = 4, 15
-STRETCHES_IN_A_BLOCK = 4
 YEARS = (1600, 2100)
 ONE_KERNEL, SERIES = "one kernel", "this sum"
 
@@ -86,12 +85,8 @@ def _in_stretches(search: Search, timeline: Timeline) -> Candidate:
         )
     elif len(best.rows.blocks) == 1 and len(study) <= thresholds.SERIES_BLOCK_ROWS:
         return best
-    rows, count = study.rows(best.inputs, best.target), -(-len(study) // thresholds.SERIES_BLOCK_ROWS)
-    times = ranks(study.samples.x[:, timeline.input])
-    labels = times * count * STRETCHES_IN_A_BLOCK // (times.max() + 1) % count
-    blocks = tuple(np.flatnonzero(labels == label) for label in np.unique(labels))
-    aside = np.isin(study.samples.rows, best.study.samples.rows[best.rows.aside])
-    rows = replace(rows, blocks=blocks, aside=aside)
+    rows = study.rows(best.inputs, best.target).in_blocks(study.samples.x.T[[timeline.input]], thresholds.SERIES_BLOCK_ROWS)
+    rows = replace(rows, aside=np.isin(study.samples.rows, best.study.samples.rows[best.rows.aside]))
     return best.climbed(best.hyperparameters.without(("noise floor", 0)), search.progress, 3, rows, study=study)
 
 

@@ -8,6 +8,7 @@ from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.roles import Roles
 from svr_lab.engine.data.table import Column, Heading, Table
 from svr_lab.engine.kernels import named
+from svr_lab.engine.kernels.additive import Bends, Levels
 from svr_lab.engine.kernels.category import Category
 from svr_lab.engine.kernels.linear import Linear
 from svr_lab.engine.kernels.local import Local
@@ -42,6 +43,8 @@ KERNELS = {
     "spline-3": Spline(degree=3, knots=1),
     "spline-infinite": Spline(degree=1, knots=0),
     "sum": Linear(columns=(0,))
+    + Bends(0.3, 1.7, columns=(0, 1), scales=(1.5, 0.5))
+    + Levels(0.2, columns=(2,))
     + 0.5 * Periodic(2.0, 1.9, columns=(1,)) * named("matern52", gamma=0.1)
     + Category(0.7, columns=(2, 3), scales=(1.0, 0.5))
     + Local(2.0, 0.1, 0.3, columns=(0,)),

@@ -105,3 +105,12 @@ def test_a_given_kernel_replaces_a_sum_over_codes_by_one_over_levels():
     assert (plan.kernel.name, len(plan.features)) == ("rbf", 7)
     assert fit_plan(samples, plan).rmse < 0.3
     assert fit_plan(samples, adjusted_plan(auto_fit(samples, settings), Settings())).rmse < 0.3
+
+
+def test_more_rows_sharpen_a_step_on_either_side_of_the_limit_on_rows():
+    def step(x):
+        return 1.0 * (x[:, 0] > 0.2)
+
+    fine = np.linspace(-1, 1, 20_001)[:, None]
+    short, *tall = (miss(auto_fit(noisy(step, rows), Settings()), step, fine) for rows in (1000, 100_000, 100_001))
+    assert max(tall) < 0.7 * short
