@@ -51,7 +51,9 @@ def offer_narrow_features(search: Search, fit: Fit) -> bool:
     misses = best.target.forward(fit.samples.y) - best.target.forward(fit.fitted)
     for place, (inside, _) in enumerate(stretches, len(kernel.terms)):
         reach = float(np.ptp(scaled[inside])) or 1e-6
-        start = replace(start, kernel=start.kernel + Local(centre=float(scaled[inside].mean()), fading=0.2, columns=(0,)))
+        start = replace(
+            start, kernel=start.kernel + Local(centre=float(scaled[inside].mean()), fading=0.2, columns=(0,))
+        )
         size = np.abs(misses[inside]).max() ** 2 / best.evidence.signal_variance
         start = start.opened((AMPLITUDE, place), math.log(size), 2.0)
         start = start.opened((SHARPNESS, place), -2 * math.log(reach / 2), 2.0)

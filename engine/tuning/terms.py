@@ -53,7 +53,9 @@ def slopes(numbers: Places, size: float) -> Hyperparameters:
 
 
 def bends(numbers: Places, size: float, spread: float | None = None) -> Hyperparameters:
-    made = opened(Bends(columns=numbers), _shared(thresholds.BENDS_PRIOR, numbers, size), None, spread or thresholds.EFFECT_SPREAD)
+    made = opened(
+        Bends(columns=numbers), _shared(thresholds.BENDS_PRIOR, numbers, size), None, spread or thresholds.EFFECT_SPREAD
+    )
     return made.opened(("reach", 0), *thresholds.BENDS_REACH)
 
 

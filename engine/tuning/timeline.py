@@ -9,12 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from svr_lab.engine.arrays import Floats, Ints, group_means, ranks, thin
+from svr_lab.engine.data.moments import DAY
 from svr_lab.engine.data.samples import Samples
+from svr_lab.engine.data.time_spans import WEEK, YEAR
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.noise.periodogram import FEWEST_CYCLES, HARMONICS, Periodogram
 from svr_lab.engine.noise.serial import series_order
-from svr_lab.engine.data.moments import DAY
-from svr_lab.engine.data.time_spans import WEEK, YEAR
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.tuning import thresholds
 

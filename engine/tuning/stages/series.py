@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from svr_lab.engine.arrays import ranks
 from svr_lab.engine.data.column_names import is_time
 from svr_lab.engine.gp.hyperparameters import RELEVANCES, RIDGE, Hyperparameters
 from svr_lab.engine.gp.optimiser import climb
@@ -85,7 +84,9 @@ def _in_stretches(search: Search, timeline: Timeline) -> Candidate:
         )
     elif len(best.rows.blocks) == 1 and len(study) <= thresholds.SERIES_BLOCK_ROWS:
         return best
-    rows = study.rows(best.inputs, best.target).in_blocks(study.samples.x.T[[timeline.input]], thresholds.SERIES_BLOCK_ROWS)
+    rows = study.rows(best.inputs, best.target).in_blocks(
+        study.samples.x.T[[timeline.input]], thresholds.SERIES_BLOCK_ROWS
+    )
     rows = replace(rows, aside=np.isin(study.samples.rows, best.study.samples.rows[best.rows.aside]))
     return best.climbed(best.hyperparameters.without(("noise floor", 0)), search.progress, 3, rows, study=study)
 

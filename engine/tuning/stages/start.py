@@ -3,9 +3,7 @@
 from collections.abc import Collection
 
 from svr_lab.engine.arrays import Bools
-from svr_lab.engine.kernels.rbf import RBF
 from svr_lab.engine.progress import Progress
-from svr_lab.engine.svr.record import Basis, decided
 from svr_lab.engine.tuning import given
 from svr_lab.engine.tuning.search import Search
 from svr_lab.engine.tuning.stages.first import first_candidate

@@ -6,11 +6,11 @@ from dataclasses import replace
 from svr_lab.engine.gp.hyperparameters import KNEES, ORIGINS, Hyperparameters
 from svr_lab.engine.gp.optimiser import climb
 from svr_lab.engine.kernels.distance import DistanceTerm
+from svr_lab.engine.kernels.matern import Laplacian
 from svr_lab.engine.tuning import given, terms, thresholds
 from svr_lab.engine.tuning.asked_terms import AskedTerms
 from svr_lab.engine.tuning.candidate import SUM, Candidate, with_noise
 from svr_lab.engine.tuning.comparing import lead
-from svr_lab.engine.kernels.matern import Laplacian
 from svr_lab.engine.tuning.pruning import pruned
 from svr_lab.engine.tuning.search import Search
 
@@ -32,7 +32,9 @@ def try_more_terms(search: Search) -> None:
         is_noisy = _missed(best) - best.target_size > math.log(thresholds.NOISY_SHARE)
         margin = thresholds.HEDGING_MARGIN if is_noisy else thresholds.SUM_MARGIN
         search.offer("terms", best.name, SUM, found, -math.inf if forced else margin)
-        if not forced and (lead(found, best) > thresholds.ADDITIVE_HINT or isinstance(start.kernel.terms[0], Laplacian)):
+        if not forced and (
+            lead(found, best) > thresholds.ADDITIVE_HINT or isinstance(start.kernel.terms[0], Laplacian)
+        ):
             _try_effects_alone(search)
     if forced:
         search.amend("terms", basis="given")
@@ -50,7 +52,11 @@ def _try_effects_alone(search: Search) -> None:
     parts += [terms.level_effects(study.labels)] if study.labels else []
     start = with_noise(sum(parts[1:], parts[0]), study, math.exp(_missed(best) - best.target_size))
     warps = {key: group for key, group in best.hyperparameters.groups.items() if key in (KNEES, ORIGINS)}
-    rough = replace(best, name=EFFECTS, evidence=climb(replace(start, groups={**start.groups, **warps}), best.rows, search.progress, 2))
+    rough = replace(
+        best,
+        name=EFFECTS,
+        evidence=climb(replace(start, groups={**start.groups, **warps}), best.rows, search.progress, 2),
+    )
     if lead(rough, best) > -thresholds.HOPELESS:
         found = rough.climbed(rough.hyperparameters, search.progress, STEPS)
         if search.offer("terms", best.name, EFFECTS, found, thresholds.SUM_MARGIN):
