@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from svr_lab.engine.arrays import Ints
+import numpy as np
+
 from svr_lab.engine.batches.batch import Batch, Key, key_of
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.subsets import rows_by_value, subset_of
@@ -145,3 +147,13 @@ def none_fitted(by: str | None, reason: str) -> Refusal:
     which = f"No value of “{by}” can be fitted" if by else "No target can be fitted"
     reason = reason.replace("the table has", "the first has") if by else reason
     return Refusal(f"{which}: {reason[:1].lower()}{reason[1:]}")
+
+
+def possible_groups(dataset: Dataset) -> dict[str, int]:
+    """The columns whose values repeat enough to split the rows by, each with its number of values. Text comes first."""
+    table, found = dataset.table, {}
+    for column in sorted(table.columns, key=lambda each: each.heading.kind != "category"):
+        size = len(np.unique(column.values[np.isfinite(column.values)]))
+        if column.name != dataset.roles.target and 2 <= size <= min(len(table) / 2, MOST_FITS):
+            found[column.name] = size
+    return found

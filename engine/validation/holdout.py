@@ -10,6 +10,7 @@ from svr_lab.engine.data.dataset import Dataset, Holdout
 from svr_lab.engine.data.design import with_specimens
 from svr_lab.engine.data.edits import remove_rows
 from svr_lab.engine.data.folds import outermost
+from svr_lab.engine.data.roles import OPTIONAL_ROLES, guess_roles
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.data.specimens import NOUNS
 from svr_lab.engine.data.subsets import rows_by_value, subset_of
@@ -147,3 +148,12 @@ def _share_of(samples: Samples, share: float, settings: Settings, rng: np.random
         return np.zeros(len(samples), bool), way
     taken = np.abs(np.bincount(labels)[order].cumsum() - share * len(samples)).argmin() + 1
     return np.isin(labels, order[:taken]), way
+
+
+def with_inputs_guessed_afresh(before: Dataset, after: Dataset) -> Dataset:
+    """Inputs that were a guess are guessed again without the test rows. Those that the user picked stay."""
+    roles = before.roles
+    others = {field: getattr(roles, field) for field in OPTIONAL_ROLES}
+    if roles != guess_roles(fitted_part(before), roles.target, **others):
+        return after
+    return replace(after, roles=guess_roles(fitted_part(after), roles.target, **others))
