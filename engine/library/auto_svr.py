@@ -29,6 +29,7 @@ from svr_lab.engine.library.tables import ColumnKey
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.storage.guard import check_project_path
 from svr_lab.engine.storage.project import Project
+from svr_lab.engine.library.several import one_fit_of
 from svr_lab.engine.storage.project_file import open_project
 from svr_lab.engine.storage.revisions import Revision, revision_of, save_revision
 from svr_lab.engine.svr.settings import Direction
@@ -268,15 +269,19 @@ class AutoSVR(RegressorMixin, BaseEstimator):
         return columns
 
 
-def load(path: str | PathLike[str]) -> AutoSVR:
-    """The fit in a project that the window, the command line or `AutoSVR.save` wrote. One without a fit is fitted."""
+def load(path: str | PathLike[str], target: str | None = None, group: object = None) -> AutoSVR:
+    """The fit in a project that the window, the command line or `AutoSVR.save` wrote. One without a fit is fitted.
+
+    Of a project with several fits, name one by its `target`, its `group`, or both.
+    """
     path = Path(path).expanduser()
     with refusals_as_value_errors():
         revision, project = revision_of(path), open_project(path)
+        whole, project = project.batch is None, one_fit_of(project, target, group)
     if project.result is None:
         project = run(partial(_fitted, project))
     model = AutoSVR(**parameters.parameters_of(project.settings, project.dataset))
-    model._revisions, columns = {path.resolve(): revision}, tables.measured_columns(project.dataset)
+    model._revisions, columns = {path.resolve(): revision} if whole else {}, tables.measured_columns(project.dataset)
     return model._adopt(project, None if tables.are_positional(project.dataset) else columns)
 
 

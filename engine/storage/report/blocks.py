@@ -40,7 +40,20 @@ class Picture:
     height: float = 70
 
 
-Block = Section | Paragraph | Bullets | Grid | Command | Picture
+@dataclass(frozen=True, eq=False)
+class Gallery:
+    """Small plots side by side, each `height` millimetres high."""
+
+    figures: tuple[Figure, ...]
+    caption: str
+    height: float = 48
+
+    @property
+    def across(self) -> int:
+        return 2 if len(self.figures) in (1, 2, 4) else 3
+
+
+Block = Section | Paragraph | Bullets | Grid | Command | Picture | Gallery
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,11 @@
 """What the report says, in order."""
 
+from collections.abc import Sequence
+
+from svr_lab.engine.batches.batch import Batch
+from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.storage.report.batch_content import batch_blocks
+from svr_lab.engine.storage.report.holdout_section import holdout_blocks
 from svr_lab.engine import __version__
 from svr_lab.engine.insight.comparison import COLUMNS, comparison_row
 from svr_lab.engine.insight.findings import specimens_of, units_held_out
@@ -12,13 +18,15 @@ from svr_lab.engine.storage.report.data_section import data_blocks
 from svr_lab.engine.storage.report.methods import methods_blocks, settings_blocks
 from svr_lab.engine.storage.report.pictures import pictures
 from svr_lab.engine.validation.result import Result
-from svr_lab.engine.wording import count, number
+from svr_lab.engine.wording import count, listed, number
 
 COMPARED = ("Name", "Kernel", "ε", "C", "CV RMSE", "SVs", "Rows", "Data")
 
 
 def compose(project: Project, result: Result, command: str, progress: Progress) -> Report:
-    fit, table = result.fit, project.dataset.table
+    if project.batch:
+        return _of_several(project, project.batch, result, command, progress)
+    fit = result.fit
     first, *others = pictures(result, project.dataset, progress)
     blocks = (
         Paragraph(_overview(result)),
@@ -29,6 +37,7 @@ def compose(project: Project, result: Result, command: str, progress: Progress) 
         *settings_blocks(result),
         Section("Validation"),
         *_validation(result),
+        *holdout_blocks(result, project.dataset),
         *calibration_blocks(result, project.dataset),
         Section("Plots"),
         *others,
@@ -38,9 +47,40 @@ def compose(project: Project, result: Result, command: str, progress: Progress) 
         Section("Reproducing the fit"),
         *_reproducing(result, command),
     )
+    return _report(fit.samples.target.label, project, blocks)
+
+
+def _of_several(project: Project, batch: Batch, result: Result, command: str, progress: Progress) -> Report:
+    blocks = (
+        *batch_blocks(project.dataset, batch, _account, progress),
+        *_pinned(project, result),
+        Section("Reproducing the fits"),
+        *_reproducing(result, command),
+    )
+    return _report(listed(batch.targets, 4) + (f", for each {batch.by}" if batch.by else ""), project, blocks)
+
+
+def _account(result: Result, dataset: Dataset) -> list[Block]:
+    """One of several fits, without its plots."""
+    return [
+        Section("Data"),
+        Paragraph(_overview(result)),
+        *data_blocks(dataset, result.fit.samples),
+        Section("Settings, and why"),
+        *settings_blocks(result),
+        Section("Validation"),
+        *_validation(result),
+        *holdout_blocks(result, dataset),
+        *calibration_blocks(result, dataset),
+        Section("Methods"),
+        *methods_blocks(result),
+    ]
+
+
+def _report(subject: str, project: Project, blocks: Sequence[Block]) -> Report:
     said = tuple(block for block in blocks if block != Bullets(()))
-    subtitle = " · ".join(filter(None, (table.name, f"SVR Lab {__version__}")))
-    return Report(f"Support vector regression of {fit.samples.target.label}", subtitle, said)
+    subtitle = " · ".join(filter(None, (project.dataset.table.name, f"SVR Lab {__version__}")))
+    return Report(f"Support vector regression of {subject}", subtitle, said)
 
 
 def _overview(result: Result) -> str:

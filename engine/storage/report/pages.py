@@ -17,7 +17,7 @@ from svr_lab.engine.storage.figures.drawing import draw
 from svr_lab.engine.storage.figures.files import METADATA, MM_PER_INCH
 from svr_lab.engine.storage.figures.style import POINTS_PER_INCH, house_style, new_sheet, text_width, wrapped
 from svr_lab.engine.storage.plain_text import one_line
-from svr_lab.engine.storage.report.blocks import Block, Bullets, Command, Grid, Paragraph, Picture, Report, Section
+from svr_lab.engine.storage.report.blocks import Block, Bullets, Command, Gallery, Grid, Paragraph, Picture, Report, Section
 
 PAGE_WIDTH, PAGE_HEIGHT, MARGIN = 595.3, 841.9, 56.7
 WIDTH = PAGE_WIDTH - 2 * MARGIN
@@ -35,7 +35,7 @@ class Strip:
     font: FontProperties | None = None
     colour: str = INK
     rule: str = ""
-    figure: Figure | None = None
+    figures: tuple[Figure | None, ...] = ()
     stays_with_next: bool = False
 
 
@@ -85,8 +85,14 @@ def _strips(block: Block) -> Iterator[Strip]:
         case Grid():
             yield from _grid(block)
         case Picture():
-            yield Strip(block.height / MM_PER_INCH * POINTS_PER_INCH, figure=block.figure, stays_with_next=True)
+            yield Strip(block.height / MM_PER_INCH * POINTS_PER_INCH, figures=(block.figure,), stays_with_next=True)
             yield Strip(4, stays_with_next=True)
+            yield from _lines(block.caption, FontProperties(size=8), GREY, stay=True)
+        case Gallery():
+            cells = (*block.figures, *[None] * (-len(block.figures) % block.across))
+            for first in range(0, len(cells), block.across):
+                row, last = cells[first : first + block.across], first + block.across == len(cells)
+                yield Strip(block.height / MM_PER_INCH * POINTS_PER_INCH, figures=row, stays_with_next=last)
             yield from _lines(block.caption, FontProperties(size=8), GREY, stay=True)
     introduces = isinstance(block, Section) or (isinstance(block, Paragraph) and block.text.endswith(":"))
     yield Strip(7, stays_with_next=introduces)
@@ -128,7 +134,7 @@ def _paginated(strips: list[Strip]) -> list[list[Strip]]:
         group.append(strip)
         if strip.stays_with_next:
             continue
-        is_blank = not any(each.texts or each.figure for each in group)
+        is_blank = not any(each.texts or each.figures for each in group)
         if not is_blank and _height([*pages[-1], group]) > room:
             pages.append([])
         pages[-1].append(group)
@@ -154,14 +160,18 @@ def _sheet(strips: list[Strip], page_number: str) -> Sheet:
         if strip.rule:
             across = [MARGIN / PAGE_WIDTH, 1 - MARGIN / PAGE_WIDTH]
             sheet.add_artist(Line2D(across, [1 - bottom / PAGE_HEIGHT] * 2, color=strip.rule, linewidth=0.6))
-        if strip.figure:
-            plots.append((strip.figure, top, bottom))
+        if strip.figures:
+            plots.append((strip.figures, top, bottom))
     sheet.text(0.5, 0.035, page_number, color=GREY, horizontalalignment="center")
     if plots:
         # Every other row of this grid is a plot. The rest stay empty, behind the text.
         cuts = [0, *(edge for _, *edges in plots for edge in edges), PAGE_HEIGHT]
         heights = [below - above for above, below in pairwise(cuts)]
         grid = sheet.add_gridspec(len(heights), 3, height_ratios=heights, width_ratios=[MARGIN, WIDTH, MARGIN])
-        for number, (figure, _, _) in enumerate(plots):
-            draw(figure, sheet.add_subfigure(grid[2 * number + 1, 1]))
+        for number, (figures, _, _) in enumerate(plots):
+            row = sheet.add_subfigure(grid[2 * number + 1, 1])
+            cells = row.subfigures(1, len(figures), squeeze=False)[0] if len(figures) > 1 else [row]
+            for figure, cell in zip(figures, cells, strict=True):
+                if figure:
+                    draw(figure, cell)
     return sheet

@@ -3,10 +3,11 @@
 from base64 import b64encode
 from html import escape
 
+from svr_lab.engine.figures.figure import Figure
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.storage.figures.files import FigureSize, render_figure
 from svr_lab.engine.storage.plain_text import one_line
-from svr_lab.engine.storage.report.blocks import Block, Bullets, Command, Grid, Paragraph, Picture, Report, Section
+from svr_lab.engine.storage.report.blocks import Block, Bullets, Command, Gallery, Grid, Paragraph, Picture, Report, Section
 
 STYLE = """
 body { max-width: 50rem; margin: 2.5rem auto; padding: 0 1.2rem; color: #24292f; background: #fff;
@@ -21,6 +22,8 @@ th, td { text-align: left; vertical-align: top; padding: 0.3rem 1rem 0.3rem 0; b
 th { border-bottom-color: #24292f; white-space: nowrap; }
 figure { margin: 1.5rem 0; break-inside: avoid; }
 img { width: 100%; }
+.across-2 img { width: 50%; }
+.across-3 img { width: 33.3%; }
 pre { padding: 0.7rem 1rem; background: #f3f5f7; border-radius: 4px; white-space: pre-wrap; user-select: all; }
 @media print { body { margin: 0; font-size: 10pt; } }
 """
@@ -73,7 +76,15 @@ def _markup(block: Block) -> str:
             rows = _row("th", block.header) + "".join(_row("td", row) for row in block.rows)
             return f'<div class="grid"><table>\n{rows}</table></div>'
         case Picture():
-            image = b64encode(render_figure(block.figure, "svg", FigureSize(height=block.height, font=8))).decode()
-            described = escape(one_line(f"Plot of {block.figure.y.label or 'inputs'} against {block.figure.x.label}"))
-            caption = _element("figcaption", block.caption)
-            return f'<figure><img alt="{described}" src="data:image/svg+xml;base64,{image}">{caption}</figure>'
+            image = _image(block.figure, FigureSize(height=block.height, font=8))
+            return f"<figure>{image}{_element('figcaption', block.caption)}</figure>"
+        case Gallery():
+            size = FigureSize(FigureSize.width / block.across, block.height, font=7)
+            images = "".join(_image(figure, size) for figure in block.figures)
+            return f'<figure class="across-{block.across}">{images}{_element("figcaption", block.caption)}</figure>'
+
+
+def _image(figure: Figure, size: FigureSize) -> str:
+    described = escape(one_line(f"Plot of {figure.y.label or 'inputs'} against {figure.x.label}"))
+    image = b64encode(render_figure(figure, "svg", size)).decode()
+    return f'<img alt="{described}" src="data:image/svg+xml;base64,{image}">'
