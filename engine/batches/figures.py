@@ -31,7 +31,10 @@ def small_figures(entries: Sequence[Entry], progress: Progress) -> list[Figure]:
     for places in alike.values():
         first = figures[places[0]]
         knees = [min((getattr(figures[i], side).knee or np.inf) for i in places) for side in "xy"]
-        x, y = (replace(own, knee=knee if knee < np.inf else 0.0) for own, knee in zip((first.x, first.y), knees, strict=True))
+        x, y = (
+            replace(own, knee=knee if knee < np.inf else 0.0)
+            for own, knee in zip((first.x, first.y), knees, strict=True)
+        )
         spans = extent(Figure(x, y, tuple(layer for i in places for layer in figures[i].layers)))
         x, y = (
             replace(own, limits=(off_axis(low, own), off_axis(high, own)))

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from svr_lab.engine.arrays import Ints
 import numpy as np
 
+from svr_lab.engine.arrays import Ints
 from svr_lab.engine.batches.batch import Batch, Key, key_of
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.subsets import rows_by_value, subset_of

@@ -185,7 +185,7 @@ def _shares(batch: Batch, target: str, table: Table) -> list[_Share]:
             problem = f"the fit for {title} could not be made."
         else:
             problem = f"“{group}” is an unknown value of “{batch.by}”, so it has no fit."
-        stopped = f"the fitting was stopped before it came to {title}."
+        stopped = f"the fit for {title} has not been made yet."
         shares.append(_Share(title, rows, results.get(group), problem if batch.complete or not problem else stopped))
     if batch.by and len(rows := np.flatnonzero(~np.isfinite(table.column(batch.by).values))):
         shares.append(_Share("", rows, None, f"“{batch.by}” is empty or unreadable, so no fit applies."))

@@ -16,6 +16,7 @@ from svr_lab.engine.insight.backwards import solve_table
 from svr_lab.engine.insight.calibration import require_curve, slope
 from svr_lab.engine.insight.prediction import output_table, predict_table
 from svr_lab.engine.insight.recovery import performance_of
+from svr_lab.engine.insight.scoring import scored_remark
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.validation.result import Result
 
@@ -56,7 +57,8 @@ def predict_rows(result: Result, table: Table, level: float | None, progress: Pr
     found = predict_table(result, table, level, progress, table.mistyped if isinstance(table, TypedTable) else None)
     figure, given = prediction_figure(result, found), (*_labels(result, table), *found.inputs)
     others = _others(table, given)
-    return Answer(replace(found, inputs=given).table(), len(given), found.summary(), (figure,), table.notes, others)
+    answer = Answer(replace(found, inputs=given).table(), len(given), found.summary(), (figure,), table.notes, others)
+    return replace(answer, verdict=scored_remark(result, table, found))
 
 
 def curve_on_grid(

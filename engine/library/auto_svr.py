@@ -25,11 +25,11 @@ from svr_lab.engine.library.checks import checked_targets, checked_weights, one_
 from svr_lab.engine.library.display import Plot, Summary, notes_on
 from svr_lab.engine.library.frames import Frame
 from svr_lab.engine.library.running import refusals_as_value_errors, run
+from svr_lab.engine.library.several import one_fit_of
 from svr_lab.engine.library.tables import ColumnKey
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.storage.guard import check_project_path
 from svr_lab.engine.storage.project import Project
-from svr_lab.engine.library.several import one_fit_of
 from svr_lab.engine.storage.project_file import open_project
 from svr_lab.engine.storage.revisions import Revision, revision_of, save_revision
 from svr_lab.engine.svr.settings import Direction
@@ -281,7 +281,8 @@ def load(path: str | PathLike[str], target: str | None = None, group: object = N
     if project.result is None:
         project = run(partial(_fitted, project))
     model = AutoSVR(**parameters.parameters_of(project.settings, project.dataset))
-    model._revisions, columns = {path.resolve(): revision} if whole else {}, tables.measured_columns(project.dataset)
+    # One fit of several must not be saved over them all unasked.
+    model._revisions, columns = {path.resolve(): revision if whole else None}, tables.measured_columns(project.dataset)
     return model._adopt(project, None if tables.are_positional(project.dataset) else columns)
 
 

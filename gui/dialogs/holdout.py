@@ -120,7 +120,9 @@ class HoldoutDialog(QDialog):
             ways: dict[str, Callable[[Job], Dataset]] = {
                 "share": lambda _: holdout.with_test_share(dataset, share, settings, targets, by),
                 "column": lambda _: holdout.with_test_value(dataset, name, value),
-                "file": lambda job: with_test_file(dataset, Path(path or ""), (*targets, *filter(None, [by])), None, job),
+                "file": lambda job: with_test_file(
+                    dataset, Path(path or ""), (*targets, *filter(None, [by])), None, job
+                ),
                 "rows": lambda _: holdout.with_test_rows(dataset, rows),
                 "none": lambda _: holdout.without_test_set(dataset),
             }

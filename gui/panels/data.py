@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 from svr_lab.gui.document import Document
 from svr_lab.gui.panels.columns import ColumnControls
 from svr_lab.gui.panels.generator import GeneratorControls
+from svr_lab.gui.panels.scope import ScopeControls
 from svr_lab.gui.widgets.text import button, plain_label
 
 
@@ -19,6 +20,7 @@ class DataPanel(QWidget):
         super().__init__()
         self._document = document
         self.generator, self.columns = GeneratorControls(document), ColumnControls(document)
+        self.scope = ScopeControls(document)
         self._generate = button(
             "Generate", "Go to the paper's example, and generate data of your own", self._to_generate
         )
@@ -36,6 +38,7 @@ class DataPanel(QWidget):
         column.addLayout(heading)
         column.addWidget(self.generator)
         column.addWidget(self.columns)
+        column.addWidget(self.scope)
         document.dataset_changed.connect(self._show)
         self._show()
 
@@ -49,3 +52,4 @@ class DataPanel(QWidget):
         self._generate.setChecked(generated)
         self.generator.setVisible(generated)
         self.columns.setVisible(not generated)
+        self.scope.setVisible(not generated or bool(self._document.dataset.test_rows))

@@ -103,7 +103,9 @@ class BatchView(QWidget):
             )
         self.table.show_cells(cells)
         in_view = min(cells.rows, MOST_ROWS_IN_VIEW) * self.table.verticalHeader().defaultSectionSize()
-        bar = self.table.horizontalScrollBar().sizeHint().height() * (self.table.horizontalHeader().length() > self.width())
+        bar = self.table.horizontalScrollBar().sizeHint().height() * (
+            self.table.horizontalHeader().length() > self.width()
+        )
         self.table.setFixedHeight(int(in_view) + self.table.horizontalHeader().sizeHint().height() + bar + 4)
         self._show_problems()
         self._turn(0)
@@ -111,7 +113,7 @@ class BatchView(QWidget):
     def _show_problems(self) -> None:
         document, problems = self._document, self._overview.problems if self._overview else ()
         if document.batch and not document.batch.complete and not document.working:
-            self.problems.say("Stopped before every fit was made.", ("Resume", document.resume), calm=True)
+            self.problems.say("Not every fit has been made.", ("Make the rest", document.resume), calm=True)
         else:
             more = [f"And {len(problems) - MOST_PROBLEMS:,} more, which the report lists."]
             self.problems.say(" ".join([*problems[:MOST_PROBLEMS], *more * (len(problems) > MOST_PROBLEMS)]))

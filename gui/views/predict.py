@@ -24,6 +24,7 @@ from svr_lab.gui.plots.plot import Plot
 from svr_lab.gui.views.linking import link_selection
 from svr_lab.gui.views.pane import Pane, Work
 from svr_lab.gui.views.predict_entry import GridEntry, RowEntry
+from svr_lab.gui.views.predict_several import work_for_all
 from svr_lab.gui.views.predict_table import answer_cells
 from svr_lab.gui.views.predict_unknowns import UnknownsEntry
 from svr_lab.gui.widgets.activity import Activity
@@ -72,6 +73,7 @@ class PredictView(Pane):
         for refused in (self.rows.typed.refused, self.measured.typed.refused, self.grid.points.refused):
             refused.connect(self.message.say)
         document.opened.connect(self._close_files)
+        document.batch_changed.connect(lambda: document.batch and document.batch.complete and self.refresh())
         self._show_entry()
 
     def _arrange(self) -> None:
@@ -129,6 +131,8 @@ class PredictView(Pane):
         level, entry = self._possible_level(result), self._entry()
         if entry is None:
             return partial(standards_of, result)
+        if isinstance(entry, RowEntry) and (batch := self.document.batch) and not entry.is_typed:
+            return work_for_all(self.document.dataset, batch, entry, self.level.value())
         if isinstance(entry, RowEntry):
             backwards = partial(inputs_for, average=self.measured.average.value())
             ask = predict_rows if entry is self.rows else backwards
@@ -174,6 +178,8 @@ class PredictView(Pane):
         figures = answer.figures if answer else ()
         for place, plot in enumerate((self.plot, self.slope)):
             plot.show_figure(figures[place] if place < len(figures) else None)
+        self.plot.setVisible(bool(figures) or answer is None)
+        self.body.setStretch(1, (7 if self._entry() is self.grid else 4) * (not self.plot.isHidden()))
         self.table.show_cells(answer_cells(answer) if answer else Cells())
         self.save.setEnabled(answer is not None and len(answer.table) > 0)
         self.verdict.setText(answer.verdict if answer else "")

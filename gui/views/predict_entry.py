@@ -207,6 +207,10 @@ class RowEntry(QWidget):
             return partial(self._offered.read, self.path, replace(self._options, known=headings))
         return lambda progress: typed_table(headings, rows, like, limits)
 
+    def file_source(self, known: tuple[Heading, ...]) -> Callable[[Progress], Table] | None:
+        """The open file, if any, as read with other columns than the sheet's."""
+        return partial(self._offered.read, self.path, replace(self._options, known=known)) if self.path else None
+
     def _choose_part(self, option: str, value: Any) -> None:
         # What was said about one sheet doesn't hold for another.
         self._options = ReadOptions(sheet=value) if option == "sheet" else replace(self._options, table=value)

@@ -32,6 +32,7 @@ from svr_lab.gui.views.fit import FitView
 from svr_lab.gui.widgets.activity import Activity
 from svr_lab.gui.widgets.message import Message
 from svr_lab.gui.widgets.text import plain_label
+from svr_lab.gui.window.all_fits import AllFitsTab
 from svr_lab.gui.window.exporting import Exports
 from svr_lab.gui.window.files import Files, example
 from svr_lab.gui.window.menus import Commands, build_menus
@@ -78,6 +79,7 @@ class MainWindow(QMainWindow):
         self.fit_view.unknowns_wanted.connect(self._read_unknowns)
         self.files.changed.connect(self._show_title)
         document.opened.connect(self._show_opened)
+        AllFitsTab(document, self.tabs, self.show_page)
         for said in (self.files.said, self.exports.said):
             said.connect(lambda news: self.statusBar().showMessage(news, NEWS_MS))
         document.refused.connect(self.message.say)
@@ -271,6 +273,8 @@ class MainWindow(QMainWindow):
         kept = (
             "The fit on show is the best so far, and is not validated." if self.document.result else "There is no fit."
         )
+        if self.document.batch and self.document.result and self.document.result.validation:
+            kept = "Not every fit has been made."
         self.message.say(f"Stopped. {kept}", ("Resume", self.document.resume), calm=True)
 
     def _show_recovery_trouble(self, trouble: str) -> None:

@@ -16,7 +16,7 @@ from svr_lab.gui.resources import resource_path
 from svr_lab.gui.theme import THEME_KEY, Theme, apply_theme
 from svr_lab.gui.window.exporting import Exports
 from svr_lab.gui.window.files import Files, recent_files
-from svr_lab.gui.window.pages import PAGES
+from svr_lab.gui.window.pages import ALL_FITS, PAGES
 
 if TYPE_CHECKING:
     from svr_lab.gui.views.table import TableView
@@ -120,7 +120,7 @@ def _table(commands: Commands) -> "TableView":
 
 
 def _view(menu: QMenu, commands: Commands) -> None:
-    for index, page in enumerate(PAGES):
+    for index, page in enumerate(page for page in PAGES if page.title != ALL_FITS):
         _add(menu, page.title, partial(commands.show_page, page.title), f"Ctrl+{index + 1}")
     menu.addSeparator()
     themes = menu.addMenu("&Theme")

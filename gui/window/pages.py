@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 from svr_lab.gui.document import Document
 
 BUILD_EVERY_MS = 200
+# The last page, whose tab is there only while there are several fits.
+ALL_FITS = "All fits"
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ PAGES = (
     Page("Theory", "Noise models and their efficiency, in depth", "theory", "TheoryView", False, True),
     Page("Experiments", "Reproduce the paper's figures", "experiments", "ExperimentsView", False),
     Page("Lessons", "Seven short lessons on how SVR works", "lessons", "LessonsView", False),
+    Page(ALL_FITS, "Several fits in one table, and side by side", "batch", "BatchView"),
 )
 
 

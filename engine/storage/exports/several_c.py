@@ -57,7 +57,9 @@ int svr_fit(const char *target, const char *group)
 
 
 def _string(text: str) -> str:
-    plain = (chr(byte) if re.fullmatch(rb"[\w ,.:=%()+-]", bytes([byte])) else f"\\{byte:03o}" for byte in text.encode())
+    plain = (
+        chr(byte) if re.fullmatch(rb"[\w ,.:=%()+-]", bytes([byte])) else f"\\{byte:03o}" for byte in text.encode()
+    )
     return f'"{"".join(plain)}"'
 
 

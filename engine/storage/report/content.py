@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 
+from svr_lab.engine import __version__
 from svr_lab.engine.batches.batch import Batch
 from svr_lab.engine.data.dataset import Dataset
-from svr_lab.engine.storage.report.batch_content import batch_blocks
-from svr_lab.engine.storage.report.holdout_section import holdout_blocks
-from svr_lab.engine import __version__
 from svr_lab.engine.insight.comparison import COLUMNS, comparison_row
 from svr_lab.engine.insight.findings import specimens_of, units_held_out
 from svr_lab.engine.insight.forecast_errors import TABLE_HEADER, forecast_accuracy, forecast_method, forecast_table
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.storage.project import Project
+from svr_lab.engine.storage.report.batch_content import batch_blocks
 from svr_lab.engine.storage.report.blocks import Block, Bullets, Command, Grid, Paragraph, Report, Section
 from svr_lab.engine.storage.report.calibration_section import calibration_blocks
 from svr_lab.engine.storage.report.data_section import data_blocks
+from svr_lab.engine.storage.report.holdout_section import holdout_blocks
 from svr_lab.engine.storage.report.methods import methods_blocks, settings_blocks
 from svr_lab.engine.storage.report.pictures import pictures
 from svr_lab.engine.validation.result import Result

@@ -17,7 +17,17 @@ from svr_lab.engine.storage.figures.drawing import draw
 from svr_lab.engine.storage.figures.files import METADATA, MM_PER_INCH
 from svr_lab.engine.storage.figures.style import POINTS_PER_INCH, house_style, new_sheet, text_width, wrapped
 from svr_lab.engine.storage.plain_text import one_line
-from svr_lab.engine.storage.report.blocks import Block, Bullets, Command, Gallery, Grid, Paragraph, Picture, Report, Section
+from svr_lab.engine.storage.report.blocks import (
+    Block,
+    Bullets,
+    Command,
+    Gallery,
+    Grid,
+    Paragraph,
+    Picture,
+    Report,
+    Section,
+)
 
 PAGE_WIDTH, PAGE_HEIGHT, MARGIN = 595.3, 841.9, 56.7
 WIDTH = PAGE_WIDTH - 2 * MARGIN

@@ -7,7 +7,17 @@ from svr_lab.engine.figures.figure import Figure
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.storage.figures.files import FigureSize, render_figure
 from svr_lab.engine.storage.plain_text import one_line
-from svr_lab.engine.storage.report.blocks import Block, Bullets, Command, Gallery, Grid, Paragraph, Picture, Report, Section
+from svr_lab.engine.storage.report.blocks import (
+    Block,
+    Bullets,
+    Command,
+    Gallery,
+    Grid,
+    Paragraph,
+    Picture,
+    Report,
+    Section,
+)
 
 STYLE = """
 body { max-width: 50rem; margin: 2.5rem auto; padding: 0 1.2rem; color: #24292f; background: #fff;
