@@ -39,9 +39,9 @@ def check_output(
         raise Protected(path, "is read by this command")
     if project and _is_source(path, project, project_path):
         raise Protected(path, "is the table that this project was read from")
-    if project and (holdout := project.dataset.holdout) and holdout.path:
-        if any(same_file(path, place) for place in _source_places(holdout.path, "", project_path)):
-            raise Protected(path, "is the file that this project's test set was read from")
+    tested = project.dataset.holdout.path if project and project.dataset.holdout else ""
+    if tested and any(same_file(path, place) for place in _source_places(tested, "", project_path)):
+        raise Protected(path, "is the file that this project's test set was read from")
     # The rest are less sure, and give way to a script that replaces its own earlier output.
     if project and _may_be_source(path, project) and not _is_own_output(path, project):
         raise Protected(path, "has the name of the table that this project was read from")

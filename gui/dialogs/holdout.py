@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QRadioButt
 from svr_lab.engine.batches.members import possible_groups
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.subsets import rows_by_value
-from svr_lab.engine.errors import Refusal
 from svr_lab.engine.insight.holdout_file import with_test_file
 from svr_lab.engine.validation import holdout
 from svr_lab.engine.wording import count
@@ -54,8 +53,8 @@ class HoldoutDialog(QDialog):
         self.ways[self._dataset.holdout.kind if self._dataset.holdout else "share"].setChecked(True)
         self.ways["rows"].setVisible(len(document.selection) > 0)
         self.share.valueChanged.connect(lambda: self.ways["share"].setChecked(True))
-        for choice in (self.column, self.value):
-            choice.edited.connect(lambda: self.ways["column"].setChecked(True))
+        for box in (self.column, self.value):
+            box.edited.connect(lambda: self.ways["column"].setChecked(True))
         self.column.edited.connect(self._list_values)
         self.buttons.accepted.connect(self._ask)
         self.buttons.rejected.connect(self.reject)
@@ -65,7 +64,11 @@ class HoldoutDialog(QDialog):
 
     def _arrange(self) -> None:
         grid, column = QGridLayout(), QVBoxLayout(self)
-        beside = {"share": [self.share], "column": [self.column, self.value], "file": [self.browse, self._file_name]}
+        beside: dict[str, list[QWidget]] = {
+            "share": [self.share],
+            "column": [self.column, self.value],
+            "file": [self.browse, self._file_name],
+        }
         for row, (way, choice) in enumerate(self.ways.items()):
             for place, widget in enumerate([choice, *beside.get(way, [])]):
                 grid.addWidget(widget, row, place)
@@ -126,10 +129,7 @@ class HoldoutDialog(QDialog):
                 "rows": lambda _: holdout.with_test_rows(dataset, rows),
                 "none": lambda _: holdout.without_test_set(dataset),
             }
-            self._lane.submit(partial(_chosen, ways[way], dataset, batch is None), self._take, self._refuse)
-
-    def _refuse(self, refusal: Refusal) -> None:
-        self.message.say(refusal)
+            self._lane.submit(partial(_chosen, ways[way], dataset, batch is None), self._take, self.message.say)
 
     def _take(self, dataset: Dataset) -> None:
         if self._document.dataset is self._dataset:

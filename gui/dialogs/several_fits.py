@@ -23,7 +23,8 @@ class SeveralFitsDialog(QDialog):
         self._document, self._dataset, self._lane, self._looking = document, document.dataset, Lane(self), Lane(self)
         batch, roles = document.batch, document.dataset.roles
         self._values: dict[str, int] = {}
-        self.targets = QListWidget(uniformItemSizes=True)
+        self.targets = QListWidget()
+        self.targets.setUniformItemSizes(True)
         self.targets.setAccessibleName("Targets")
         self.targets.setToolTip("Each ticked column gets a fit of its own, and is no input of another")
         others = (roles.weights, roles.errors, roles.group, roles.time)

@@ -73,7 +73,7 @@ class PredictView(Pane):
         for refused in (self.rows.typed.refused, self.measured.typed.refused, self.grid.points.refused):
             refused.connect(self.message.say)
         document.opened.connect(self._close_files)
-        document.batch_changed.connect(lambda: document.batch and document.batch.complete and self.refresh())
+        document.batch_changed.connect(lambda: self.refresh() if document.batch and document.batch.complete else None)
         self._show_entry()
 
     def _arrange(self) -> None:

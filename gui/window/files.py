@@ -105,6 +105,8 @@ class Files(QObject):
             self._options = options
             left_out = before.left_out if len(dataset.table) == len(before.table) else frozenset[int]()
             self._document.set_dataset(replace(dataset, left_out=left_out), "Read the file another way")
+            if before.test_rows:
+                self._message.say("The rows were read afresh, so there is no test set until you choose one again.")
 
         if self.source is not None:
             self._ask_how_to_read(self.source, accept, self._options, measured_roles(self._document.dataset))
