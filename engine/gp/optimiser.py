@@ -13,8 +13,8 @@ from svr_lab.engine.progress import Progress
 # Below this the kernel matrix is too near singular for double precision.
 LEAST_RIDGE = 1e-9
 LONGEST_STEP = 2.0
-# A gain in log-likelihood of less than this for each row is not worth a step.
-GAIN_FOR_A_ROW = 0.004
+# A gain in log-likelihood of less than this for each specimen is not worth a step.
+GAIN_FOR_A_SPECIMEN = 0.004
 
 
 def warm_up() -> None:
@@ -26,7 +26,8 @@ def climb(start: Hyperparameters, rows: Rows, progress: Progress, steps: int, en
     """Stops once the next step promises less than `enough` in log-likelihood. The ridge must be the first group."""
     from svr_lab.engine.gp.reml import Likelihood
 
-    likelihood, enough = Likelihood(start, rows), enough or min(max(len(rows.y) * GAIN_FOR_A_ROW, 0.3), 1.5)
+    specimens = len(rows.y) if rows.specimens is None else int(rows.specimens.max()) + 1
+    likelihood, enough = Likelihood(start, rows), enough or min(max(specimens * GAIN_FOR_A_SPECIMEN, 0.3), 1.5)
     best, damping = likelihood(start, progress), 0.0
     for _ in range(steps if len(best.gradient) else 0):
         step, promised = _step(best, damping)

@@ -36,13 +36,14 @@ class Rows:
     def in_blocks(self, z: Floats, size: int) -> Rows:
         """In blocks of about this size, by the distances in `z`, which has a row for each feature."""
         every, count = np.arange(len(self.y)), -(-len(self.y) // size)
-        if count > 1 and len(z) == 1:
+        small = self.specimens is None or np.bincount(self.specimens).max() * FEWEST_SPECIMENS <= size
+        if count > 1 and len(z) == 1 and small:
             return self._in_stretches(z[0], count)
         if count == 1 or self.specimens is None:
             return replace(self, blocks=tuple(_neighbourhoods(z, every, count)))
         labels, sizes = self.specimens, np.bincount(self.specimens)
         centres = np.array([np.bincount(labels, feature) / sizes for feature in z])
-        if sizes.max() * FEWEST_SPECIMENS <= size:
+        if small:
             parts = _neighbourhoods(centres, np.arange(len(sizes)), count, sizes)
             return replace(self, blocks=tuple(np.flatnonzero(np.isin(labels, part)) for part in parts))
         # To be left out, a large specimen needs others beside it. So each block takes a stretch of every such one.
@@ -50,8 +51,8 @@ class Rows:
         order = np.lexsort((within[within.var(axis=1).argmax()], labels))
         block = np.empty(len(labels), np.int64)
         block[order] = (every - (np.cumsum(sizes) - sizes)[labels[order]]) * count // sizes[labels[order]]
-        small = np.flatnonzero(sizes * FEWEST_SPECIMENS <= size)
-        for place, part in enumerate(_neighbourhoods(centres, small, count, sizes)):
+        whole = np.flatnonzero(sizes * FEWEST_SPECIMENS <= size)
+        for place, part in enumerate(_neighbourhoods(centres, whole, count, sizes)):
             block[np.isin(labels, part)] = place
         return replace(self, blocks=tuple(np.flatnonzero(block == place) for place in np.unique(block)))
 

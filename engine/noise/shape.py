@@ -24,6 +24,8 @@ GROUPS = 40
 # Where most rows are predicted exactly, as on a plateau, the others are not thereby outliers.
 LEAST_SIZE = 0.1
 SIZES = np.geomspace(0.7, 1.9, 13)
+# A heavy-tailed shape has much of its variance in values that were never seen. It may add this factor to the size.
+UNSEEN_TAIL = 1.1
 MEDIAN_OF_ABSOLUTE_GAUSSIAN = 0.6745
 # In robust standard deviations.
 OUTLIER_DISTANCE = 4.0
@@ -106,4 +108,5 @@ def noise_shape(residuals: Floats, rounding: float = 0.0) -> NoiseShape:
     shape, best = np.unravel_index(likelihoods.argmax(), likelihoods.shape)
     outliers = relative >= values[densities[shape, best] < floor].min(initial=np.inf)
     found = size * SIZES[best] if shape else math.sqrt(np.mean(residuals[~outliers] ** 2))
+    found = min(found, UNSEEN_TAIL * math.sqrt(np.mean(residuals**2)))
     return NoiseShape(SHAPES[shape], math.sqrt(max(found**2 - rounding**2 / 12, LEAST_SIZE**2)), outliers)

@@ -73,8 +73,8 @@ def _decisions(values: dict[Part, Floats], inputs: Sequence[Heading], time: int 
         change = (trend[-1] - trend[0]) / (float(np.ptp(trend)) or 1.0)
         way = "a rising trend" if change > ONE_WAY else "a falling trend" if change < -ONE_WAY else "a wandering level"
         yield decided("trend", way, "measured")
-    if cycles := [_cycle(part, inputs[part.inputs[0]]) for part in values if part.kind == "cycle"]:
-        yield decided("cycles", "found", "measured", tuple(cycles))
+    if cycles := {_cycle(part, inputs[part.inputs[0]]): part.period for part in values if part.kind == "cycle"}:
+        yield decided("cycles", "found", "measured", tuple(cycles), **cycles)
     order, curved = (
         sorted(own, key=lambda index: -own[index].std()),
         {p.inputs[0] for p in values if p.kind == "effect"},

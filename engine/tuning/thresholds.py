@@ -87,6 +87,7 @@ REAL_TURN, REAL_FEATURE = 4.0, 12.0
 LEVELS_PRIOR, SLOPES_PRIOR, BENDS_PRIOR, JOINT_STEPS_PRIOR = (-2.0, 1.5), (-1.5, 1.0), (-1.0, 1.0), (-0.5, 1.0)
 CATEGORY_PRIOR, BENDS_REACH, JOINT_STEPS_SHARPNESS = (-1.5, 2.0), (1.2, 0.5), (-0.5, 1.5)
 EFFECT_SPREAD, JOINT_STEPS_SPREAD = 1.0, 0.7
+LEAST_EXPLAINED = 0.01
 # A sum needs a lead. But where this share of the variance is missed, it hedges between shapes that the rows can't
 # tell apart, and may be a little behind.
 SUM_MARGIN, NOISY_SHARE, HEDGING_MARGIN, MOST_SUMMED_INPUTS = 1.0, 0.03, -2.0, 60

@@ -69,9 +69,12 @@ def _more_terms(search: Search, asked: AskedTerms) -> list[Hyperparameters]:
     time = study.timeline.input if study.timeline and search.has_won("series") else None
     numbers = tuple(place for place in study.numbers if study.features[study.used[place]].input != time)
     affordable = len(numbers) <= thresholds.MOST_SUMMED_INPUTS and not study.is_curve
-    is_curved, missed, made = isinstance(best.hyperparameters.kernel.terms[0], DistanceTerm), _missed(best), []
+    is_curved, made = isinstance(best.hyperparameters.kernel.terms[0], DistanceTerm), []
+    # Where little can be predicted, what is missed is mostly noise, and no further term is likely to be large.
+    explained = math.log(max(1 - math.exp(_missed(best) - best.target_size), thresholds.LEAST_EXPLAINED))
+    missed = _missed(best) + explained
     if numbers and is_curved and (affordable or asked.wants("line")):
-        made.append(terms.slopes(numbers, best.target_size))
+        made.append(terms.slopes(numbers, best.target_size + explained))
     if bending := tuple(
         place for place in numbers if (affordable and place not in study.switches) or asked.wants("effect", place)
     ):

@@ -27,7 +27,7 @@ def test_unchanged_settings_keep_the_fit(fit):
     "given",
     [
         {"epsilon": 0.1},
-        {"C": 20.0},
+        {"C": 2000.0},
         {"nu": 0.5},
         {"slack": 2},
         {"gamma": 0.3},

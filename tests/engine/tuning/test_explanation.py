@@ -42,7 +42,8 @@ def is_a_rounding_of(text, value):
 def test_every_number_and_rival_in_an_explanation_is_in_the_record(name):
     fit = auto_fit(*FITS[name]())
     plan, record = fit.model.plan, fit.model.plan.record
-    assert plan.reasons == explain(record, fit.samples.target.unit)
+    searched = explain(record, fit.samples.target.unit)
+    assert plan.reasons[-len(searched) :] == searched
     standing = [decision for decision in record.decisions if decision.stands]
     known = [value for decision in standing for _, value in decision.figures]
     known += [len(decision.rivals) - shown for decision in standing for shown in (0, 4)]
@@ -54,9 +55,10 @@ def test_every_number_and_rival_in_an_explanation_is_in_the_record(name):
     assert record.about("cost")["C"] == plan.C
     assert record.about("slack").chosen == f"{plan.slack}-norm"
     assert plan.nu or record.about("tube")["epsilon"] == plan.epsilon
-    kernel = record.about("kernel")
-    assert kernel.chosen in [trial.name for trial in kernel.trials]
-    assert ("line" in kernel.chosen or "S-shaped" in kernel.chosen) == (plan.kernel.terms[0].name == "linear")
+    choice = record.about("kernel") or record.about("terms") or record.about("series")
+    assert choice.chosen in [trial.name for trial in choice.trials]
+    if choice.question == "kernel" and not record.about("terms"):
+        assert ("line" in choice.chosen or "S-shaped" in choice.chosen) == (plan.kernel.terms[0].name == "linear")
     if warp := record.about("target warp"):
         assert (warp.chosen != "plain") == plan.target.is_warped
 

@@ -30,6 +30,8 @@ WORTH = {
     "slack": ("clean surface", 1.02),
     "narrow features": ("narrow peak", 3),
 }
+# These small tables vary much from seed to seed.
+QUICK = ("power law", "clean plane")
 
 
 def test_every_stage_is_accounted_for():
@@ -39,4 +41,5 @@ def test_every_stage_is_accounted_for():
 @pytest.mark.parametrize("stage", WORTH)
 def test_a_stage_earns_its_place(stage):
     kind, factor = WORTH[stage]
-    assert error(kind, range(4), [stage]) > factor * error(kind, range(4))
+    seeds = range(12 if kind in QUICK else 4)
+    assert error(kind, seeds, [stage]) > factor * error(kind, seeds)
