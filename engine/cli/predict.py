@@ -43,6 +43,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="find the one input from the target; without DATA, for the fitted table's rows that lack the input",
     )
     parser.add_argument(
+        "--explain", action="store_true", help="add a baseline and each input's effect, which add up to the prediction"
+    )
+    parser.add_argument(
         "--average",
         metavar="COL|no",
         help="with --backwards, the column that names each unknown, whose replicates are averaged",
@@ -94,6 +97,8 @@ def _answer(project: Project, result: Result, args: argparse.Namespace) -> tuple
 def _check_flags(args: argparse.Namespace) -> None:
     if args.interval is not None and not 0 < args.interval < 1:
         raise Refusal(f"--interval must lie between 0 and 1, such as 0.95, not {args.interval:g}.")
+    if args.explain and args.backwards:
+        raise Refusal("--explain splits a prediction of the target, so it can't go with --backwards.")
     if args.average is not None and not args.backwards:
         raise Refusal("--average joins the replicates of unknowns, so it needs --backwards.")
     if args.data is None and not args.backwards:
@@ -114,7 +119,7 @@ def _validated(result: Result) -> tuple[Result, list[str]]:
 def _forwards(result: Result, table: Table, args: argparse.Namespace) -> tuple[list[Column], list[str]]:
     result, notes = (result, []) if args.interval is None else _validated(result)
     with terminal_progress() as progress:
-        predictions = predict_table(result, table, args.interval, progress)
+        predictions = predict_table(result, table, args.interval, progress, explain=args.explain)
     used = {column.name for column in predictions.inputs}
     columns = followed_by(predictions.table().columns, [column for column in table.columns if column.name not in used])
     return columns, [*notes, *filter(None, [scored_remark(result, table, predictions)]), predictions.summary()]

@@ -7,8 +7,8 @@ from svr_lab.engine.errors import Refusal
 from svr_lab.engine.figures.extent import even_values
 from svr_lab.engine.figures.figure import Axis, Figure, Heatmap, Layer, Line, Points
 from svr_lab.engine.insight.fit_figures import scaled_axis
-from svr_lab.engine.insight.slices import typical_row
-from svr_lab.engine.insight.spectra import channels_of
+from svr_lab.engine.insight.slices import central_row
+from svr_lab.engine.insight.domain import Domain
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.wording import number
@@ -18,24 +18,25 @@ _MOST_LEVELS = 12
 
 
 def contour_figure(fit: Fit, across: int, up: int, progress: Progress | None = None) -> Figure:
-    """`across` and `up` are indices of inputs. The other inputs are held at their typical values."""
+    """`across` and `up` are indices of inputs. The map is blank where no plausible row has the two values."""
     samples, progress = fit.samples, progress or Progress()
     if across == up:
         raise Refusal("A contour map needs two different inputs.")
     x_axis, y_axis = (scaled_axis(samples.inputs[index], samples.known(index)) for index in (across, up))
     xs, ys = _grid(fit, across, x_axis), _grid(fit, up, y_axis)
-    line = np.tile(typical_row(samples, channels_of(fit)), (len(xs), 1))
-    line[:, across] = xs
+    domain, start = Domain.of(fit), central_row(fit)
     values = np.empty((len(ys), len(xs)))
     for row, y in enumerate(ys):
         progress.report(row / len(ys), "Mapping the fit")
-        line[:, up] = y
-        values[row] = fit.model.predict(line)
+        line = domain.moved(start, [across, up], np.column_stack([xs, np.full(len(xs), y)]))
+        values[row] = np.where(domain.holds(line), fit.model.predict(line), np.nan)
+    known = values[np.isfinite(values)]
 
     layers: list[Layer] = [Heatmap(xs, ys, values, label=samples.target.label)]
     headings = samples.inputs[across], samples.inputs[up]
     # Between two categories there is nothing for a contour to pass through.
-    if "category" not in {heading.kind for heading in headings} and np.ptp(values) > 1e-9 * np.abs(values).max():
+    varies = len(known) > 0 and np.ptp(known) > 1e-9 * np.abs(known).max()
+    if varies and "category" not in {heading.kind for heading in headings}:
         layers.append(_contours(xs, ys, values, samples.target.unit))
     placed = samples.take(np.flatnonzero(~np.isnan(samples.x[:, [across, up]]).any(axis=1)))
     layers.append(Points(placed.x[:, across], placed.x[:, up], size=4, rows=placed.rows, label="Rows", tone="red"))
@@ -52,10 +53,11 @@ def _grid(fit: Fit, index: int, axis: Axis) -> Floats:
 def _contours(xs: Floats, ys: Floats, values: Floats, unit: str) -> Line:
     from contourpy import contour_generator
 
-    least = np.ptp(values) / _MOST_LEVELS
+    lowest, highest = np.nanmin(values), np.nanmax(values)
+    least = (highest - lowest) / _MOST_LEVELS
     decade = 10 ** np.floor(np.log10(least))
     step = float(decade * next(factor for factor in (1, 2, 5, 10) if factor * decade >= least))
-    levels = step * np.arange(np.ceil(values.min() / step), values.max() / step)
+    levels = step * np.arange(np.ceil(lowest / step), highest / step)
     gap = np.full((1, 2), np.nan)
     pieces = [gap]
     if min(values.shape) > 1:

@@ -6,7 +6,8 @@ import numpy as np
 
 from svr_lab.engine.arrays import Floats, root_mean_square, thin
 from svr_lab.engine.figures.figure import Axis, Band, Bars, Figure, Line
-from svr_lab.engine.insight.spectra import channels_of, corrected_spectra, input_names
+from svr_lab.engine.insight.domain import Domain
+from svr_lab.engine.insight.spectra import channels_of, corrected_spectra, feature_owners, input_names
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.svr.fit import Fit
 
@@ -45,10 +46,10 @@ def leading_inputs(fit: Fit) -> list[int]:
 
 
 def input_importance(fit: Fit, seed: int = 0, progress: Progress | None = None, budget: float = _BUDGET) -> Importance:
-    """How far the prediction moves when one input takes another row's value.
+    """How far the prediction moves when one input takes another row's value, and correlated ones follow as they must.
 
     Half the mean square of that move estimates the variance due to the input, its interactions included. The
-    effect is the root of that, so for f = Σ aᵢxᵢ it is |aᵢ| times the standard deviation of xᵢ.
+    effect is the root of that, so for f = Σ aᵢxᵢ of independent inputs it is |aᵢ| times the standard deviation of xᵢ.
     """
     moves, progress = _Moves(fit, seed, budget), progress or Progress()
     return Importance(_effects(moves, progress), _band_effects(moves, progress))
@@ -59,12 +60,10 @@ class _Moves:
 
     def __init__(self, fit: Fit, seed: int, budget: float) -> None:
         self.fit, samples, model, channels = fit, fit.samples, fit.model, channels_of(fit)
-        self.owners = np.array(model.plan.owners)
-        if channels:
-            self.owners[np.isin(self.owners, channels)] = channels[0]
+        self.owners = feature_owners(fit)
         self.used = np.unique(self.owners[[transform.gain != 0 for transform in model.plan.inputs]])
         features, moves = len(self.owners), max(len(self.used), 1) + MOST_BANDS * bool(channels)
-        cost_of_a_row = moves * ((len(model.function.centres) + 1) * (1 + features / 30) + features)
+        cost_of_a_row = moves * ((len(model.function.centres) + 1) * (1 + features / 30) + 10 * len(samples.inputs))
         pairs = int(np.clip(budget / cost_of_a_row, _FEWEST_ROWS, _MOST_ROWS))
         # A small table is gone through several times, with other partners each time.
         self.x = samples.x[np.resize(thin(len(samples), pairs, seed), pairs)]
@@ -79,10 +78,12 @@ class _Moves:
 
 
 def _effects(moves: _Moves, progress: Progress) -> Floats:
-    effects, partners = np.zeros(len(moves.fit.samples.inputs)), moves.scaled[moves.partners]
+    fit, channels = moves.fit, channels_of(moves.fit)
+    effects, partners, domain = np.zeros(len(fit.samples.inputs)), moves.x[moves.partners], Domain.of(fit)
     for done, index in enumerate(moves.used):
         progress.report(done / len(moves.used), "Weighing the inputs")
-        effects[index] = moves.effect(np.where(moves.owners == index, partners, moves.scaled))
+        inputs = list(channels) if index in channels else [index]
+        effects[index] = moves.effect(fit.model.scaled(domain.moved(moves.x, inputs, partners[:, inputs])))
     return effects
 
 

@@ -14,6 +14,7 @@ from svr_lab.engine.data.edits import format_cell
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.data.table import Column, Heading, Table
 from svr_lab.engine.errors import Refusal
+from svr_lab.engine.insight.contributions import contribution_columns, contributions
 from svr_lab.engine.insight.extrapolation import beyond_range, unlike_fitted_rows
 from svr_lab.engine.insight.spectra import channels_of
 from svr_lab.engine.progress import Progress
@@ -41,9 +42,11 @@ class Predictions:
     unit: str = ""
     # How many of the predicted rows have an empty cell.
     gappy: int = 0
+    # The baseline and each input's effect, if they were asked for.
+    effects: tuple[Column, ...] = ()
 
     def table(self) -> Table:
-        """The input columns, then `prediction`, `lower`, `upper`, `slope` and `note` as far as there are any."""
+        """The input columns, then `prediction`, `lower`, `upper`, `slope` `note` and the effects, as far as there are any."""
         lower, upper = self.bounds or (None, None)
         numbers = zip(ADDED_COLUMNS, (self.values, lower, upper, self.slope), strict=False)
         added = [
@@ -51,7 +54,7 @@ class Predictions:
             for name, values in numbers
             if values is not None
         ]
-        return output_table(self.inputs, [*added, self.notes])
+        return output_table(self.inputs, [*added, self.notes, *self.effects])
 
     def summary(self) -> str:
         failed, extrapolated = int(np.isnan(self.values).sum()), int(self.extrapolated.sum())
@@ -68,6 +71,7 @@ def predict_table(
     level: float | None = None,
     progress: Progress | None = None,
     mistyped: Bools | None = None,
+    explain: bool = False,
 ) -> Predictions:
     """Columns are matched by name. The table must have been read with the model's inputs as its `known` columns.
 
@@ -108,9 +112,13 @@ def predict_table(
         notes[row] = f"No prediction: {'every input is empty' if blank else listed(causes, _MOST_NAMED)}."
     all_notes = note_column([notes.get(row, "") for row in range(len(x))])
     bounds = None if level is None else (lower, upper)
-    return Predictions(
+    found = Predictions(
         inputs, values, extrapolated, all_notes, level, bounds, unit=samples.target.unit, gappy=len(gaps)
     )
+    if not explain:
+        return found
+    parts = contributions(result.fit, np.where(np.isnan(values)[:, None], np.nan, x), progress)
+    return replace(found, effects=tuple(contribution_columns(result.fit, parts)))
 
 
 def note_column(notes: Sequence[str]) -> Column:

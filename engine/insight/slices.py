@@ -1,4 +1,4 @@
-"""The model along one input, with the others held at typical values."""
+"""The model along one input, with the others as near to typical values as is plausible."""
 
 import sys
 from collections.abc import Sequence
@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from svr_lab.engine.arrays import Bools, Floats, thin
+from svr_lab.engine.arrays import Bools, Floats
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.data.time_spans import period_unit
 from svr_lab.engine.figures.extent import even_values
 from svr_lab.engine.figures.figure import Axis
+from svr_lab.engine.insight.domain import Domain
 from svr_lab.engine.insight.spectra import channels_of
 from svr_lab.engine.svr.cycles import cycles_of
 from svr_lab.engine.svr.fit import Fit
@@ -19,13 +20,13 @@ from svr_lab.engine.svr.model import Model
 GRID_SIZES = (301, 901, 2701)
 SMOOTH_ENOUGH = 0.01  # the second differences of the curve, over the target's range
 POINTS_TO_A_CYCLE, MOST_POINTS = 24, 8001
-OWN_GRID_SIZE = 101
+OWN_GRID_SIZE = JUDGED_POINTS = 101
 ROWS_FOR_TYPICAL = 20_000
 
 
 @dataclass(frozen=True, eq=False)
 class Slice:
-    """`rows` are the raw inputs at each `x`, and `beyond` marks where x is outside the data."""
+    """`rows` are the raw inputs at each `x`, and `beyond` marks those outside the data."""
 
     x: Floats
     rows: Floats
@@ -53,15 +54,24 @@ def typical_row(samples: Samples, channels: Sequence[int] = ()) -> Floats:
     return row
 
 
-def rows_along(samples: Samples, along: int, values: Floats, channels: Sequence[int] = ()) -> Floats:
-    """Typical rows, but for these values of one input. If that is a channel, the others follow it as in the data."""
-    rows = np.tile(typical_row(samples, channels), (len(values), 1))
-    if along in channels:
-        spectra = _spectra(samples.take(thin(len(samples), ROWS_FOR_TYPICAL)), channels)
-        products = (spectra - spectra.mean(axis=0)).T @ spectra[:, channels.index(along)]
-        rows[:, channels] += np.outer(values - rows[0, along], products / (products[channels.index(along)] or 1.0))
-    rows[:, along] = values
-    return rows
+def central_row(fit: Fit) -> Floats:
+    """The typical row, or where medians make an implausible one, the fitted row that is nearest to it."""
+    row = typical_row(fit.samples, channels_of(fit))
+    if len(row) == 1:
+        return row
+    domain = Domain.of(fit)
+    row = domain.in_kind(row)
+    if domain.holds(row[None])[0]:
+        return row
+    gaps = np.abs(domain.rows - row) / np.where(domain.high > domain.low, domain.high - domain.low, 1)
+    return domain.rows[np.where(domain.is_category, gaps != 0, gaps).sum(axis=1).argmin()].copy()
+
+
+def rows_along(fit: Fit, along: int, values: Floats) -> Floats:
+    """The central row with these values of one input, which correlated inputs follow."""
+    if len(fit.samples.inputs) == 1:
+        return values[:, None].astype(float)
+    return Domain.of(fit).moved(central_row(fit), [along], values)
 
 
 def _spectra(samples: Samples, channels: Sequence[int]) -> Floats:
@@ -87,7 +97,7 @@ def slice_along(fit: Fit, along: int = 0, span: tuple[float, float] | None = Non
     for size in [size for size in GRID_SIZES if size >= needed] or [needed]:
         even = np.unique(values) if discrete else _even_grid(start, end, size, axis)
         x = np.union1d(even, further) if len(further) else even
-        rows = rows_along(samples, along, x, channels_of(fit))
+        rows = rows_along(fit, along, x)
         lower, middle, upper = model.tube(rows)
         steps = middle[np.searchsorted(x, even)] if len(further) else middle
         if discrete or np.abs(np.diff(steps, 2)).max() <= SMOOTH_ENOUGH * np.ptp(samples.y):
@@ -98,7 +108,11 @@ def slice_along(fit: Fit, along: int = 0, span: tuple[float, float] | None = Non
         order = np.argsort(values)  # each row has a width of its own, which the tube joins up
         ratio = np.interp(x, values[order], samples.errors[order]) / np.median(samples.errors)
         lower, upper = middle - model.plan.epsilon * ratio, middle + model.plan.epsilon * ratio
-    return Slice(x, rows, lower, middle, upper, ratio, (x < low) | (x > high), discrete)
+    beyond = (x < low) | (x > high)
+    if len(samples.inputs) > 1:
+        judged = np.unique(np.linspace(0, len(x) - 1, JUDGED_POINTS).astype(int))
+        beyond |= np.interp(x, x[judged], Domain.of(fit).strangeness(rows[judged])) > 0
+    return Slice(x, rows, lower, middle, upper, ratio, beyond, discrete)
 
 
 def points_for_cycles(model: Model, along: int, length: float) -> int:

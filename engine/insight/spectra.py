@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from svr_lab.engine.arrays import Floats
+from svr_lab.engine.arrays import Floats, Ints
 from svr_lab.engine.figures.figure import Axis, Figure, Line
 from svr_lab.engine.figures.palette import Tone
 from svr_lab.engine.preparing.baselines import without_baseline
@@ -18,6 +18,12 @@ FEWEST_DRAWN, MOST_DRAWN, MOST_POINTS = 10, 60, 12_000
 def channels_of(fit: Fit) -> tuple[int, ...]:
     spectrum = fit.model.plan.preparation.spectrum
     return spectrum.channels if spectrum else ()
+
+
+def feature_owners(fit: Fit) -> Ints:
+    """The input that each feature comes from, where a spectrum goes by its first channel."""
+    owners, channels = np.array(fit.model.plan.owners), channels_of(fit)
+    return np.where(np.isin(owners, channels), channels[0], owners) if channels else owners
 
 
 def input_names(fit: Fit) -> dict[int, str]:

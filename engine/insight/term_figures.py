@@ -11,7 +11,7 @@ from svr_lab.engine.figures.extent import even_values
 from svr_lab.engine.figures.figure import Axis, Bars, Figure, Layer, Line, Points
 from svr_lab.engine.insight.cycle_axis import folding
 from svr_lab.engine.insight.fit_figures import input_axis
-from svr_lab.engine.insight.slices import rows_along
+from svr_lab.engine.insight.slices import typical_row
 from svr_lab.engine.insight.terms import SizedTerm, by_size, effect_of, is_sum, merged, name_of, terms_of
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.svr.fit import Fit
@@ -100,7 +100,9 @@ def _drawn(result: Result, part: Part, rows: _Rows) -> tuple[Axis, list[Layer]]:
     own, every = own - mean, fit.samples.x[:, index]
 
     def at(values: Floats) -> Floats:
-        return effect_of(part, model, model.scaled(rows_along(fit.samples, index, values))) - mean
+        along = np.tile(typical_row(fit.samples), (len(values), 1))
+        along[:, index] = values
+        return effect_of(part, model, model.scaled(along)) - mean
 
     if part.kind == "joint":
         return _joint(result, part, rows, own)
