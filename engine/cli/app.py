@@ -16,6 +16,7 @@ COMMANDS = {
     "inspect": "show how a file is read",
     "fit": "fit a table, or refit a project",
     "predict": "predict new rows with a saved project",
+    "optimise": "find the inputs that maximise, minimise or hit a value",
     "export": "write a project's model, numbers or report",
     "theory": "give the best ε/σ for a noise model",
     "experiment": "reproduce the paper's figures",

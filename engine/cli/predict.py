@@ -107,7 +107,7 @@ def _check_flags(args: argparse.Namespace) -> None:
         raise Refusal("The flags for reading a table need DATA, the file to read.")
 
 
-def _validated(result: Result) -> tuple[Result, list[str]]:
+def validated(result: Result) -> tuple[Result, list[str]]:
     if result.validation is not None:
         return result, list(result.validation.notes)
     with terminal_progress() as progress:
@@ -117,7 +117,7 @@ def _validated(result: Result) -> tuple[Result, list[str]]:
 
 
 def _forwards(result: Result, table: Table, args: argparse.Namespace) -> tuple[list[Column], list[str]]:
-    result, notes = (result, []) if args.interval is None else _validated(result)
+    result, notes = (result, []) if args.interval is None else validated(result)
     with terminal_progress() as progress:
         predictions = predict_table(result, table, args.interval, progress, explain=args.explain)
     used = {column.name for column in predictions.inputs}
@@ -129,7 +129,7 @@ def _backwards(result: Result, table: Table, args: argparse.Namespace) -> tuple[
     """Too few standards for an interval still give the values, unless an interval was asked for."""
     level = args.interval or USUAL_LEVEL
     try:
-        result, notes = _validated(result)
+        result, notes = validated(result)
         checked_validation(result, level)
     except Refusal as refusal:
         if args.interval:

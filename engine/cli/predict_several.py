@@ -9,10 +9,12 @@ from svr_lab.engine.batches.predicting import needed_headings, own_unknowns_of, 
 from svr_lab.engine.cli.reading import read_options
 from svr_lab.engine.cli.terminal import terminal_progress
 from svr_lab.engine.data.reading import read_table
-from svr_lab.engine.data.table import Column
+from svr_lab.engine.data.table import Column, Table
+from svr_lab.engine.insight.prediction import predict_table
 from svr_lab.engine.insight.scoring import USUAL_LEVEL
 from svr_lab.engine.storage.columns import followed_by
 from svr_lab.engine.storage.project import Project
+from svr_lab.engine.validation.result import Result
 
 
 def several_answers(project: Project, batch: Batch, args: argparse.Namespace) -> tuple[list[Column], list[str]]:
@@ -34,5 +36,9 @@ def several_answers(project: Project, batch: Batch, args: argparse.Namespace) ->
             average = True if args.average is None else args.average != "no" and args.average
             found = solve_all(dataset, batch, table, level, progress, average)
         else:
-            found = predict_all(dataset, batch, table, level, progress)
+            found = predict_all(dataset, batch, table, level, progress, _effects if args.explain else None)
     return followed_by(found.columns, found.others), [*notes, *found.remarks, found.summary]
+
+
+def _effects(result: Result, table: Table) -> tuple[Column, ...]:
+    return predict_table(result, table, explain=True).effects

@@ -14,6 +14,7 @@ from svr_lab.engine.document.fitter import Fitter, Stage
 from svr_lab.engine.document.history import History, same_question
 from svr_lab.engine.document.lanes import Lane
 from svr_lab.engine.errors import Refusal
+from svr_lab.engine.optimising.goal import Goal
 from svr_lab.engine.storage.presentation import Presentation
 from svr_lab.engine.storage.project import Project
 from svr_lab.engine.svr.settings import Settings
@@ -209,6 +210,14 @@ class DocumentState:
     def set_presentation(self, presentation: Presentation, label: str) -> None:
         if presentation != self.project.presentation:
             self._edit(replace(self.project, presentation=presentation), label, None)
+
+    def set_goal(self, goal: Goal | None) -> None:
+        if goal != self.project.goal:
+            self._edit(replace(self.project, goal=goal), "Change the goal", None)
+
+    def explore(self, row: tuple[tuple[str, str], ...]) -> None:
+        if row != self.project.explored:
+            self._edit(replace(self.project, explored=row), "Move the explored row", None)
 
     def undo(self) -> None:
         if self.history.undo_label is not None:

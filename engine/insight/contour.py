@@ -6,9 +6,9 @@ from svr_lab.engine.arrays import Floats
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.figures.extent import even_values
 from svr_lab.engine.figures.figure import Axis, Figure, Heatmap, Layer, Line, Points
+from svr_lab.engine.insight.domain import Domain
 from svr_lab.engine.insight.fit_figures import scaled_axis
 from svr_lab.engine.insight.slices import central_row
-from svr_lab.engine.insight.domain import Domain
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.wording import number

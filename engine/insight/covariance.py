@@ -35,6 +35,12 @@ class Covariance:
         """Squared Mahalanobis distances from zero."""
         return np.vecdot(rows, self.solve(rows))
 
+    def precisions(self) -> Floats:
+        """The diagonal of the inverse."""
+        squares = np.square(self.axes)
+        across = np.maximum(1 - squares.sum(axis=1), 0) / self.shrinkage
+        return (squares @ (1 / (self.variances + self.shrinkage)) + across) / self.spreads**2
+
     def left_out_distances(self, rows: Floats) -> Floats:
         """For the rows that it was measured on, as if each had not been among them."""
         distances = self.distances(rows)

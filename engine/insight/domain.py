@@ -8,7 +8,6 @@ Curved and clustered data are told by the distance to the nearest fitted row, in
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -25,8 +24,8 @@ MOST_ROWS, FEWEST_ROWS, MOST_CELLS = 2_000, 300, 200_000
 MOST_LEVELS = 100
 # In conditional standard deviations: how far from what the moved inputs suggest the others may be left.
 LEEWAY = 2.0
-# Of the squared Mahalanobis distance, beyond that which the same row would have among independent inputs.
-LEAST_EXCESS, ORDINARY_SHARE = 6.0, 0.99
+# A squared Mahalanobis distance may be that of this share of the rows, plus this margin if inputs are independent.
+EVEN_MARGIN, ORDINARY_SHARE = 6.0, 0.98
 
 _known: WeakKeyDictionary[Samples, Domain] = WeakKeyDictionary()
 
@@ -46,7 +45,7 @@ class Domain:
         some = samples.x[thin(len(samples), most)]
         self.rows = self.filled(some)
         self.steps = np.array([_step(v, heading.kind) for v, heading in zip(some.T, samples.inputs, strict=True)])
-        self.levels = {int(index): np.unique(samples.known(index)) for index in np.flatnonzero(self.is_category)}
+        self.levels = {index: np.unique(samples.known(index)) for index in np.flatnonzero(self.is_category).tolist()}
 
         self._numbers = np.flatnonzero(~anchors & (self.high > self.low))
         self._times = np.flatnonzero(anchors & ~self.is_category & (self.high > self.low))
@@ -58,9 +57,14 @@ class Domain:
         self._shifts = _clear_shifts(self._design(self.rows), self._standardised(self.rows))
         residuals = self._residuals(self.rows)
         self._covariance: Covariance = shrunk_covariance(residuals)
-        excess = self._covariance.left_out_distances(residuals) - np.square(self._standardised(self.rows)).sum(axis=1)
-        self._most_excess = max(float(np.quantile(excess, ORDINARY_SHARE, method="higher")), 0) + LEAST_EXCESS
-        self._neighbours = Neighbours(self.rows, self.is_category)
+        # Independent inputs fill their box to its corners, so their own part of the distance is not held against them.
+        inflation = self._covariance.precisions()
+        self._independence = np.minimum(1 / inflation, 1) ** 2
+        evenness = float(self._independence.mean()) if len(inflation) else 1.0
+        excess = self._covariance.left_out_distances(residuals) - self._credit(self.rows)
+        ordinary = max(float(np.quantile(excess, ORDINARY_SHARE, method="higher")), 0)
+        self._most_excess = ordinary + 1 + EVEN_MARGIN * evenness
+        self._neighbours = Neighbours(self.rows, self.is_category, evenness)
 
     @staticmethod
     def of(fit: Fit) -> Domain:
@@ -121,7 +125,7 @@ class Domain:
             return np.zeros(len(x))
         x = self.filled(x)
         x = np.where(self.is_category, x, x.clip(self.low, self.high))
-        excess = self._covariance.distances(self._residuals(x)) - np.square(self._standardised(x)).sum(axis=1)
+        excess = self._covariance.distances(self._residuals(x)) - self._credit(x)
         remoteness = self._neighbours.remoteness(x)
         beyond = np.sqrt(np.maximum(excess / self._most_excess, 1)) + np.maximum(remoteness, 1) - 2
         return np.where(remoteness > 1e-4, beyond, 0.0)  # a fitted row is never strange
@@ -134,6 +138,9 @@ class Domain:
 
     def _standardised(self, x: Floats) -> Floats:
         return (x[:, self._numbers] - self._centre[self._numbers]) / self._spread[self._numbers]
+
+    def _credit(self, x: Floats) -> Floats:
+        return np.square(self._standardised(x)) @ self._independence
 
     def _design(self, x: Floats) -> Floats:
         times = (x[:, self._times] - self._centre[self._times]) / self._spread[self._times]

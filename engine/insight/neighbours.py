@@ -6,13 +6,14 @@ from svr_lab.engine.arrays import Bools, Floats, copy_labels, thin
 
 # The squared distance between two levels of a category. That between a number's ends is 1.
 OTHER_LEVEL = 0.25
-# The corners of evenly filled data lie about so many times further from a row than its loneliest rows do.
-REACH, LONELY_SHARE = 1.75, 0.98
+# As multiples of the loneliest rows' distance, for bound and for even data, whose corners lie further from any row.
+REACHES, LONELY_SHARE = (1.5, 1.75), 0.98
 MOST_JUDGES, BLOCK = 500, 500
 
 
 class Neighbours:
-    def __init__(self, rows: Floats, is_category: Bools) -> None:
+    def __init__(self, rows: Floats, is_category: Bools, evenness: float) -> None:
+        """`evenness` is 1 for rows that fill their box, and near 0 for those that are bound together."""
         self._numbers, self._categories = np.flatnonzero(~is_category), np.flatnonzero(is_category)
         self._scales = [_mid_ranks(rows[:, index]) for index in self._numbers]
         rows = rows[np.unique(copy_labels(np.nan_to_num(rows, nan=-1)), return_index=True)[1]]
@@ -23,8 +24,8 @@ class Neighbours:
         squares[np.arange(len(judges)), judges] = np.inf
         lonely = np.quantile(squares.min(axis=1), LONELY_SHARE) if len(rows) > 1 else 1.0
         # The middle of a designed grid's cell is half a step from a run, along every input.
-        half_steps = sum(np.diff(ranks).max(initial=0) ** 2 / 4 for _, ranks in self._scales)
-        self._reach = float(REACH**2 * max(lonely, 0) + half_steps) or 1.0
+        half_steps = sum(_usual_step(np.diff(ranks)) ** 2 / 4 for _, ranks in self._scales if len(ranks) > 1)
+        self._reach = float(np.interp(evenness, (0, 1), REACHES) ** 2 * max(lonely, 0) + half_steps * 1.001) or 1.0
 
     def remoteness(self, x: Floats) -> Floats:
         """The distance to the nearest row, where 1 is the furthest that counts as among them."""
@@ -45,6 +46,11 @@ class Neighbours:
         for own, fitted in zip(codes.T, self._codes.T, strict=True):
             squares += OTHER_LEVEL * (own[:, None] != fitted)
         return squares
+
+
+def _usual_step(steps: Floats) -> float:
+    """That which a random place falls in."""
+    return float(np.average(steps, weights=steps))
 
 
 def _mid_ranks(values: Floats) -> tuple[Floats, Floats]:

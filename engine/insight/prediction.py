@@ -46,7 +46,7 @@ class Predictions:
     effects: tuple[Column, ...] = ()
 
     def table(self) -> Table:
-        """The input columns, then `prediction`, `lower`, `upper`, `slope` `note` and the effects, as far as there are any."""
+        """The input columns, then `prediction`, `lower`, `upper`, `slope` `note` and the effects, if any."""
         lower, upper = self.bounds or (None, None)
         numbers = zip(ADDED_COLUMNS, (self.values, lower, upper, self.slope), strict=False)
         added = [

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from svr_lab.engine.batches.batch import Batch, key_of
 from svr_lab.engine.batches.members import opened
 from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.optimising.goal import Goal
 from svr_lab.engine.storage.presentation import AS_GIVEN, Presentation
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.validation.result import Result
@@ -27,6 +28,9 @@ class Project:
     source: str = ""
     batch: Batch | None = None
     presentation: Presentation = AS_GIVEN
+    # What the optimiser was asked, and the text of each input, by name, in the row that is being explored.
+    goal: Goal | None = None
+    explored: tuple[tuple[str, str], ...] = ()
 
     def opening(self, result: Result) -> Project:
         """With this one of its several fits as the open one."""

@@ -18,6 +18,7 @@ from svr_lab.engine.data.synthetic import generate
 from svr_lab.engine.data.table import Column, Heading, Table
 from svr_lab.engine.figures.styling import AxisStyling, Styling
 from svr_lab.engine.kernels import named
+from svr_lab.engine.optimising.goal import Goal, Limit
 from svr_lab.engine.solvers.expansion import Expansion
 from svr_lab.engine.storage.presentation import Presentation
 from svr_lab.engine.storage.project_file import VERSION, save_project
@@ -52,6 +53,7 @@ def example_project():
         dataset, table=replace(dataset.table, columns=columns), test_rows=frozenset({3}), where="twice > -9"
     )
     dataset = replace(dataset, holdout=Holdout("rows", "rows that you chose"), subset=Subset("plate", "assay"))
+    project = replace(project, goal=Goal("aim", 0.5, (Limit("x", "0"),), ("x < 1",)), explored=(("x", "0.25"),))
     presentation = Presentation("y", stylings=(Styling(("The fit", "x", "y"), "A title", AxisStyling(low=0.0)),))
     return replace(project, presentation=presentation, dataset=dataset, result=result, pinned=pinned, batch=batch)
 

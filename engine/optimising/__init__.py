@@ -1,0 +1,1 @@
+"""Finding the inputs that meet a goal, and the experiments to run next."""
