@@ -17,6 +17,7 @@ from svr_lab.gui import jobs
 from svr_lab.gui.faults import report_faults_in
 from svr_lab.gui.housekeeping import Housekeeping
 from svr_lab.gui.resources import resource_path
+from svr_lab.gui.text_size import restore_text_scale
 from svr_lab.gui.theme import THEME_KEY, Theme, apply_theme
 from svr_lab.gui.window.main_window import MainWindow
 
@@ -33,6 +34,7 @@ class Application(QApplication):
         self.setWindowIcon(QIcon(str(resource_path("icons", "svr-lab.png"))))
         self.setStyle("Fusion")
         self._follow_theme()
+        restore_text_scale()
         self.styleHints().colorSchemeChanged.connect(self._follow_theme)
 
         self.housekeeping = Housekeeping(self)

@@ -5,8 +5,9 @@ import errno
 import importlib
 import io
 import os
+import re
 import sys
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from svr_lab.engine import __version__
 from svr_lab.engine.errors import Refusal
@@ -26,6 +27,10 @@ INTERRUPTED = 130
 
 
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self._negative_number_matcher = re.compile(r"-\.?\d")  # so that -5:10 is a value, and not a flag
+
     def error(self, message: str) -> NoReturn:
         raise Refusal(f"{message[0].upper()}{message[1:]} (see {self.prog} --help).")
 

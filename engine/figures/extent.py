@@ -52,7 +52,11 @@ def extent(figure: Figure) -> tuple[Span, Span]:
     """The spans of positions that show everything, with a margin, unless the axes have limits."""
     for layer in figure.layers:
         if isinstance(layer, Heatmap):
-            return cell_edges(layer.x, figure.x), cell_edges(layer.y, figure.y)
+            x, y = (
+                _span([], axis) if axis.limits else cell_edges(centres, axis)
+                for centres, axis in ((layer.x, figure.x), (layer.y, figure.y))
+            )
+            return x, y
     reaches = [_reach(layer) for layer in figure.layers]
     return (
         _span([values for xs, _ in reaches for values in xs], figure.x),

@@ -1,6 +1,6 @@
 """A plot as a value. All coordinates are in the data's own units, and all text is plain text."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Literal
 
 from svr_lab.engine.arrays import Floats, Ints
@@ -67,11 +67,14 @@ class Band(Layer):
 
 @dataclass(frozen=True, eq=False)
 class Stems(Layer):
-    """Vertical strokes, for slacks and error bars."""
+    """Vertical strokes, for slacks and error bars. Those `of_rows` belong each to one row's point."""
 
     x: Floats
     start: Floats
     end: Floats
+    _: KW_ONLY
+    capped: bool = False
+    of_rows: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -44,6 +44,14 @@ class Styling:
     colour_by: str = ""
     means: bool = False
 
+    @property
+    def limits(self) -> tuple[float | None, ...]:
+        return self.x.low, self.x.high, self.y.low, self.y.high
+
+    def following(self, leader: "Styling") -> "Styling":
+        """For a plot under another, whose x axis it shares unless it has a styling of its own."""
+        return replace(self, x=leader.x) if self.x == AxisStyling() else self
+
     def without_limits(self) -> "Styling":
         return replace(self, x=AxisStyling(self.x.label), y=AxisStyling(self.y.label))
 

@@ -22,6 +22,13 @@ from svr_lab.engine.validation.result import Result
 TUBE_HANDLE, POINT_HANDLE = "tube", "point"
 INTERVAL_LEVEL = 0.95
 FEW_ROWS = 300
+# By their fields in FitFigures. A project keeps each plot's styling under its name.
+PLOT_NAMES = {
+    "curve": "The fit",
+    "residuals": "Residuals",
+    "agreement": "Predicted against measured",
+    "held_out": "Held-out against measured",
+}
 
 
 @dataclass(frozen=True)
@@ -193,10 +200,10 @@ def _strokes(fit: Fit, x: Floats, shown: Shown) -> list[Layer]:
         outside = outside & ~np.isin(fit.samples.rows, aside)
     layers: list[Layer] = []
     if errors is not None:
-        layers.append(Stems(x, y - errors, y + errors, label="Error bar", tone="muted"))
+        layers.append(Stems(x, y - errors, y + errors, of_rows=True, label="Error bar", tone="muted"))
     if shown.slacks:
         edge = np.clip(y, fit.lower, fit.upper)
-        layers.append(Stems(x[outside], edge[outside], y[outside], label="Slack ξ", tone="orange"))
+        layers.append(Stems(x[outside], edge[outside], y[outside], of_rows=True, label="Slack ξ", tone="orange"))
     return layers
 
 

@@ -1,12 +1,23 @@
 """Exporting a plot to a file or to the clipboard. The drawing is done in a worker."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, QSize, Qt
 from PySide6.QtGui import QCursor, QGuiApplication, QImage, QPixmap
-from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QFrame, QHBoxLayout, QToolTip, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDialog,
+    QFormLayout,
+    QFrame,
+    QHBoxLayout,
+    QTabWidget,
+    QToolTip,
+    QVBoxLayout,
+    QWidget,
+)
 
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.figures.figure import Figure, Heatmap
@@ -19,7 +30,10 @@ from svr_lab.engine.storage.figures.files import (
     save_figure,
 )
 from svr_lab.gui.dialogs.asking import ask_for_path
+from svr_lab.gui.dialogs.plot_styling import StylingDialog, StylingForm
 from svr_lab.gui.jobs import Lane
+from svr_lab.gui.plots.plot import FigureRequest
+from svr_lab.gui.plots.styles import StyledPlot
 from svr_lab.gui.widgets.choice import Choice
 from svr_lab.gui.widgets.message import Message
 from svr_lab.gui.widgets.number_field import NumberField
@@ -42,7 +56,7 @@ FIELDS = {
 
 
 class ExportFigureDialog(QDialog):
-    def __init__(self, figure: Figure, parent: QWidget) -> None:
+    def __init__(self, figure: Figure | StyledPlot, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export plot")
         self._figure, self._size = figure, FigureSize()
@@ -56,6 +70,10 @@ class ExportFigureDialog(QDialog):
         self.legend.setToolTip("Whether the figure has a legend. The Fit tab's Show menu chooses what else it holds.")
         self.message, self._pixels, self.preview = Message(), plain_label(muted=True), plain_label("Drawing…")
         self.save_button = button("&Save…", "Choose a file and write the plot to it", self._ask_for_path)
+        self.styling = StylingForm(figure) if isinstance(figure, StyledPlot) else None
+        if self.styling:
+            self.styling.edited.connect(self._show)
+            self.styling.refused.connect(self.message.say)
         self._lay_out()
 
         self.format.edited.connect(lambda _: self._show())
@@ -72,13 +90,11 @@ class ExportFigureDialog(QDialog):
         """The dialog closes once the file is written."""
         figure, size = self._chosen_figure(), self._size
         self.message.say("Writing the file…", calm=True)
-        self._saves.submit(lambda _: save_figure(figure, path, size), lambda _: self._saved(), self.message.say)
+        self._saves.submit(lambda _: save_figure(figure(), path, size), lambda _: self._saved(), self.message.say)
 
-    def _chosen_figure(self) -> Figure:
-        if self.legend.isChecked():
-            return self._figure
-        layers = (layer if isinstance(layer, Heatmap) else replace(layer, label="") for layer in self._figure.layers)
-        return replace(self._figure, layers=tuple(layers))
+    def _chosen_figure(self) -> Callable[[], Figure]:
+        make = _maker(self._figure)
+        return make if self.legend.isChecked() else lambda: _without_legend(make())
 
     def _lay_out(self) -> None:
         form = QFormLayout()
@@ -94,7 +110,15 @@ class ExportFigureDialog(QDialog):
         self.preview.setFrameShape(QFrame.Shape.StyledPanel)
         self.preview.setFixedSize(PREVIEW + QSize(16, 16))
         body, actions = QHBoxLayout(), QHBoxLayout()
-        body.addLayout(form)
+        paper = QWidget()
+        paper.setLayout(form)
+        tabs = QTabWidget()
+        tabs.setAccessibleName("Parts of the export")
+        tabs.addTab(paper, "Size and format")
+        if self.styling:
+            self.styling.setContentsMargins(form.contentsMargins())
+            tabs.addTab(self.styling, "Title, limits and colours")
+        body.addWidget(tabs)
         body.addSpacing(8)
         body.addWidget(self.preview)
         actions.addStretch()
@@ -136,7 +160,7 @@ class ExportFigureDialog(QDialog):
         else:
             fitting = min(PREVIEW.width() / size.inches[0], PREVIEW.height() / size.inches[1])
             shrunk = replace(size, dpi=min(fitting * self.devicePixelRatioF(), SIZE_RANGES["dpi"][2]))
-            self._previews.submit(lambda _: _image(figure, shrunk), self._show_preview, self.message.say)
+            self._previews.submit(lambda _: _image(figure(), shrunk), self._show_preview, self.message.say)
         self.save_button.setEnabled(not self.message.text())
 
     def _show_preview(self, image: QImage) -> None:
@@ -163,7 +187,14 @@ class ExportFigureDialog(QDialog):
             self._size = FigureSize(**{key: float(str(settings.value(f"figure/{key}"))) for key in FIELDS})
 
 
-def export_figure(figure: Figure, parent: QWidget) -> ExportFigureDialog:
+def answer(request: FigureRequest, parent: QWidget) -> None:
+    if request.purpose == "edit":
+        StylingDialog(request.plot, parent).open()
+    else:
+        (copy_figure if request.purpose == "copy" else export_figure)(request.plot, parent)
+
+
+def export_figure(figure: Figure | StyledPlot, parent: QWidget) -> ExportFigureDialog:
     """Opens the dialog and returns at once."""
     dialog = ExportFigureDialog(figure, parent)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -171,9 +202,9 @@ def export_figure(figure: Figure, parent: QWidget) -> ExportFigureDialog:
     return dialog
 
 
-def copy_figure(figure: Figure, parent: QWidget) -> None:
+def copy_figure(figure: Figure | StyledPlot, parent: QWidget) -> None:
     """Puts the plot on the clipboard as soon as it is drawn, and says so beside the pointer."""
-    lane = Lane(parent)
+    lane, make = Lane(parent), _maker(figure)
 
     def say(text: object) -> None:
         QToolTip.showText(QCursor.pos(), str(text), parent)
@@ -183,7 +214,16 @@ def copy_figure(figure: Figure, parent: QWidget) -> None:
         QGuiApplication.clipboard().setImage(image)
         say("The plot is on the clipboard.")
 
-    lane.submit(lambda _: _image(figure, FigureSize()), copy, say)
+    lane.submit(lambda _: _image(make(), FigureSize()), copy, say)
+
+
+def _maker(figure: Figure | StyledPlot) -> Callable[[], Figure]:
+    return figure.maker() if isinstance(figure, StyledPlot) else lambda: figure
+
+
+def _without_legend(figure: Figure) -> Figure:
+    layers = (layer if isinstance(layer, Heatmap) else replace(layer, label="") for layer in figure.layers)
+    return replace(figure, layers=tuple(layers))
 
 
 def _image(figure: Figure, size: FigureSize) -> QImage:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from svr_lab.engine.figures.figure import Axis
 from svr_lab.engine.figures.ticks import choose_ticks
+from svr_lab.gui.text_size import text_scale
 from svr_lab.gui.theme import colour
 
 LONGEST_CATEGORY_PIXELS = 130
@@ -57,6 +58,16 @@ class AxisItem(pg.AxisItem):
             self.setTextPen(colour("ink"))
             self.relabel()
 
+    def refont(self) -> None:
+        self._metrics = QFontMetrics(font := QApplication.font())
+        self.setStyle(tickFont=font)
+        self.label.setFont(font)
+        self.relabel()
+        self.resizeEvent()
+
+    def tick_positions(self, low: float, high: float, length: float) -> list[float]:
+        return [position for _, positions in self.tickValues(low, high, length) for position in positions]
+
     def relabel(self) -> None:
         room = max(int(self.size().height() if self._vertical else self.size().width()) + 20, 60)
         text = self._metrics.elidedText(self._axis.label, Qt.TextElideMode.ElideMiddle, room)
@@ -80,4 +91,4 @@ class AxisItem(pg.AxisItem):
     def _shortened(self, label: str) -> str:
         if not self._axis.categories:
             return label
-        return self._metrics.elidedText(label, Qt.TextElideMode.ElideRight, LONGEST_CATEGORY_PIXELS)
+        return self._metrics.elidedText(label, Qt.TextElideMode.ElideRight, int(LONGEST_CATEGORY_PIXELS * text_scale()))

@@ -12,6 +12,7 @@ from svr_lab.engine.figures.extent import off_axis
 from svr_lab.engine.figures.figure import Layer, Line, Points, Rule
 from svr_lab.gui.plots.axis_item import AxisItem
 from svr_lab.gui.plots.layers_item import LayersItem
+from svr_lab.gui.text_size import text_scale
 from svr_lab.gui.theme import colour
 
 REACH_PIXELS = 8
@@ -52,7 +53,7 @@ class Canvas(pg.GraphicsView):
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)  # a moved axis would leave specks
         self.view.disableAutoRange()
         self.view.sigResized.connect(self._relabel)
-        self.layers = LayersItem(self.view)
+        self.layers = LayersItem(self.view, (self.x_axis, self.y_axis))
         self.placeholder = ""
         self.grabbed: Pointer | None = None
         self._press: QPointF | None = None
@@ -80,7 +81,7 @@ class Canvas(pg.GraphicsView):
             if not layer.handle and rows is None:
                 continue
             distances = np.nan_to_num(self._distances(layer, pixel), nan=np.inf)
-            if distances.size and (distance := distances.min()) <= REACH_PIXELS:
+            if distances.size and (distance := distances.min()) <= REACH_PIXELS * text_scale():
                 rank = distance + (0 if isinstance(layer, Points) else 3) + (0 if layer.handle else 0.5)
                 if rank < best:
                     index = int(distances.argmin())

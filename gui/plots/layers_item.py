@@ -9,10 +9,13 @@ from PySide6.QtGui import QImage, QPainter, QTransform
 from svr_lab.engine.arrays import Floats
 from svr_lab.engine.figures.extent import cell_edges, on_axis
 from svr_lab.engine.figures.figure import Band, Bars, Figure, Heatmap, Line, Points, Rule, Stems
-from svr_lab.engine.figures.palette import BAND_OPACITY, COLOUR_MAP
+from svr_lab.engine.figures.palette import BAND_OPACITY, CAP_WIDTH, COLOUR_MAP
 from svr_lab.gui.plots import marks
+from svr_lab.gui.plots.axis_item import AxisItem
+from svr_lab.gui.text_size import text_scale
 from svr_lab.gui.theme import colour
 
+GRID_OPACITY = 0.25
 FAR_PIXELS = 2e4  # Qt's dashes and fills crawl on coordinates far off the screen
 
 
@@ -28,9 +31,9 @@ def colour_table() -> np.ndarray:
 class LayersItem(pg.GraphicsObject):
     """A child of the view box that covers it, whatever the range on show."""
 
-    def __init__(self, view: pg.ViewBox) -> None:
+    def __init__(self, view: pg.ViewBox, axes: tuple[AxisItem, AxisItem]) -> None:
         super().__init__()
-        self._view = view
+        self._view, self._axes = view, axes
         self.figure: Figure | None = None
         self._fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
         self._segments = PrimitiveArray(QLineF, 4)
@@ -53,10 +56,23 @@ class LayersItem(pg.GraphicsObject):
         return np.clip(pixels, -FAR_PIXELS, FAR_PIXELS)
 
     def paint(self, painter: QPainter, *_: object) -> None:
+        if self.figure and self.figure.grid:
+            self._paint_grid(painter)
         for layer in self.figure.layers if self.figure else ():
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, isinstance(layer, Line))
             painter.setPen(Qt.PenStyle.NoPen)
             getattr(self, f"_paint_{type(layer).__name__.lower()}")(painter, layer)
+
+    def _paint_grid(self, painter: QPainter) -> None:
+        width, height = self._view.width(), self._view.height()
+        x, y = (
+            (np.array(axis.tick_positions(low, high, length)) - low) * (length / (high - low))
+            for axis, (low, high), length in zip(self._axes, self._view.viewRange(), (width, height), strict=True)
+        )
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.setPen(marks.pen(colour("muted", GRID_OPACITY)))
+        self._draw_segments(painter, x, 0 * x, x, 0 * x + height)
+        self._draw_segments(painter, 0 * y, height - y, 0 * y + width, height - y)
 
     def _paint_points(self, painter: QPainter, points: Points) -> None:
         x, y = self.x_pixels(points.x), self.y_pixels(points.y)
@@ -83,9 +99,13 @@ class LayersItem(pg.GraphicsObject):
             painter.drawPath(pg.arrayToQPath(x, y, connect="finite"))
 
     def _paint_stems(self, painter: QPainter, stems: Stems) -> None:
-        x = self.x_pixels(stems.x)
-        painter.setPen(marks.pen(colour(stems.tone, marks.STEM_OPACITY)))
-        self._draw_segments(painter, x, self.y_pixels(stems.start), x, self.y_pixels(stems.end))
+        x, start, end = self.x_pixels(stems.x), self.y_pixels(stems.start), self.y_pixels(stems.end)
+        start = np.where(np.isnan(start) & (stems.start <= 0), FAR_PIXELS, start)  # off the foot of a logarithmic axis
+        painter.setPen(marks.pen(colour(stems.tone, 1 if stems.capped else marks.STEM_OPACITY)))
+        self._draw_segments(painter, x, start, x, end)
+        half = CAP_WIDTH * text_scale() / 2
+        for y in (start, end) if stems.capped else ():
+            self._draw_segments(painter, x - half, y, x + half, y)
 
     def _draw_segments(self, painter: QPainter, *ends: Floats) -> None:
         segments = np.column_stack(ends)

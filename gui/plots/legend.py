@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtCore import QEvent, QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QLinearGradient, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
@@ -11,6 +11,7 @@ from svr_lab.engine.figures.palette import BAND_OPACITY
 from svr_lab.engine.wording import number
 from svr_lab.gui.plots import marks
 from svr_lab.gui.plots.layers_item import colour_table, heatmap_levels
+from svr_lab.gui.text_size import text_scale
 from svr_lab.gui.theme import colour
 
 EDGE, GAP, SWATCH, MARKER, COLOUR_BAR = 8, 12, 18, 10, 60
@@ -35,6 +36,10 @@ class Legend(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            self._arrange()
 
     def _title_font(self) -> QFont:
         font = self.font()
@@ -64,8 +69,8 @@ class Legend(QWidget):
                 _write(painter, next(places), self._title)
                 painter.setFont(self.font())
             for (text, layer), place in zip(self._entries, places, strict=True):
-                width = _swatch_width(layer)
-                self._paint_swatch(painter, layer, QRectF(place.x(), place.center().y() - 5, width, 10))
+                width, height = _swatch_width(layer), MARKER * text_scale()
+                self._paint_swatch(painter, layer, QRectF(place.x(), place.center().y() - height / 2, width, height))
                 _write(painter, place.adjusted(width + 4, 0, 0, 0), text)
 
     def _paint_swatch(self, painter: QPainter, layer: Layer, box: QRectF) -> None:
@@ -103,6 +108,5 @@ def _text(layer: Layer) -> str:
 
 
 def _swatch_width(layer: Layer) -> int:
-    if isinstance(layer, Points):
-        return MARKER + 2
-    return COLOUR_BAR if isinstance(layer, Heatmap) else SWATCH if isinstance(layer, Line | Rule | Band) else 10
+    usual = COLOUR_BAR if isinstance(layer, Heatmap) else SWATCH if isinstance(layer, Line | Rule | Band) else MARKER
+    return round((usual + 2 * isinstance(layer, Points)) * text_scale())

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap, QPolygo
 
 from svr_lab.engine.figures.arrows import ARROWS
 from svr_lab.engine.figures.figure import Dash, Marker, Points
+from svr_lab.gui.text_size import text_scale
 from svr_lab.gui.theme import colour
 
 _SYMBOLS: dict[Marker, str] = {
@@ -28,11 +29,11 @@ BAR_OPACITY = 0.55
 
 
 def pen(ink: QColor, width: float = 1, dash: Dash = "solid") -> QPen:
-    return QPen(ink, width, _DASHES[dash])
+    return QPen(ink, width * text_scale(), _DASHES[dash])
 
 
 def marker(points: Points, pixel_ratio: float) -> QPixmap:
-    return _marker(points.marker, points.size, points.hollow, colour(points.tone).name(), pixel_ratio)
+    return _marker(points.marker, points.size, points.hollow, colour(points.tone).name(), pixel_ratio * text_scale())
 
 
 @lru_cache(maxsize=256)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Literal
 
 import numpy as np
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
@@ -9,31 +10,36 @@ from PySide6.QtGui import QContextMenuEvent, QPainter, QPaintEvent, QPalette, QR
 from PySide6.QtWidgets import QApplication, QMenu, QVBoxLayout, QWidget
 
 from svr_lab.engine.arrays import Ints
+from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.figures.extent import Span, extent, off_axis
 from svr_lab.engine.figures.figure import Figure, Heatmap, Points
-from svr_lab.engine.figures.thinning import is_crowded, thinned
+from svr_lab.engine.figures.styling import Styling, plot_key
+from svr_lab.engine.figures.thinning import MOST_UNTHINNED, is_crowded, thinned
+from svr_lab.engine.insight.styled_rows import styled
 from svr_lab.gui.jobs import Lane
 from svr_lab.gui.plots.canvas import Canvas, Pointer
 from svr_lab.gui.plots.legend import Legend
+from svr_lab.gui.plots.styles import PlotStyles, StyledPlot
 from svr_lab.gui.widgets.text import button
 
 View = tuple[Span, Span]
+Purpose = Literal["export", "copy", "edit"]
 FOCUS_FRAME = 1
 LEAST_FILL = 0.75  # a range is kept while the figure fills this much of it, so axes don't twitch in a drag
 
 
 class FigureRequest(QEvent):
-    """Sent to the window, which knows how to export and copy."""
+    """Sent to the window, which knows how to export, copy and edit."""
 
     TYPE = QEvent.Type(QEvent.registerEventType())
 
-    def __init__(self, figure: Figure, copy: bool) -> None:
+    def __init__(self, plot: StyledPlot, purpose: Purpose) -> None:
         super().__init__(self.TYPE)
-        self.figure, self.copy = figure, copy
+        self.plot, self.purpose = plot, purpose
 
 
 class Plot(QWidget):
-    """The wheel zooms, and the context menu has logarithmic axes, export and copy.
+    """The wheel zooms, and the context menu has logarithmic axes, editing, export and copy.
 
     `clicked`, `double_clicked` and `dragged` carry a Pointer. `rows_picked` carries row numbers, and whether they
     toggle the selection or replace it. `drawn` carries the figure that has just been painted.
@@ -54,6 +60,9 @@ class Plot(QWidget):
         self.zoomed = False
         self._leader: Plot | None = None
         self._on_canvas: Figure | None = None
+        self._drawn_unstyled: Figure | None = None
+        self._styles: PlotStyles | None = None
+        self._styling = Styling()
         self._selection: Ints = np.empty(0, np.int64)
         self._lane = Lane(self)
         self._legend, self.canvas = Legend(), Canvas()
@@ -90,7 +99,7 @@ class Plot(QWidget):
         shown, self.figure = self.figure, figure
         if figure is None:
             self._lane.cancel()
-            self._draw(None, (None, None))
+            self._draw(None, None, (None, None))
             return
         for side in ("x", "y"):
             if shown is None or getattr(shown, side).label != getattr(figure, side).label:
@@ -153,15 +162,34 @@ class Plot(QWidget):
         )
         return replace(figure, x=x, y=y)
 
-    def request_export(self, copy: bool) -> None:
-        if figure := self.figure_as_shown():
-            QApplication.sendEvent(self.window(), FigureRequest(figure, copy))
+    def request(self, purpose: Purpose) -> None:
+        if (figure := self._with_log_axes()) and (styles := self._found_styles()):
+            plot = StyledPlot(styles, self.styling(), figure, self.figure_as_shown() if self.zoomed else None)
+            QApplication.sendEvent(self.window(), FigureRequest(plot, purpose))
+
+    def styling(self) -> Styling:
+        """A plot that follows another's x axis has its styling too."""
+        if self.figure is None or (styles := self._found_styles()) is None:
+            return Styling()
+        own = styles.of(plot_key(self.accessibleName(), self.figure))
+        return own.following(self._leader.styling()) if self._leader else own
+
+    def _found_styles(self) -> PlotStyles | None:
+        """A plot is built before it has a window."""
+        if self._styles is None and (styles := PlotStyles.above(self)):
+            self._styles = styles
+            styles.changed.connect(self._restyle)
+        return self._styles
+
+    def _restyle(self) -> None:
+        if self.figure and (styling := self.styling()) != self._styling:
+            self.reset_view() if styling.limits != self._styling.limits else self._redraw()
 
     def _with_log_axes(self) -> Figure | None:
         if self.figure is None:
             return None
         axes = {side: replace(getattr(self.figure, side), log=log) for side, log in self.log_axes.items()}
-        if (drawn := self.canvas.layers.figure) and (self.zoomed or self.canvas.grabbed):
+        if (drawn := self._drawn_unstyled) and (self.zoomed or self.canvas.grabbed):
             # The view is being held, so a figure that would choose another scale must wait.
             for side in ("x", "y"):
                 if (own := getattr(self.figure, side)).label == (held := getattr(drawn, side)).label:
@@ -174,18 +202,22 @@ class Plot(QWidget):
         if (figure := self._with_log_axes()) is None:
             return
         held = self.zoomed or self.canvas.grabbed is not None
-        prepare = partial(_prepared, figure, self._selection, self.view() if held else None)
-        if is_crowded(figure):
-            self._lane.submit(lambda _: prepare(), partial(self._draw, self.figure), interrupt=False)
+        self._styling = styling = self.styling()
+        dataset = self._styles.document.dataset if self._styles else None
+        prepare = partial(_prepared, figure, styling, dataset, self._selection, self.view() if held else None)
+        if is_crowded(figure) or (styling.means and dataset and len(dataset.table) > MOST_UNTHINNED):
+            self._lane.submit(lambda _: prepare(), partial(self._draw, self.figure, figure), interrupt=False)
         else:
             self._lane.cancel()
-            self._draw(self.figure, prepare())
+            self._draw(self.figure, figure, prepare())
 
-    def _draw(self, source: Figure | None, prepared: tuple[Figure | None, View | None]) -> None:
+    def _draw(
+        self, source: Figure | None, unstyled: Figure | None, prepared: tuple[Figure | None, View | None]
+    ) -> None:
         figure, needed = prepared
         canvas, before = self.canvas, self.canvas.layers.figure
-        self._on_canvas, canvas.layers.figure = source, figure
-        self._legend.describe(source)
+        self._on_canvas, self._drawn_unstyled, canvas.layers.figure = source, unstyled, figure
+        self._legend.describe(figure)
         canvas.item.setVisible(figure is not None)
         if figure:
             canvas.x_axis.describe(figure.x)
@@ -243,17 +275,22 @@ class Plot(QWidget):
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and self.isVisible():
             self.canvas.recolour()
+        elif event.type() == QEvent.Type.FontChange:
+            self.canvas.x_axis.refont()
+            self.canvas.y_axis.refont()
 
     def showEvent(self, event: QShowEvent) -> None:
         self.canvas.recolour()
+        self._restyle()
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if (figure := self._with_log_axes()) is None:
             return
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addAction("Export plot…", partial(self.request_export, False))
-        menu.addAction("Copy plot", partial(self.request_export, True))
+        menu.addAction("Title, limits and colours…", partial(self.request, "edit"))
+        menu.addAction("Export plot…", partial(self.request, "export"))
+        menu.addAction("Copy plot", partial(self.request, "copy"))
         menu.addSeparator()
         for side, axis in (("x", figure.x), ("y", figure.y)):
             action = menu.addAction(f"Logarithmic {side} axis", partial(self.set_log, side, not axis.log))
@@ -273,11 +310,14 @@ def _selectable(figure: Figure) -> list[tuple[Points, Ints]]:
     return [(layer, layer.rows) for layer in figure.layers if isinstance(layer, Points) and layer.rows is not None]
 
 
-def _prepared(figure: Figure, selection: Ints, held_view: View | None) -> tuple[Figure, View | None]:
-    """Any thread: the figure with its selection ringed and its crowds thinned, and the view that it needs."""
+def _prepared(
+    figure: Figure, styling: Styling, dataset: Dataset | None, selection: Ints, held_view: View | None
+) -> tuple[Figure, View | None]:
+    """Any thread: the figure styled, with its selection ringed and its crowds thinned, and the view that it needs."""
+    selectable, figure = _selectable(figure), styled(figure, styling, dataset)
     needed = None if held_view else extent(figure)
     rings = []
-    for points, rows in _selectable(figure) if len(selection) else []:
+    for points, rows in selectable if len(selection) else []:
         chosen = np.isin(rows, selection)
         rings.append(Points(points.x[chosen], points.y[chosen], size=points.size + 7, hollow=True, tone="purple"))
     ringed = replace(figure, layers=(*figure.layers, *rings))

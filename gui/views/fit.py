@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton, QSplitter, QStack
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.figures.figure import Figure
 from svr_lab.engine.insight import summary
-from svr_lab.engine.insight.fit_figures import TUBE_HANDLE, FitFigures, Shown, data_figure, fit_figures
+from svr_lab.engine.insight.fit_figures import PLOT_NAMES, TUBE_HANDLE, FitFigures, Shown, data_figure, fit_figures
 from svr_lab.engine.insight.future import Future, future_of
 from svr_lab.engine.insight.importance import leading_inputs
 from svr_lab.engine.insight.spectra import input_names
@@ -55,8 +55,7 @@ class FitView(QWidget):
         self._asked: Result | None = None
         self._along_is_set = False
         self._future: Future | None = None
-        self.curve, self.residuals = Plot("The fit"), Plot("Residuals")
-        self.agreement, self.held_out = Plot("Predicted against measured"), Plot("Held-out against measured")
+        self.curve, self.residuals, self.agreement, self.held_out = map(Plot, PLOT_NAMES.values())
         self.held_out.canvas.placeholder = "Predictions for left-out rows appear here once the fit is validated."
         self._plots = (self.curve, self.residuals, self.agreement, self.held_out)
         self.terms = TermsPane(document)

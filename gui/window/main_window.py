@@ -27,7 +27,8 @@ from svr_lab.gui.panels.data import DataPanel
 from svr_lab.gui.panels.explanation import ExplanationPanel
 from svr_lab.gui.panels.fit import FitPanel
 from svr_lab.gui.panels.theory import TheoryPanel
-from svr_lab.gui.plots.plot import FigureRequest, Plot
+from svr_lab.gui.plots.plot import FigureRequest, Plot, Purpose
+from svr_lab.gui.plots.styles import PlotStyles
 from svr_lab.gui.views.fit import FitView
 from svr_lab.gui.widgets.activity import Activity
 from svr_lab.gui.widgets.message import Message
@@ -57,6 +58,8 @@ class MainWindow(QMainWindow):
     def __init__(self, data_folder: Path) -> None:
         super().__init__()
         self.document = document = Document(example(), self)
+        self.plot_styles = PlotStyles(self, document)
+        document.edited.connect(self.plot_styles.follow)
         self.message = Message(closable=True)
         self.files = Files(self, document, self.message)
         self.exports = Exports(self, document, self.files, self.message)
@@ -131,8 +134,9 @@ class MainWindow(QMainWindow):
 
     def _add_menus(self) -> None:
         commands = Commands(
-            export_plot=partial(self.export_plot, False),
-            copy_plot=partial(self.export_plot, True),
+            edit_plot=partial(self.ask_for_plot, "edit"),
+            export_plot=partial(self.ask_for_plot, "export"),
+            copy_plot=partial(self.ask_for_plot, "copy"),
             paste=self.paste,
             stop=self.stop,
             show_page=self.show_page,
@@ -195,13 +199,13 @@ class MainWindow(QMainWindow):
     def paste(self) -> None:
         self._take(QApplication.clipboard().mimeData())
 
-    def export_plot(self, copy: bool) -> None:
+    def ask_for_plot(self, purpose: Purpose) -> None:
         """The plot that was last clicked, or else the page's largest."""
         plots = [plot for plot in self.findChildren(Plot) if plot.isVisible() and plot.figure]
         if plots:
-            max(plots, key=lambda plot: (plot.hasFocus(), plot.width() * plot.height())).request_export(copy)
+            max(plots, key=lambda plot: (plot.hasFocus(), plot.width() * plot.height())).request(purpose)
         else:
-            self.message.say("This tab shows no plot to export.")
+            self.message.say(f"This tab shows no plot to {purpose}.")
 
     def show_help(self) -> None:
         self._help = self._help or HelpDialog(self)
@@ -292,9 +296,9 @@ class MainWindow(QMainWindow):
 
     def customEvent(self, event: QEvent) -> None:
         if isinstance(event, FigureRequest):
-            from svr_lab.gui.dialogs.export_figure import copy_figure, export_figure
+            from svr_lab.gui.dialogs.export_figure import answer
 
-            (copy_figure if event.copy else export_figure)(event.figure, self)
+            answer(event, self)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if event.source() is None and (event.mimeData().hasUrls() or event.mimeData().hasText()):

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, cast
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu, QMenuBar
+from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
 from svr_lab.engine.storage.exports import FORMATS
 from svr_lab.gui.document import Document
 from svr_lab.gui.resources import resource_path
+from svr_lab.gui.text_size import step_text_scale
 from svr_lab.gui.theme import THEME_KEY, Theme, apply_theme
 from svr_lab.gui.window.exporting import Exports
 from svr_lab.gui.window.files import Files, recent_files
@@ -30,6 +31,7 @@ THEMES: dict[Theme, str] = {"system": "Follow the &system", "light": "&Light", "
 class Commands:
     """What the menus can ask of the window around them."""
 
+    edit_plot: Command
     export_plot: Command
     copy_plot: Command
     paste: Command
@@ -44,7 +46,7 @@ class Commands:
 def build_menus(bar: QMenuBar, document: Document, files: Files, exports: Exports, commands: Commands) -> None:
     _file(bar.addMenu("&File"), files, exports, commands)
     _edit(bar.addMenu("&Edit"), document, files, commands)
-    _view(bar.addMenu("&View"), commands)
+    _view(bar.addMenu("&View"), bar.window(), commands)
     _help(bar.addMenu("&Help"), commands)
 
 
@@ -89,6 +91,7 @@ def _edit(menu: QMenu, document: Document, files: Files, commands: Commands) -> 
     undo = _add(menu, "&Undo", document.undo, Key.Undo)
     redo = _add(menu, "&Redo", document.redo, "Ctrl+Shift+Z", Key.Redo)
     menu.addSeparator()
+    _add(menu, "The plot's &title, limits and colours…", commands.edit_plot)
     _add(menu, "&Copy the plot", commands.copy_plot, "Ctrl+Shift+C")
     _add(menu, "&Paste a table", commands.paste, Key.Paste)
     _add(menu, "&Find in the table", lambda: _table(commands).start_finding(), Key.Find)
@@ -119,9 +122,11 @@ def _table(commands: Commands) -> "TableView":
     return cast("TableView", commands.show_page("Table"))
 
 
-def _view(menu: QMenu, commands: Commands) -> None:
+def _view(menu: QMenu, window: QWidget, commands: Commands) -> None:
     for index, page in enumerate(page for page in PAGES if page.title != ALL_FITS):
         _add(menu, page.title, partial(commands.show_page, page.title), f"Ctrl+{index + 1}")
+    menu.addSeparator()
+    _for_a_projector(menu, window, commands)
     menu.addSeparator()
     themes = menu.addMenu("&Theme")
     group = QActionGroup(themes)
@@ -130,6 +135,22 @@ def _view(menu: QMenu, commands: Commands) -> None:
         action.setCheckable(True)
         action.setChecked(theme == QSettings().value(THEME_KEY, "system"))
     _add(menu, "&Reset the layout", commands.reset_layout)
+
+
+def _for_a_projector(menu: QMenu, window: QWidget, commands: Commands) -> None:
+    def resize_text(steps: int | None) -> None:
+        step_text_scale(steps)
+        commands.reset_layout()
+
+    def toggle_full_screen() -> None:
+        window.setWindowState(window.windowState() ^ Qt.WindowState.WindowFullScreen)
+
+    _add(menu, "&Larger text", partial(resize_text, 1), Key.ZoomIn, "Ctrl+=")
+    _add(menu, "&Smaller text", partial(resize_text, -1), Key.ZoomOut)
+    _add(menu, "&Usual text", partial(resize_text, None), "Ctrl+0")
+    full_screen = _add(menu, "&Full screen", toggle_full_screen, "F11", Key.FullScreen)
+    full_screen.setCheckable(True)
+    menu.aboutToShow.connect(lambda: full_screen.setChecked(window.isFullScreen()))
 
 
 def _choose_theme(theme: Theme) -> None:

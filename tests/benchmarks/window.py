@@ -3,6 +3,7 @@
 import argparse
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,7 @@ from svr_lab.engine.storage.project import Project
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.gui import jobs
 from svr_lab.gui.app import Application
+from svr_lab.gui.text_size import apply_text_scale
 from svr_lab.gui.theme import apply_theme
 from svr_lab.gui.window.pages import PAGES
 from tests.gui import driving
@@ -119,6 +121,16 @@ def stalls(window, rows, function):
         table = set_cells(document.dataset.table, 5, {"y": 3.0})
         document.set_dataset(type(document.dataset)(table, document.dataset.roles), "Edit")
 
+    def derive():
+        editor = window.show_page("Table").editor
+        editor.edit()
+        editor.name.setText("size")
+        driving.type_into(editor.formula, "abs(y)")
+
+    def style_the_plot():
+        styling = replace(plot.styling(), colour_by="y", means=True, grid=True)
+        document.set_presentation(document.project.presentation.with_styling(styling), "Edit a plot")
+
     def zoom():
         plot.canvas.view.scaleBy((0.5, 0.5))
         plot.canvas.view.sigRangeChangedManually.emit([True, True])
@@ -139,7 +151,15 @@ def stalls(window, rows, function):
         "pin": document.pin,
         **{f"{page.title} tab": lambda page=page: window.show_page(page.title) for page in (*PAGES[1:], PAGES[0])},
         "dark theme": lambda: apply_theme("dark"),
-        "copy the plot": lambda: window.export_plot(True),
+        "copy the plot": lambda: window.ask_for_plot("copy"),
+        "sort": lambda: window.show_page("Table").header.sort("y"),
+        "find": lambda: driving.type_into(window.show_page("Table").finder, "0.5"),
+        "filter": lambda: driving.type_into(window.show_page("Table").filter, "y > -0.1"),
+        "derive": derive,
+        "back to the Fit tab": lambda: window.show_page("Fit"),
+        "style the plot": style_the_plot,
+        "larger text": lambda: apply_text_scale(1.3),
+        "usual text": lambda: apply_text_scale(1.0),
         "save": lambda: window.files.save_to(folder / "large.svrlab"),
         "reopen": lambda: window.files.open(folder / "large.svrlab"),
         **{

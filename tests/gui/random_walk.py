@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
     QTabBar,
 )
 
+from svr_lab.engine.data.formula_text import quoted_name
 from svr_lab.engine.data.recipe import Recipe
 from svr_lab.engine.data.synthetic import generate
 from svr_lab.engine.figures.extent import on_axis
@@ -28,6 +29,7 @@ from svr_lab.engine.storage.project import Project
 from svr_lab.gui import jobs
 from svr_lab.gui.plots.plot import Plot
 from svr_lab.gui.resources import resource_path
+from svr_lab.gui.text_size import apply_text_scale
 from svr_lab.gui.theme import apply_theme
 from svr_lab.gui.widgets.activity import Activity
 from svr_lab.gui.window.main_window import MainWindow
@@ -45,6 +47,9 @@ WEIGHTS = {
     "assume": 8,
     "edit_terms": 5,
     "look_ahead": 3,
+    "work_on_the_table": 5,
+    "edit_plot": 3,
+    "change_text_size": 0.3,
     "use_plot": 16,
     "use_list": 4,
     "turn_page": 8,
@@ -148,6 +153,27 @@ class Walk:
         if view.show_terms.isVisible() and self.random.random() < 0.5:
             view.show_terms.click()
 
+    def work_on_the_table(self):
+        view, table = self.window.show_page("Table"), self.window.document.dataset.table
+        name, chance = quoted_name(self.random.choice(table.names)), self.random.random()
+        if chance < 0.3:
+            view.grid.horizontalHeader().sectionClicked.emit(self.random.randrange(view.grid.model().columnCount()))
+        elif chance < 0.6:
+            view.filter.setText(self.random.choice(("", f"not empty({name})", f"{name} > 1", f"{name} % 2 < 1")))
+            view.filter.returnPressed.emit()
+        else:
+            view.editor.edit()
+            view.editor.name.setText(self.random.choice(("made", "<b>made")))
+            view.editor.formula.setText(self.random.choice(("log({})", "{} ^ 2", "if({} > 5, 'a', 'b')")).format(name))
+            self.random.choice((view.editor.apply_button.click,) * 3 + (view.editor.remove_button.click,))()
+
+    def edit_plot(self):
+        if plot := self._any(Plot):
+            plot.request("edit")
+
+    def change_text_size(self):
+        apply_text_scale(self.random.choice((1.0, 1.3)))
+
     def use_plot(self):
         if not (plot := self._any(Plot)):
             return
@@ -236,6 +262,7 @@ class Walk:
         self._start()
 
     def finish(self):
+        apply_text_scale(1.0)
         for dialog in self.window.findChildren(QDialog):
             dialog.reject()
         self.window.close_unasked()

@@ -12,7 +12,7 @@ from matplotlib.font_manager import FontProperties
 from svr_lab.engine.figures.arrows import ARROWS
 from svr_lab.engine.figures.extent import cell_edges, extent, off_axis
 from svr_lab.engine.figures.figure import Band, Bars, Figure, Heatmap, Layer, Line, Points, Rule, Stems
-from svr_lab.engine.figures.palette import BAND_OPACITY, COLOUR_MAP, LIGHT
+from svr_lab.engine.figures.palette import BAND_OPACITY, CAP_WIDTH, COLOUR_MAP, LIGHT
 from svr_lab.engine.figures.thinning import thinned
 from svr_lab.engine.figures.ticks import number_labels
 from svr_lab.engine.storage.figures.style import fitted, font_size, text_width
@@ -42,6 +42,8 @@ def draw(figure: Figure, sheet: Sheet | SubFigure) -> None:
             _draw_heatmap(layer, figure, axes, fitted(layer.label, 0.75 * height, size))
             continue
         artist = _draw_layer(layer, axes, size / SCREEN_FONT, 1 + order / len(figure.layers))
+        if layer.label and isinstance(layer, Stems) and layer.capped:  # a legend would lay the stroke on its side
+            (artist,) = axes.plot([], [], linestyle="none", marker="|", markersize=size, color=LIGHT[layer.tone])
         if layer.label and not (isinstance(layer, Points | Stems) and len(layer.x) == 0):
             legend.setdefault(fitted(layer.label, 0.75 * width, 0.9 * size), artist)
 
@@ -49,7 +51,7 @@ def draw(figure: Figure, sheet: Sheet | SubFigure) -> None:
     axes.set_ylim(*(off_axis(end, figure.y) for end in view[1]))
     if figure.equal_scales:
         axes.set_aspect("equal")
-    axes.grid(True)
+    axes.grid(figure.grid is not False)
     axes.set_xlabel(fitted(figure.x.label, 0.75 * width, size))
     axes.set_ylabel(fitted(figure.y.label, 0.7 * height, size))
     if figure.title:
@@ -90,6 +92,8 @@ def _draw_layer(layer: Layer, axes: Axes, scale: float, order: float) -> Artist:
         case Stems():
             gaps = np.full(len(layer.x), np.nan)
             x, y = np.column_stack([layer.x, layer.x, gaps]), np.column_stack([layer.start, layer.end, gaps])
+            if layer.capped:
+                style |= {"marker": "_", "markersize": CAP_WIDTH * scale, "markeredgewidth": scale}
             return axes.plot(x.ravel(), y.ravel(), linewidth=scale, solid_capstyle="butt", **style)[0]
         case Bars():
             bars = axes.barh if layer.horizontal else axes.bar

@@ -48,7 +48,7 @@ def house_style(font: float) -> Iterator[None]:
         "axes.spines.top": False,
         "axes.spines.right": False,
         "axes.axisbelow": True,
-        "grid.color": "#e8eaed",
+        "grid.color": "#dfe2e6",
         "grid.linewidth": font / 18,
         "pdf.fonttype": 42,  # Embedded TrueType: publishers refuse the default, Type 3.
         "svg.hashsalt": "svr-lab",

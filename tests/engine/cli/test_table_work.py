@@ -72,3 +72,20 @@ def test_with_groups_and_a_test_file(mixes, tmp_path, capsys):
     assert sum(fit.get("test_rows", 0) for fit in fits) == 5
     assert main(["fit", str(tmp_path / "fit.svrlab"), "--where", "size = large and site = north", *QUICK]) == 0
     assert len(json.loads(capsys.readouterr().out)["fits"]) == 1
+
+
+def test_a_figure_takes_its_styling_from_the_flags(mixes, tmp_path, capsys):
+    project, figure = str(tmp_path / "fit.svrlab"), tmp_path / "figure.svg"
+    assert main(["fit", mixes, *QUICK, "--save", project]) == 0
+    export = ["export", project, "--format", "figure", "--output", str(figure)]
+    assert main([*export, "--along", "cement", "--title", "$Mix$", "--y-limits", "-70:", "--colour-by", "site"]) == 0
+    drawn = figure.read_text("utf-8")
+    assert all(f"<!-- {text} -->" in drawn for text in ("$Mix$", "cement", "south", "−50"))
+    for flags, cause in (
+        (["--mean-sd"], "no replicates"),
+        (["--plot", "held-out"], "validated"),
+        (["--x-limits", "3"], "LOW:HIGH"),
+        (["--format", "c", "--grid"], "needs --format figure"),
+    ):
+        assert main([*export, *flags]) == 2
+        assert cause in capsys.readouterr().err
