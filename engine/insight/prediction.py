@@ -16,6 +16,7 @@ from svr_lab.engine.data.table import Column, Heading, Table
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.insight.contributions import contribution_columns, contributions
 from svr_lab.engine.insight.extrapolation import beyond_range, unlike_fitted_rows
+from svr_lab.engine.insight.extrapolation import beyond_range, checked_inputs, unlike_fitted_rows
 from svr_lab.engine.insight.spectra import channels_of
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.svr.fit import Fit
@@ -188,9 +189,7 @@ def _extrapolation_notes(
     fit: Fit, inputs: Sequence[Column], x: Floats, rows: Ints, progress: Progress
 ) -> dict[int, str]:
     samples = fit.samples
-    beyond = beyond_range(samples, x[rows])
-    if fit.model.plan.preparation.components:  # a correction may well undo what takes a channel out of its range
-        beyond[:, channels_of(fit)] = False
+    beyond = beyond_range(samples, x[rows]) & checked_inputs(fit)
     inside = rows[~beyond.any(axis=1)]
     unlike = inside[unlike_fitted_rows(samples, x[inside], fit.model.plan.preparation)]
     notes = dict.fromkeys(unlike.tolist(), "Extrapolation: no fitted row combines its inputs like this.")

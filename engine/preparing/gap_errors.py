@@ -7,7 +7,7 @@ import numpy as np
 
 from svr_lab.engine.arrays import Floats
 from svr_lab.engine.svr.encoding import encode
-from svr_lab.engine.svr.filling import MOST_CELLS_AT_A_TIME
+from svr_lab.engine.svr.filling import MOST_CELLS_AT_A_TIME, Filling
 from svr_lab.engine.svr.model import Model
 
 DRAWS = 32
@@ -24,7 +24,7 @@ def gap_variances(model: Model, x: Floats) -> Floats:
     if (filling := preparation.filling) is None:
         return variances
     gappy = np.flatnonzero(np.isnan(x[:, filling.columns]).any(axis=1))
-    deviates = _deviates(sum(filling.loadings.shape))
+    deviates = deviates_for(filling)
     step = MOST_CELLS_AT_A_TIME // (len(deviates) * len(plan.features) + filling.loadings.shape[1] ** 2) + 1
     for first in range(0, len(gappy), step):
         raw = x[rows := gappy[first : first + step]]
@@ -33,6 +33,10 @@ def gap_variances(model: Model, x: Floats) -> Floats:
         values = model.function(encode(plan.features, complete, plan.inputs)).reshape(len(deviates), -1)
         variances[rows] = np.square(values[1:] - values[0]).mean(axis=0)
     return variances
+
+
+def deviates_for(filling: Filling) -> Floats:
+    return _deviates(sum(filling.loadings.shape))
 
 
 @cache

@@ -76,7 +76,8 @@ def conditional(z: Floats, known: Bools, loadings: Floats, uniquenesses: Floats,
     products = (weighted[:, :, None] * loadings[:, None, :]).reshape(len(loadings), -1)
     precisions = np.eye(factors) + (known @ products).reshape(len(z), factors, factors)
     pulls = (np.where(known, z, 0.0) @ weighted)[:, :, None]
-    if deviates.any():
-        pulls = pulls + np.linalg.cholesky(precisions) @ deviates[:, :factors].T
+    own = np.sqrt(uniquenesses) * deviates[:, factors:]
+    if deviates.any():  # perturbing the prior and the known cells needs no Cholesky factor, which a workbook lacks
+        pulls = pulls + deviates[:, :factors].T + np.tensordot(known, weighted[:, :, None] * own.T[:, None], 1)
     common = np.linalg.solve(precisions, pulls).transpose(2, 0, 1) @ loadings.T
-    return common + (np.sqrt(uniquenesses) * deviates[:, factors:])[:, None]
+    return common + own[:, None]

@@ -34,13 +34,18 @@ def curve_places(fit: Fit, x: Floats) -> Floats | None:
     return plan.inputs[0].axis.forward(x[:, 0]) if x.shape[1] == 1 and plan.features == (Feature(0),) else None
 
 
-def _horizons(fit: Fit, index: int, times: Floats) -> Floats:
-    """The distance beyond either end, or in a long gap the horizon at which a random walk is as uncertain."""
+def fitted_times(fit: Fit, index: int) -> tuple[Floats, float]:
+    """The distinct times, and the horizon within a gap that cross-validation already allows for."""
     if fit not in _known:
         fitted = np.unique(fit.samples.x[:, index])
         gaps = np.diff(fitted := fitted[np.isfinite(fitted)])
         _known[fit] = fitted, float(np.quantile(_bridged(gaps[:-1], gaps[1:]), ORDINARY_SHARE))
-    fitted, ordinary = _known[fit]
+    return _known[fit]
+
+
+def _horizons(fit: Fit, index: int, times: Floats) -> Floats:
+    """The distance beyond either end, or in a long gap the horizon at which a random walk is as uncertain."""
+    fitted, ordinary = fitted_times(fit, index)
     inside = np.clip(times, fitted[0], fitted[-1])
     after = np.searchsorted(fitted, inside).clip(1, len(fitted) - 1)
     in_a_gap = np.maximum(_bridged(inside - fitted[after - 1], fitted[after] - inside) - ordinary, 0)
@@ -51,19 +56,22 @@ def _bridged(before: Floats, after: Floats) -> Floats:
     return before * (after / (before + after))
 
 
-def forecast_half_width(forecasts: Forecasts, horizons: Floats, level: float, among_rows: float) -> Floats:
-    """On the scale of the conformal scores. It rises from the half-width `among_rows`, at a horizon of 0."""
+def band_half_widths(forecasts: Forecasts, level: float, among_rows: float) -> Floats:
     from scipy.special import stdtrit
 
     tail = float(np.quantile(forecasts.scores, level))
-    factors = np.maximum(stdtrit(forecasts.freedoms, (1 + level) / 2), tail)
-    widths, reaches = np.maximum(forecasts.sizes * factors, among_rows), forecasts.reaches
+    return np.maximum(forecasts.sizes * np.maximum(stdtrit(forecasts.freedoms, (1 + level) / 2), tail), among_rows)
+
+
+def forecast_half_width(forecasts: Forecasts, horizons: Floats, level: float, among_rows: float) -> Floats:
+    """On the scale of the conformal scores. It rises from the half-width `among_rows`, at a horizon of 0."""
+    widths, reaches = band_half_widths(forecasts, level, among_rows), forecasts.reaches
     tried = np.interp(horizons, np.r_[0, reaches], np.r_[among_rows, widths])
-    further = np.maximum(horizons / reaches[-1], 1) ** _growth(forecasts)
+    further = np.maximum(horizons / reaches[-1], 1) ** growth(forecasts)
     return np.hypot(tried, np.sqrt((widths[-1] ** 2 - among_rows**2) * (further - 1) * (further + 1)))
 
 
-def _growth(forecasts: Forecasts) -> float:
+def growth(forecasts: Forecasts) -> float:
     """The power of the horizon that the errors followed over the last bands."""
     reaches, sizes = forecasts.reaches[-3:], forecasts.sizes[-3:]
     if len(sizes) < 2 or not sizes[0]:

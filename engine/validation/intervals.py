@@ -52,7 +52,7 @@ def interval(
     middle, half_width = model.function(scaled), np.ones(len(x))
     if share > 0:
         posterior = Posterior.of(result.fit)
-        half_width *= (_student(posterior.doubtful_freedom, level) * posterior.deviation(x, readings)) ** share
+        half_width *= (student(posterior.doubtful_freedom, level) * posterior.deviation(x, readings)) ** share
     if share < 1:
         half_width *= _from_scores(result, validation, described(model, x, scaled, middle), level, readings) ** (
             1 - share
@@ -60,7 +60,7 @@ def interval(
     for forecasts, horizons in reaches_beyond(result.fit, validation, x):
         if len(away := np.flatnonzero(horizons)):
             rows = described(model, x[away], scaled[away], middle[away])
-            widths = forecast_half_width(forecasts, horizons[away], level, _score_at(validation, level))
+            widths = forecast_half_width(forecasts, horizons[away], level, score_at(validation, level))
             half_width[away] = np.maximum(half_width[away], widths * _local_size(result, validation, rows))
     half_width = widened_for_gaps(model, x, half_width, level, validation.gap_factor)
     if model.plan.target.knee:
@@ -69,27 +69,32 @@ def interval(
     if bounded:  # a prediction that is held at an end of the range is as uncertain as any
         middle = np.clip(middle, *target.forward(np.array(model.plan.range)))
     in_units = model.in_units if bounded else target.backward
-    return _to_the_limits(result.fit.samples, in_units(middle - half_width), in_units(middle + half_width))
+    highest_lower, lowest_upper = limits_of_measurement(result.fit.samples)
+    lower, upper = in_units(middle - half_width), in_units(middle + half_width)
+    return np.minimum(lower, highest_lower), np.maximum(upper, lowest_upper)
 
 
-def _to_the_limits(samples: Samples, lower: Floats, upper: Floats) -> tuple[Floats, Floats]:
-    """Beyond a limit of measurement, the rows say only that a reading lies beyond it."""
-    if samples.censoring is not None:
-        below, above = (samples.y[samples.censoring == side] for side in (-1, 1))
-        upper = np.maximum(upper, below.min()) if len(below) else upper
-        lower = np.minimum(lower, above.max()) if len(above) else lower
-    return lower, upper
+def limits_of_measurement(samples: Samples) -> tuple[float, float]:
+    """The highest lower bound and the lowest upper one. Beyond a limit, rows say only that a reading lies beyond it."""
+    if samples.censoring is None:
+        return math.inf, -math.inf
+    below, above = (samples.y[samples.censoring == side] for side in (-1, 1))
+    return float(above.max()) if len(above) else math.inf, float(below.min()) if len(below) else -math.inf
+
+
+def widens_when_remote(samples: Samples) -> bool:
+    """Scores from whole groups or blocks of time are already those of rows far from the fitted ones."""
+    return samples.groups is None and samples.times is None
 
 
 def _from_scores(result: Result, validation: Validation, rows: Floats, level: float, readings: Ints | int) -> Floats:
     model, samples, remoteness = result.fit.model, result.fit.samples, Remoteness.of(result.fit)
     features, factors = len(model.plan.inputs), np.ones(len(rows))
-    # Scores from whole groups or blocks of time are already those of rows far from the fitted ones.
-    if samples.groups is None and samples.times is None:
+    if widens_when_remote(samples):
         factors = remoteness(rows[:, :features])
     own = min(model.plan.noise.within / model.plan.target.step / (root_mean_square(validation.scores) or 1.0), 1.0)
     factors = np.sqrt(factors**2 - own**2 * (1 - 1 / readings))
-    return _score_at(validation, level) * factors * _local_size(result, validation, rows)
+    return score_at(validation, level) * factors * _local_size(result, validation, rows)
 
 
 def _local_size(result: Result, validation: Validation, rows: Floats) -> Floats:
@@ -99,20 +104,20 @@ def _local_size(result: Result, validation: Validation, rows: Floats) -> Floats:
     return local_size(result.fit.model, validation.log_sizes, rows)
 
 
-def _score_at(validation: Validation, level: float) -> float:
+def score_at(validation: Validation, level: float) -> float:
     scores, freedom = validation.scores, validation.freedom
     rank = max(math.ceil(len(scores) * (1 + 1 / min(freedom, len(scores))) * level - 1e-9), 1)
     conformal, needed = float(scores[min(rank, len(scores)) - 1]), level / (1 - level)
     trust = min(max(freedom / needed - 1, 0.0), 1.0) * (rank <= len(scores))
     if trust == 1:
         return conformal
-    student = _student(min(freedom, len(scores)), level) * root_mean_square(scores)
+    from_student = student(min(freedom, len(scores)), level) * root_mean_square(scores)
     if rank > len(scores) and freedom >= TAILS_SHOW:
-        return max(student, conformal)
-    return trust * conformal + (1 - trust) * student
+        return max(from_student, conformal)
+    return trust * conformal + (1 - trust) * from_student
 
 
-def _student(freedom: float, level: float) -> float:
+def student(freedom: float, level: float) -> float:
     from scipy.special import stdtrit
 
     return float(stdtrit(freedom, (1 + level) / 2))

@@ -14,11 +14,14 @@ from svr_lab.engine.arrays import Floats, Ints, ranks, thin
 from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.svr.loss import matching_ridge
 from svr_lab.engine.svr.model import Model
+from svr_lab.engine.svr.plan import Plan
+from svr_lab.engine.svr.transform import Transform
 
 MOST_ROWS = 600
 # The prior variance of the intercept, in units of the kernel's; and of an S's middle, in widths, and its log width.
 FREE_INTERCEPT, FREE_WARP = 30.0, 2.0
 STEP, ROUNDING = 1e-5, 1e-12
+WARP_MOVE = FREE_WARP**0.5 / (2 * STEP)
 # The search's estimate of the noise counts for this many degrees of freedom, which matters where there are no others.
 PRIOR_FREEDOM = 0.2
 # With less, the doubt about the shape already allows for what Student's t would.
@@ -70,24 +73,31 @@ def _features(model: Model, levels: Floats, basis: Floats, x: Floats) -> tuple[F
     plan, scaled = model.plan, model.scaled(x)
     own, whole = plan.kernel.matrix(scaled, levels) @ basis, plan.kernel.diagonal(scaled)
     beyond = np.maximum(whole * (1 - ROUNDING) - np.square(own).sum(axis=1), 0)
-    intercept = np.full((len(x), 1), (FREE_INTERCEPT * float(plan.kernel.diagonal(levels).max())) ** 0.5)
+    intercept = np.full((len(x), 1), intercept_size(plan, levels))
     ridge, noise = matching_ridge(plan), plan.noise.sigma / plan.target.step
     return np.hstack([np.hstack([own, intercept]) / ridge**0.5, _warp_moves(model, x) / noise]), beyond / ridge
 
 
+def intercept_size(plan: Plan, levels: Floats) -> float:
+    return (FREE_INTERCEPT * float(plan.kernel.diagonal(levels).max())) ** 0.5
+
+
+def moved_warps(transform: Transform) -> list[tuple[Transform, Transform]]:
+    """An S with its middle moved a step each way, and with its width."""
+    if (width := transform.width) is None:
+        return []
+
+    def moved(middle: float, stretch: float) -> Transform:
+        return replace(transform, middle=transform.middle + middle * width, width=width * (1 + stretch))
+
+    return [(moved(STEP, 0), moved(-STEP, 0)), (moved(0, STEP), moved(0, -STEP))]
+
+
 def _warp_moves(model: Model, x: Floats) -> Floats:
     """How the curve would move with the middle and the width of its S, which were fitted to the same rows."""
-    transform = model.plan.inputs[0]
-    if transform.width is None:
-        return np.zeros((len(x), 0))
-    width = transform.width
-
-    def moved(middle: float, stretch: float) -> Floats:
-        other = replace(transform, middle=transform.middle + middle * width, width=width * (1 + stretch))
-        return model.function(other.forward(x))
-
-    slopes = [moved(STEP, 0) - moved(-STEP, 0), moved(0, STEP) - moved(0, -STEP)]
-    return np.column_stack(slopes) * (FREE_WARP**0.5 / (2 * STEP))
+    pairs = moved_warps(model.plan.inputs[0])
+    moves = [model.function(up.forward(x)) - model.function(down.forward(x)) for up, down in pairs]
+    return np.column_stack(moves) * WARP_MOVE if moves else np.zeros((len(x), 0))
 
 
 def _measure(fit: Fit) -> Posterior:

@@ -61,14 +61,17 @@ class Remoteness:
 
     def level_variances(self, scaled: Floats) -> Floats:
         """What the rows at each row's levels leave of the variance of those levels' effects."""
-        variances, row = np.zeros(len(scaled)), self.centres[:1]
+        variances = np.zeros(len(scaled))
         for place, counts in self.counts.items():
-            other = row + (np.arange(row.shape[1]) == place)
-            prior = max(float(self.kernel.diagonal(row)[0] - self.kernel.matrix(row, other)[0, 0]), 0)
-            # A new level's code is −1, and the last count is 0.
-            rows = counts[np.minimum(scaled[:, place].astype(int), len(counts) - 1)]
-            variances += prior / (1 + rows * prior / self.ridge)
+            variances += self.variances_by_level(place)[np.minimum(scaled[:, place].astype(int), len(counts) - 1)]
         return variances
+
+    def variances_by_level(self, place: int) -> Floats:
+        """The last is for a new level, whose code is −1 and whose count is 0."""
+        row = self.centres[:1]
+        other = row + (np.arange(row.shape[1]) == place)
+        prior = max(float(self.kernel.diagonal(row)[0] - self.kernel.matrix(row, other)[0, 0]), 0)
+        return prior / (1 + self.counts[place] * prior / self.ridge)
 
     def variances(self, scaled: Floats) -> Floats:
         """What the centres leave of the function's variance."""

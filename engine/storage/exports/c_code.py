@@ -14,6 +14,8 @@ from svr_lab.engine.storage.exports.c_preparation import braced, category_codes,
 from svr_lab.engine.storage.exports.portable import expansion_of, offset_of, scaling_of
 from svr_lab.engine.storage.exports.printing import Factor, language, literal, operand, printed_terms, whole_kernel
 from svr_lab.engine.storage.plain_text import one_line
+from svr_lab.engine.storage.exports.doubts import Doubts
+from svr_lab.engine.storage.exports.c_program import c_function
 from svr_lab.engine.svr.encoding import DAY, FIRST_WEEKDAY
 from svr_lab.engine.svr.model import Model
 from svr_lab.engine.svr.transform import Transform
@@ -21,21 +23,57 @@ from svr_lab.engine.svr.transform import Transform
 # The gap inside anything that would end the comment, open another, or start a trigraph.
 COMMENT_HAZARD = re.compile(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?)")
 
-NOTES = """int svr_notes(const double *x)
+ENTRIES = """double svr_predict(const double *x)
 {
-    double row[INPUTS];
-    return read_row(x, row);
+    double row[INPUTS], empty[INPUTS], z[FEATURES], value;
+    if (prepare(x, row, empty, z) == SVR_NO_PREDICTION)
+        return NAN;
+    value = function(z) / target.gain + target.centre;
+    if (target.knee != 0.0)
+        value = target.origin + target.knee * sinh(value);
+    return value < lowest ? lowest : value > highest ? highest : value;
+}
+
+int svr_notes(const double *x)
+{
+    double row[INPUTS], empty[INPUTS], z[FEATURES], middle = 0.0, beyond;
+    const int notes = prepare(x, row, empty, z);
+    if (notes == SVR_NO_PREDICTION)
+        return notes;
+    outside(row, empty, z, &middle, &beyond);
+    return beyond != 0.0 ? notes | SVR_OUTSIDE_DATA : notes;
 }
 """
 
-PREDICT = """    if (notes == SVR_NO_PREDICTION)
-        return NAN;
+INTERVAL = """void svr_interval(const double *x, double *lower, double *upper)
+{
+    double row[INPUTS], empty[INPUTS], z[FEATURES], limits[2] = {NAN, NAN};
+    if (prepare(x, row, empty, z) != SVR_NO_PREDICTION) {
+        const double middle = function(z);
+        interval(row, empty, z, &middle, limits);
+    }
+    *lower = limits[0];
+    *upper = limits[1];
+}
+"""
+
+NO_INTERVAL = """void svr_interval(const double *x, double *lower, double *upper)
+{
+    (void) x;
+    *lower = *upper = NAN;
+}
+"""
+
+PREPARE = """    if (notes == SVR_NO_PREDICTION)
+        return notes;
+    for (int j = 0; j < INPUTS; j++)
+        empty[j] = isnan(x[j]) ? 1.0 : 0.0;
 %s    for (int j = 0; j < FEATURES; j++) {
         const struct scaling *s = &features[j].scaling;
         const int column = features[j].column;
         value = features[j].source == COMPONENT ? scores[column] : row[column];
         if (features[j].source == MARKER)
-            value = isnan(x[column]) ? 1.0 : 0.0;
+            value = empty[column];
         if (features[j].kind == LEVEL)
             value = value == features[j].level ? 1.0 : 0.0;
         if (features[j].kind == WEEKDAY) {
@@ -48,17 +86,22 @@ PREDICT = """    if (notes == SVR_NO_PREDICTION)
             value = 1 / (1 + exp(fmin((s->middle - value) / s->width, 700.0)));
         z[j] = (value - s->centre) * s->gain;
     }
+    return notes;
+}
+
+static double function(const double *z)
+{
+    double sum = 0.0;
     for (long i = 0; i < VECTORS; i++)
         sum += vectors[i][0] * kernel(z, &vectors[i][1]);
-    value = (sum + offset) / target.gain + target.centre;
-    if (target.knee != 0.0)
-        value = target.origin + target.knee * sinh(value);
-    return value < lowest ? lowest : value > highest ? highest : value;
+    return sum + offset;
 }
 """
 
 
-def c_source(model: Model) -> str:
+def c_source(model: Model, doubts: Doubts | None = None) -> str:
+    doubts, words = doubts or Doubts.none(model), language(_TEMPLATES, number=operand)
+    limits = "gives the limits that hold a new reading 95% of the time." if doubts.interval else f"gives NAN. {doubts.lack}"
     function = expansion_of(model)
     inputs = "".join(f" *   x[{index}]  {_described(heading)}\n" for index, heading in enumerate(model.inputs))
     inputs += "".join(f" *   Derived: {_quoted(each)}\n" for each in definitions((*model.inputs, model.target)))
@@ -78,6 +121,7 @@ def c_source(model: Model) -> str:
  * svr_predict(x) predicts {_described(model.target)} from
 {inputs} *
  * {empty}. A number that a category lacks is a new level.
+ * svr_interval(x, &lower, &upper) {limits}
  * svr_notes(x) gives 0, or a sum of the flags below. With SVR_NO_PREDICTION, svr_predict(x) is NAN.
  * They keep no state, so any thread may call them.
  */
@@ -85,9 +129,10 @@ def c_source(model: Model) -> str:
 #include <math.h>
 
 double svr_predict(const double *x);
+void svr_interval(const double *x, double *lower, double *upper);
 int svr_notes(const double *x);
 
-enum {{ SVR_EMPTY_CELL = 1, SVR_NEW_LEVEL = 2, SVR_NO_PREDICTION = 4 }};
+enum {{ SVR_EMPTY_CELL = 1, SVR_NEW_LEVEL = 2, SVR_NO_PREDICTION = 4, SVR_OUTSIDE_DATA = 8 }};
 enum {{ INPUTS = {len(model.inputs)}, FEATURES = {len(model.plan.inputs)}, VECTORS = {len(function.centres)} }};
 
 /* A knee or a width of 0 means that the value does not pass through that warp. */
@@ -108,12 +153,16 @@ static const double vectors[VECTORS][1 + FEATURES] = {vectors};
 
 {preparation_source(model)}
 {_kernel(function)}
-{NOTES}
-double svr_predict(const double *x)
+/* Fills the row, marks its empty cells, scales its features, and gives its notes. */
+static int prepare(const double *x, double *row, double *empty, double *z)
 {{
-    double row[INPUTS], scores[{len(preparation.components or ()) or 1}] = {{0.0}}, z[FEATURES], sum = 0.0, value;
+    double scores[{len(preparation.components or ()) or 1}] = {{0.0}}, value;
     const int notes = read_row(x, row);
-{PREDICT % steps}"""
+{PREPARE % steps}
+{c_function("outside", doubts.outside, words)}
+{ENTRIES}
+{c_function("interval", doubts.interval, words) if doubts.interval else ""}
+{INTERVAL if doubts.interval else NO_INTERVAL}"""
 
 
 def _quoted(text: str) -> str:
@@ -133,7 +182,7 @@ def _scaling(transform: Transform) -> str:
 
 
 _TEMPLATES = {
-    **{name: f"{name}({{}})" for name in ("sqrt", "exp", "expm1", "log1p")},
+    **{name: f"{name}({{}})" for name in ("sqrt", "exp", "expm1", "log1p", "sinh", "asinh", "floor")},
     "abs": "fabs({})",
     "square": "pow({}, 2)",
     "power": "pow({}, {})",

@@ -11,6 +11,8 @@ from svr_lab.engine.solvers.expansion import Expansion
 from svr_lab.engine.storage.exports.portable import empty_codes, expansion_of, offset_of, scaling_of
 from svr_lab.engine.storage.exports.printing import Factor, language, literal, operand, printed_terms, whole_kernel
 from svr_lab.engine.storage.exports.python_preparation import preparation_source, table
+from svr_lab.engine.storage.exports.doubts import Doubts
+from svr_lab.engine.storage.exports.python_program import HELPERS, python_function
 from svr_lab.engine.svr.encoding import DAY, FIRST_WEEKDAY
 from svr_lab.engine.svr.model import Model
 from svr_lab.engine.svr.preparation import NEW_LEVEL
@@ -23,12 +25,48 @@ def predict(X):
     A DataFrame's columns, or a dict's, are matched to INPUTS by name. Any other columns must be in their order.
     Give a category by its name, and a date as ISO text, a datetime or seconds since 1970.
     An empty cell (None, NaN or "") is filled as SVR Lab fills it, and a row with no input at all gives NaN.
-    A category's new level is predicted too, with a warning, since it may be a typing error. See notes(X).
+    A category's new level is predicted too, with a warning, since it may be a typing error. So is a row outside the
+    fitted data. See notes(X).
     """
     raw = _numbers(_in_order(X))
-    empty, usable = np.isnan(raw), _usable(raw)
+    given = _walk(raw)
+    _warn(raw, given)
+    centre, gain, origin, knee = TARGET_SCALING[:4]
+    values = np.where(_usable(raw), given[-1][:, 0], np.nan) / gain + centre
+    return np.clip(values if knee is None else origin + knee * np.sinh(values), *TARGET_RANGE)
+
+
+def predict_interval(X):
+    """For each row of X, the lower and upper limits that hold a new reading 95% of the time."""
+    if NO_INTERVAL:
+        raise ValueError(NO_INTERVAL)
+    raw = _numbers(_in_order(X))
+    given = _walk(raw)
+    _warn(raw, given)
+    return _run(_interval, 2, raw, given)
+
+
+def _warn(raw, given):
     for column in np.flatnonzero(_new_levels(raw).any(axis=0)):
-        warnings.warn(f"{INPUTS[column][0]!r} has a level that the model has not seen", stacklevel=2)
+        warnings.warn(f"{INPUTS[column][0]!r} has a level that the model has not seen", stacklevel=3)
+    if outside := int((_run(_outside, 1, raw, given) > 0).sum()):
+        warnings.warn(f"Rows outside the fitted data: {outside} of {len(raw)}; see notes(X)", stacklevel=3)
+
+
+def _run(program, width, raw, given):
+    """In pieces, and rows with empty cells by themselves, since they take far more work."""
+    results, gappy = np.full((len(raw), width), np.nan), np.isnan(raw).any(axis=1)
+    for among in (gappy, ~gappy):
+        rows = np.flatnonzero(among & _usable(raw))
+        for first in range(0, len(rows), 500):
+            piece = rows[first : first + 500]
+            results[piece] = program(*(values[piece] for values in given))
+    return results
+
+
+def _walk(raw):
+    """The filled rows, their empty cells, their scaled features and their scaled predictions."""
+    empty, usable = np.isnan(raw), _usable(raw)
     rows = np.where(usable[:, None], raw, 0.0)
     for column, code in EMPTY_CODES.items():
         rows[empty[:, column], column] = code
@@ -47,24 +85,25 @@ def predict(X):
         if width is not None:
             values = 1 / (1 + np.exp(np.minimum((middle - values) / width, FURTHEST_TAIL)))
         scaled[:, feature] = (values - centre) * gain
+    return rows, sources["marker"], scaled, _function(scaled)[:, None]
 
-    sums = np.empty(len(raw))
+
+def _function(scaled):
+    sums = np.empty(len(scaled))
     step = max(1, 2**17 // len(CENTRES))
-    for first in range(0, len(raw), step):
+    for first in range(0, len(scaled), step):
         sums[first : first + step] = _kernel(scaled[first : first + step]) @ COEFFICIENTS
-    sums[~usable] = np.nan
-
-    centre, gain, origin, knee = TARGET_SCALING[:4]
-    values = (sums + OFFSET) / gain + centre
-    return np.clip(values if knee is None else origin + knee * np.sinh(values), *TARGET_RANGE)
+    return sums + OFFSET
 
 
 def notes(X):
     """For each row, what makes its prediction less sure than others, or ""."""
     raw, found = _numbers(_in_order(X)), []
-    for usable, empty, new in zip(_usable(raw), np.isnan(raw), _new_levels(raw)):
+    beyond = _run(_outside, 1, raw, _walk(raw))[:, 0] > 0
+    for usable, empty, new, outside in zip(_usable(raw), np.isnan(raw), _new_levels(raw), beyond):
         said = [f"{INPUTS[column][0]!r} is empty" for column in np.flatnonzero(empty)]
         said += [f"{INPUTS[column][0]!r} has a new level" for column in np.flatnonzero(new)]
+        said += ["outside the fitted data"] if outside else []
         found.append("; ".join(said if usable else ["no prediction", *said]))
     return found
 
@@ -145,7 +184,8 @@ def _as_float(value):
 '''
 
 
-def python_source(model: Model) -> str:
+def python_source(model: Model, doubts: Doubts | None = None) -> str:
+    doubts = doubts or Doubts.none(model)
     function, target = expansion_of(model), model.target
     inputs = "".join(f"    {(each.name, each.kind, each.unit, each.levels)!r},\n" for each in model.inputs)
     preparation, codes = model.plan.preparation, empty_codes(model)
@@ -155,7 +195,7 @@ def python_source(model: Model) -> str:
         for source, column in [preparation.origin(each.input)]
     )
     limits = ", ".join(map(_limit, model.plan.range))
-    return f'''"""A model exported by SVR Lab {__version__}. It needs only numpy: call predict(X)."""
+    return f'''"""A model exported by SVR Lab {__version__}. It needs only numpy: call predict(X) or predict_interval(X)."""
 
 import warnings
 
@@ -181,6 +221,7 @@ TARGET_SCALING = ({_scaling(model.plan.target)})
 TARGET_RANGE = ({limits})
 FURTHEST_TAIL, DAY, FIRST_WEEKDAY = {FURTHEST_TAIL}, {DAY}, {FIRST_WEEKDAY}
 OFFSET = {literal(offset_of(function))}
+NO_INTERVAL = {doubts.lack!r}
 
 {PREDICT}
 
@@ -191,6 +232,13 @@ OFFSET = {literal(offset_of(function))}
 # On each line, a coefficient and then its centre.
 _TABLE = {table(np.column_stack([function.coefficients, function.centres]))}
 COEFFICIENTS, CENTRES = _TABLE[:, 0].copy(), _TABLE[:, 1:].copy()
+
+
+{HELPERS}
+
+{python_function("_outside", doubts.outside, _WORDS)}
+
+{python_function("_interval", doubts.interval, _WORDS) if doubts.interval else "_interval = None"}
 '''
 
 
@@ -209,7 +257,8 @@ def _inner(count: str, left: Factor, right: Factor, symbols: Mapping[str, str]) 
 
 _WORDS = language(
     {
-        **{name: f"np.{name}({{}})" for name in ("abs", "square", "sqrt", "exp", "expm1", "log1p")},
+        **{name: f"np.{name}({{}})" for name in ("abs", "square", "sqrt", "exp", "expm1", "log1p", "sinh", "floor")},
+        "asinh": "np.arcsinh({})",
         **{name: f"np.{name}({{}}, {{}})" for name in ("minimum", "maximum", "power")},
         "sinpi": "np.sin(np.pi * {})",
         "greater": "(1.0 * ({} > {}))",

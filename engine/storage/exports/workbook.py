@@ -3,6 +3,7 @@
 import io
 import math
 from datetime import datetime
+from functools import partial
 
 import numpy as np
 import xlsxwriter
@@ -19,12 +20,16 @@ from svr_lab.engine.storage.exports import workbook_formulas as formulas
 from svr_lab.engine.storage.exports.portable import expansion_of, offset_of, scaling_of
 from svr_lab.engine.storage.exports.workbook_cells import cell, name_range, own_row, write_row
 from svr_lab.engine.storage.exports.workbook_preparation import PreparationColumns
+from svr_lab.engine.storage.exports.doubts import Doubts
+from svr_lab.engine.storage.exports.workbook_program import Picker, ProgramColumns
 from svr_lab.engine.svr.model import Model
 
 MAX_COLUMNS = 16_384
 MAX_FORMULA_LENGTH = 8_192
 MAX_NUMBERS = 2_000_000
 READY_ROWS = 50
+LIMITS, NO_LIMIT = ("Lower 95% limit", "Upper 95% limit"), "no interval (see About)"
+ABOUT_LIMITS = "The limits hold a new reading 95% of the time. Their steps are names, which use the Intervals sheet."
 RANGE_NAMES = ("lowest_prediction", "highest_prediction")
 NEW_LEVEL_WARNING = {
     "validate": "list",
@@ -47,25 +52,28 @@ ABOUT = (
 )
 
 
-def workbook_bytes(model: Model, examples: Floats, progress: Progress) -> bytes:
+def workbook_bytes(model: Model, examples: Floats, progress: Progress, doubts: Doubts | None = None) -> bytes:
     """`examples` are raw rows with which the Predict sheet starts."""
     content = io.BytesIO()
-    _Book(model, content).write(examples, progress)
+    _Book(model, doubts or Doubts.none(model), content).write(examples, progress)
     return content.getvalue()
 
 
 class _Book:
-    def __init__(self, model: Model, content: io.BytesIO) -> None:
+    def __init__(self, model: Model, doubts: Doubts, content: io.BytesIO) -> None:
         self.model, self.function, self.features = model, expansion_of(model), model.plan.features
         self.kernel = formulas.KernelFormulas(self.function)
-        # The inputs, the prediction and the note come before the working columns.
-        self.first_working = len(model.inputs) + 2
+        # The inputs, the prediction, its limits and the note come before the working columns.
+        self.first_working = len(model.inputs) + 4
         self.prepared = PreparationColumns(model, self.first_working + len(self.features))
+        self.doubts, self.programs = doubts, ProgramColumns(self.prepared.end, self.kernel.words, self._function_at)
         self.book = xlsxwriter.Workbook(content, {"in_memory": True})
         self.book.set_properties({"comments": ABOUT[0], "created": datetime(2000, 1, 1)})
         self.bold = self.book.add_format({"bold": True, "bottom": 1})
 
     def write(self, examples: Floats, progress: Progress) -> None:
+        self._check_limits()
+        self._add_programs()
         self._check_limits()
         names = ("Predict", "Scaling", "Centres", "About")
         predict, scaling, centres, about = map(self.book.add_worksheet, names)
@@ -75,17 +83,42 @@ class _Book:
         self._write_about(about)
         self._write_kernel(self.book.add_worksheet("Kernel"))
         self.prepared.write_tables(self.book, self.bold)
+        self.programs.write_tables(self.book, self.bold, progress)
         progress.report(0.5, "Writing the workbook")
         self.book.close()
 
+    def _add_programs(self) -> None:
+        programs, inputs, places = self.programs, len(self.model.inputs), self.prepared.places
+        first = min(places.values())
+        programs.names |= {
+            "filled": programs.pick(own_row(first, first + inputs - 1), inputs, [places[i] - first for i in range(inputs)]),
+            "empty": f'(1*({own_row(0, inputs - 1)}=""))',
+            "scaled": own_row(self.first_working, self.first_working + len(self.features) - 1),
+            "middle": programs.columns("scaled prediction", self.kernel.total() + "+model_offset"),
+        }
+        for program in filter(None, (self.doubts.outside, self.doubts.interval)):
+            programs.add(program)
+
+    def _function_at(self, name: str, pick: Picker) -> str:
+        for place, term in enumerate(self.kernel.terms, 1):
+            row = pick(range(min(term.columns), max(term.columns) + 1))
+            self.programs.names[f"{name}_{place}"] = self._term(place, row)
+        return self.kernel.total(name) + "+model_offset"
+
+    def _term(self, place: int, row: str) -> str:
+        term = self.kernel.terms[place - 1]
+        centres = xl_range_abs(1, min(term.columns) + 1, len(self.function.centres), max(term.columns) + 1)
+        return self.kernel.term(term, f"Centres!{centres}", row, f"weights_{place}")
+
     def _check_limits(self) -> None:
         numbers = self.function.centres.size + len(self.function.centres) + self.prepared.stored_numbers
-        longest = max(
-            map(len, (self._prediction(READY_ROWS), self.prepared.note(READY_ROWS), self.prepared.usable(READY_ROWS)))
-        )
+        numbers += sum(table.size for table in self.programs.tables.values())
+        texts = [self._note(READY_ROWS), self.prepared.usable(READY_ROWS), *self.programs.names.values()]
+        texts += [self.prepared.if_usable(READY_ROWS, block.formula) for block in self.programs.blocks]
+        longest = max(map(len, (self.kernel.total(), *texts)))
         for found, limit, what in (
             (numbers, MAX_NUMBERS, "numbers"),
-            (self.prepared.end, MAX_COLUMNS, "columns"),
+            (self.programs.end, MAX_COLUMNS, "columns"),
             (longest, MAX_FORMULA_LENGTH, "characters in a formula"),
         ):
             if found > limit:
@@ -100,28 +133,38 @@ class _Book:
         number_formats = {"number": "General", "date": "yyyy-mm-dd hh:mm:ss", "category": "@"}
         typed = {kind: self.book.add_format({**shaded, "num_format": code}) for kind, code in number_formats.items()}
         answer, working = self.book.add_format({"bold": True}), self.book.add_format({"font_color": "#848D97"})
-        labels = [*(heading.label for heading in model.inputs), f"Predicted {model.target.label}", "Note"]
+        labels = [*(heading.label for heading in model.inputs), f"Predicted {model.target.label}", *LIMITS, "Note"]
         steps = self.prepared.columns(examples)
         write_row(sheet, 0, labels, self.bold)
         write_row(
             sheet, 0, [*self._feature_names("scaled "), *(step.title for step in steps)], working, self.first_working
         )
+        for block in self.programs.blocks:
+            write_row(sheet, 0, [block.heading] * block.width, working, block.first)
         for column, label in enumerate(labels):
             sheet.set_column(column, column, min(max(len(label) + 3, 20), 45))
-        sheet.set_column(self.first_working, self.prepared.end - 1, 16)
+        sheet.set_column(self.first_working, self.programs.end - 1, 16)
         sheet.freeze_panes(1, 0)
 
         rows = max(READY_ROWS, len(examples))
         # Each formula carries its result, for viewers that don't calculate.
         predicted, scaled = model.predict(examples), model.scaled(examples)
+        limits, outside = self.doubts.for_rows(examples)
         for row in range(1, rows + 1):
             filled = row <= len(examples)
             for column, heading in enumerate(model.inputs):
                 value = _as_typed(heading, examples[row - 1, column]) if filled else None
                 write_row(sheet, row, [value], typed[heading.kind], column)
             sheet.write_formula(row, inputs, self._prediction(row), answer, predicted[row - 1] if filled else "")
-            note = self.prepared.note_for(examples[row - 1]) if filled else ""
-            sheet.write_formula(row, inputs + 1, self.prepared.note(row), None, note)
+            for side in (0, 1):
+                name = self.doubts.interval.results[side] if self.doubts.interval else f'"{NO_LIMIT}"'
+                result = "" if not filled else NO_LIMIT if limits is None else limits[side][row - 1]
+                sheet.write_formula(row, inputs + 1 + side, self.prepared.if_usable(row, name), None, result)
+            note = self.prepared.note_for(examples[row - 1], outside[row - 1]) if filled else ""
+            sheet.write_formula(row, inputs + 3, self._note(row), None, note)
+            for first, width, _, formula in self.programs.blocks:
+                write = partial(sheet.write_array_formula, row, first) if width > 1 else sheet.write_formula
+                write(row, first + width - 1, self.prepared.if_usable(row, formula), working, "")
             for column, step in enumerate(steps, self.prepared.first):
                 sheet.write_formula(row, column, step.formula(row), working, step.results[row - 1] if filled else "")
             for feature in range(len(self.features)):
@@ -131,9 +174,11 @@ class _Book:
             if heading.kind == "category":
                 sheet.data_validation(1, column, rows, column, {**NEW_LEVEL_WARNING, "source": f"=levels_{column + 1}"})
 
+    def _note(self, row: int) -> str:
+        return self.prepared.note(row, self.doubts.outside.results[0])
+
     def _prediction(self, row: int) -> str:
-        total = self.kernel.total() + "+model_offset"
-        value = formulas.unscaled(total, self.model.plan.target, len(self.features) + 1)
+        value = formulas.unscaled("middle", self.model.plan.target, len(self.features) + 1)
         for function, name, end in zip(("MAX", "MIN"), RANGE_NAMES, self.model.plan.range, strict=True):
             value = f"{function}({value},{name})" if math.isfinite(end) else value
         untouched = f"COUNTA({cell(row, 0)}:{cell(row, len(self.model.inputs) - 1)})=0"
@@ -175,9 +220,8 @@ class _Book:
             for line, cells in enumerate(zip(names[first : last + 1], weights, strict=True), row + 1):
                 write_row(sheet, line, cells)
             self._name(f"weights_{place}", sheet, row + 1, 1, row + len(weights), 1)
-            centres = f"Centres!{xl_range_abs(1, first + 1, len(self.function.centres), last + 1)}"
             scaled = own_row(self.first_working + first, self.first_working + last)
-            self.book.define_name(f"k_{place}", "=" + self.kernel.term(term, centres, scaled, f"weights_{place}"))
+            self.book.define_name(f"k_{place}", "=" + self._term(place, scaled))
             row += len(weights) + 2
         for value, name in self.kernel.constants.items():
             write_row(sheet, row, [name, value])
@@ -194,7 +238,8 @@ class _Book:
     def _write_about(self, sheet: Worksheet) -> None:
         sheet.set_column(0, 1, 18)
         derived = definitions((*self.model.inputs, self.model.target))
-        about = [*ABOUT, *(f"Derived, and not worked out by this workbook: {each}" for each in derived)]
+        about = [*ABOUT, self.doubts.lack or ABOUT_LIMITS]
+        about += [f"Derived, and not worked out by this workbook: {each}" for each in derived]
         sheet.write_column(0, 0, about)
         numbers = {
             "model_offset": offset_of(self.function),

@@ -22,6 +22,9 @@ _TEMPLATES = {
     "square": "({}^2)",
     "sqrt": "SQRT({})",
     "exp": "EXP({})",
+    "sinh": "SINH({})",
+    "asinh": "ASINH({})",
+    "floor": "INT({})",
     "expm1": "(2*TANH({0}/2)/(1-TANH({0}/2)))",
     "log1p": "(2*ASINH({0}/2/SQRT(1+{0})))",
     "sinpi": "SIN(PI()*{})",
@@ -70,11 +73,12 @@ class KernelFormulas:
     def __init__(self, function: Expansion) -> None:
         self.constants: dict[float, str] = {}
         self.counts: set[int] = set()
-        self._products = printed_terms(function, language(_TEMPLATES, number=self._number, inner=self._inner))
+        self.words = language(_TEMPLATES, number=self._number, inner=self._inner)
+        self._products = printed_terms(function, self.words)
         self.terms = [term for product in self._products for term in product]
 
-    def total(self) -> str:
-        kernel = whole_kernel(self._products, [f"k_{place + 1}" for place in range(len(self.terms))], self._number)
+    def total(self, prefix: str = "k") -> str:
+        kernel = whole_kernel(self._products, [f"{prefix}_{place + 1}" for place in range(len(self.terms))], self._number)
         return f"SUMPRODUCT(coefficients*({kernel.replace(' ', '')}))"
 
     def term(self, term: Printed, centres: str, row: str, weights: str) -> str:

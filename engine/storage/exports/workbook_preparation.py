@@ -19,7 +19,7 @@ from svr_lab.engine.svr.model import Model
 from svr_lab.engine.svr.preparation import NEW_LEVEL
 from svr_lab.engine.svr.spectrum import LEAST_SIZE
 
-FILLED, NEW = "empty cells", "new level"
+FILLED, NEW, OUTSIDE = "empty cells", "new level", "outside the fitted data"
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,17 +69,18 @@ class PreparationColumns:
             value = f'IF({cell(row, index)}="",1,0)' if kind == "marker" else cell(row, self.places[index])
         return formulas.encoded(value, feature)
 
-    def note(self, row: int) -> str:
+    def note(self, row: int, outside: str) -> str:
         inputs = _span(row, 0, len(self.model.inputs) - 1)
         new = [f'AND({cell(row, i)}<>"",{cell(row, self.places[i])}={NEW_LEVEL})' for i in self.categories]
         has_gaps, has_new = f"COUNTBLANK({inputs})>0", f"{'+'.join(new)}>0" if new else "FALSE"
-        return self.if_usable(
-            row, f'IF({has_new},IF({has_gaps},"{NEW}, {FILLED}","{NEW}"),IF({has_gaps},"{FILLED}",""))'
-        )
+        notes = ((NEW, has_new), (FILLED, has_gaps), (OUTSIDE, f"{outside}>0"))
+        listed = "&".join(f'IF({holds},", {note}","")' for note, holds in notes)
+        return self.if_usable(row, f"MID({listed},3,99)")
 
-    def note_for(self, example: Floats) -> str:
+    def note_for(self, example: Floats, outside: bool) -> str:
         new = any(example[i] < 0 or example[i] >= len(self.model.inputs[i].levels) for i in self.categories)
-        return ", ".join(note for note, holds in ((NEW, new), (FILLED, np.isnan(example).any())) if holds)
+        notes = ((NEW, new), (FILLED, np.isnan(example).any()), (OUTSIDE, outside))
+        return ", ".join(note for note, holds in notes if holds)
 
     def columns(self, examples: Floats) -> list[Working]:
         inputs, filled = self.model.inputs, self.preparation.filled(examples)

@@ -1,6 +1,7 @@
 """One function for each export format. It may return a remark for the user."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from svr_lab.engine.errors import Refusal
@@ -10,6 +11,7 @@ from svr_lab.engine.storage.columns import edited_table
 from svr_lab.engine.storage.csv_text import save_csv
 from svr_lab.engine.storage.exports import fit_tables
 from svr_lab.engine.storage.exports.c_code import c_source
+from svr_lab.engine.storage.exports.doubts import Doubts
 from svr_lab.engine.storage.exports.portable import rounding_remark
 from svr_lab.engine.storage.exports.python_code import python_source
 from svr_lab.engine.storage.project import Project
@@ -32,21 +34,31 @@ class Job:
 
 
 def python_file(job: Job) -> str | None:
-    write_text(job.path, python_source(job.result.fit.model))
-    return rounding_remark(job.result.fit)
+    write_text(job.path, python_source(job.result.fit.model, doubts := Doubts.of(job.result)))
+    return _model_remark(job.result, doubts)
 
 
 def c_file(job: Job) -> str | None:
-    write_text(job.path, c_source(job.result.fit.model))
-    return rounding_remark(job.result.fit)
+    write_text(job.path, c_source(job.result.fit.model, doubts := Doubts.of(job.result)))
+    return _model_remark(job.result, doubts)
 
 
 def workbook(job: Job) -> str | None:
     from svr_lab.engine.storage.exports.workbook import workbook_bytes
 
-    fit = job.result.fit
-    write_bytes(job.path, workbook_bytes(fit.model, fit.samples.x[:3], job.progress))
-    return rounding_remark(fit)
+    fit, doubts = job.result.fit, Doubts.of(job.result)
+    book = partial(workbook_bytes, fit.model, fit.samples.x[:3], job.progress)
+    try:
+        content = book(doubts)
+    except Refusal:
+        lack = "This workbook has no intervals, since they would make it too large; Python and C exports have them."
+        content = book(doubts := replace(doubts, interval=None, lack=lack if doubts.interval else doubts.lack))
+    write_bytes(job.path, content)
+    return _model_remark(job.result, doubts)
+
+
+def _model_remark(result: Result, doubts: Doubts) -> str | None:
+    return " ".join(filter(None, (doubts.lack, rounding_remark(result.fit)))) or None
 
 
 def predictions(job: Job) -> None:

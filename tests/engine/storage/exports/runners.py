@@ -18,8 +18,8 @@ ALWAYS_RECALCULATE = """<oor:items xmlns:oor="http://openoffice.org/2001/registr
 </oor:items>"""
 
 
-def python_module(model, folder):
-    (folder / "model.py").write_text(python_source(model), encoding="utf-8")
+def python_module(model, folder, doubts=None):
+    (folder / "model.py").write_text(python_source(model, doubts), encoding="utf-8")
     return runpy.run_path(str(folder / "model.py"))
 
 
@@ -32,11 +32,15 @@ def by_name(model, x):
     return [[typed(each, value) for each, value in zip(model.inputs, row, strict=True)] for row in x.tolist()]
 
 
-def c_function(model, folder, name="svr_predict", gives=ctypes.c_double):
-    (folder / "model.c").write_text(c_source(model), encoding="utf-8")
+def c_library(model, folder, doubts=None):
+    (folder / "model.c").write_text(c_source(model, doubts), encoding="utf-8")
     flags = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror", "-O2", "-shared", "-fPIC"]
     subprocess.run(["gcc", *flags, "model.c", "-o", "model.so", "-lm"], cwd=folder, check=True)
-    function = ctypes.CDLL(str(folder / "model.so"))[name]
+    return ctypes.CDLL(str(folder / "model.so"))
+
+
+def c_function(model, folder, name="svr_predict", gives=ctypes.c_double):
+    function = c_library(model, folder)[name]
     function.restype = gives
     return lambda row: function((ctypes.c_double * len(row))(*row))
 

@@ -138,7 +138,7 @@ def test_the_workbook_agrees(cases, recalculated, name):
 
 @needs_calc
 def test_the_workbook_notes_gaps_and_new_levels(recalculated):
-    notes = [row[5] for row in recalculated["gaps"][1:6]]
+    notes = [row[7] for row in recalculated["gaps"][1:6]]
     assert notes == ["", "empty cells", "new level, empty cells", "empty cells", "new level"]
 
 
