@@ -24,6 +24,7 @@ from svr_lab.engine.data.roles import with_constants
 from svr_lab.engine.kernels import KERNEL_NAMES
 from svr_lab.engine.kernels.polynomial import Polynomial
 from svr_lab.engine.progress import Progress
+from svr_lab.engine.rivals.contest import with_rivals
 from svr_lab.engine.storage.guard import check_project_path
 from svr_lab.engine.storage.project import Project
 from svr_lab.engine.storage.revisions import revision_of, save_revision
@@ -38,7 +39,9 @@ from svr_lab.engine.validation.result import Result
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", type=Path, metavar="DATA", help="a table or a project")
-    parser.add_argument("--no-validate", action="store_true", help="skip cross-validation")
+    validating = parser.add_mutually_exclusive_group()
+    validating.add_argument("--no-validate", action="store_true", help="skip cross-validation")
+    validating.add_argument("--rivals", action="store_true", help="score other methods on the same folds")
     parser.add_argument("--save", type=Path, metavar="PROJECT", help="save the data, the settings and the model")
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     add_force_argument(parser)
@@ -90,6 +93,7 @@ def run(args: argparse.Namespace) -> None:
         project = with_columns(args, with_table_work(args, opened_data(args, progress.part(0, 0.05, "Reading"))))
         project = with_test_set(args, project, _settings(args, project, changes), progress.part(0.05, 0.1, "Reading"))
         project = _fitted(_with_settings(args, project, changes), not args.no_validate, progress.part(0.1, 1))
+        project = _with_rivals(project, progress) if args.rivals else project
         output = several_fits(project) if project.batch else one_fit(project)
     if args.save:
         save_revision(project, args.save, revision_of(args.save) if args.force else known)
@@ -132,6 +136,15 @@ def _fitted(project: Project, validate: bool, progress: Progress) -> Project:
     wanted = open_key(dataset)
     first = next((result for result in batch.results if key_of(result) == wanted), batch.results[0])
     return replace(project, batch=batch).opening(first)
+
+
+def _with_rivals(project: Project, progress: Progress) -> Project:
+    if (batch := project.batch) is None:
+        return replace(project, result=project.result and with_rivals(project.result, progress))
+    share, wanted = 1 / len(batch.results), open_key(project.dataset)
+    results = tuple(with_rivals(each, progress.part(i * share, (i + 1) * share)) for i, each in enumerate(batch.results))
+    shown = next(result for result in results if key_of(result) == wanted)
+    return replace(project, batch=replace(batch, results=results)).opening(shown)
 
 
 def _given_settings(args: argparse.Namespace) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """What svr-lab fit prints of a result: lines for people, and facts for --json."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from svr_lab.engine.batches.overview import overview_of, rows_without_group
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.roles import describe_roles
 from svr_lab.engine.data.time_spans import period_unit
-from svr_lab.engine.insight import findings, summary
+from svr_lab.engine.insight import findings, rivalry, summary
 from svr_lab.engine.insight.forecast_errors import forecasts_in
 from svr_lab.engine.insight.scoring import Score, describe_test_set, score_test_set
 from svr_lab.engine.insight.terms import by_size, is_sum, name_of, terms_of
@@ -49,7 +49,7 @@ def several_fits(project: Project) -> Output:
     overview, remarks, fits = overview_of(dataset, batch), _on_the_data(dataset, batch.targets), []
     remarks += filter(None, [rows_without_group(dataset, batch)])
     for entry, (result, own) in zip(overview.entries, members(dataset, batch), strict=True):
-        notes = list(summary.notes(result))
+        notes = list(filter(None, (*summary.notes(result), rivalry.verdict(result))))
         remarks += [f"{entry.title}: {note}" for note in (*notes, *(entry.score.notes if entry.score else ()))]
         by = {"by": result.name} if batch.by else {}
         fits.append({**by, **facts(result), **_test_facts(own, entry.score), "notes": notes})
@@ -112,6 +112,7 @@ def facts(result: Result) -> dict[str, Any]:
         "training_rmse": fit.rmse,
         **{f"validation_{score}": getattr(result.validation, score, None) for score in scores},
         "forecasts": _forecasts(result),
+        "rivals": [asdict(rival) for rival in result.rivals],
         "reasons": list(plan.reasons),
     }
 
@@ -191,8 +192,14 @@ def lines(result: Result) -> list[str]:
         *([_terms_line(result, terms)] if is_sum(terms) else []),
         summary.headline(result),
         *([summary.accuracy(result)] if result.validation else []),
+        *_rival_lines(result),
         *plan.reasons,
     ]
+
+
+def _rival_lines(result: Result) -> list[str]:
+    scores = "; ".join(f"{name} {rmse}" for name, rmse, *_ in rivalry.table(result))
+    return [f"Validated RMSE: {scores}.", rivalry.verdict(result)] if scores else []
 
 
 def _terms_line(result: Result, terms: list[Part]) -> str:

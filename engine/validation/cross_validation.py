@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from svr_lab.engine.arrays import Floats, group_means, root_mean_square
+from svr_lab.engine.arrays import Floats, Ints, group_means, root_mean_square
 from svr_lab.engine.data.design import time_blocks, with_specimens
 from svr_lab.engine.data.folds import Folds, split
 from svr_lab.engine.data.samples import Samples
@@ -40,11 +40,16 @@ def with_validation(result: Result, progress: Progress) -> Result:
         return replace(result, fit=replace(result.fit, notes=tuple(dict.fromkeys((*result.fit.notes, str(refusal))))))
 
 
-def validate(fit: Fit, settings: Settings, progress: Progress | None = None) -> Validation:
-    progress, table = progress or Progress(), with_specimens(fit.samples, settings.specimens)
+def validation_folds(fit: Fit, settings: Settings) -> tuple[Samples, Ints, Folds]:
+    """The fit's rows with their specimens, the places of those that are used, and the folds of those."""
+    table = with_specimens(fit.samples, settings.specimens)
     used = whole_specimens(table, MOST_ROWS, settings.seed)
+    return table, used, split(table.take(used), 10 if len(used) <= SMALL_TABLE else 5, settings.seed)
+
+
+def validate(fit: Fit, settings: Settings, progress: Progress | None = None) -> Validation:
+    progress, (table, used, folds) = progress or Progress(), validation_folds(fit, settings)
     samples, unit = table.take(used), table.target.unit
-    folds = split(samples, 10 if len(samples) <= SMALL_TABLE else 5, settings.seed)
     predicted = _held_out(samples, settings, folds, progress.part(0, 0.7, "Validating"))
     linear = held_out_linear(samples, folds)
     notes = []
@@ -77,17 +82,17 @@ def validate(fit: Fit, settings: Settings, progress: Progress | None = None) -> 
         elif samples.times is None:
             part, blocks = samples.take(tame), Folds(time_blocks(times), "blocks")
             in_blocks = _held_out(part, settings, blocks, progress.part(0.7, 1, "Validating in blocks"))
-            block_rmse = _rmse(part, in_blocks)
+            block_rmse = held_out_rmse(part, in_blocks)
         notes.append(_correlation_note(block_rmse, unit, forecasts))
 
     held_out = np.full(len(table), np.nan)
     held_out[used] = predicted
-    rmse, weights = _rmse(samples, predicted), None if samples.weights is None else samples.weights[scored]
+    rmse, weights = held_out_rmse(samples, predicted), None if samples.weights is None else samples.weights[scored]
     return Validation(
         rmse,
         float(np.average(np.abs(samples.y - predicted)[scored], weights=weights)),
         _r2(samples, predicted),
-        _rmse(samples, linear),
+        held_out_rmse(samples, linear),
         folds.description,
         held_out,
         scores,
@@ -104,15 +109,15 @@ def validate(fit: Fit, settings: Settings, progress: Progress | None = None) -> 
     )
 
 
-def _rmse(samples: Samples, predicted: Floats) -> float:
+def held_out_rmse(samples: Samples, predicted: Floats) -> float:
     scored = samples.tells_against(predicted)
     weights = None if samples.weights is None else samples.weights[scored]
     return root_mean_square((samples.y - predicted)[scored], weights) if scored.any() else 0.0
 
 
 def _r2(samples: Samples, predicted: Floats) -> float:
-    spread = _rmse(samples, np.full(len(samples), np.average(samples.y, weights=samples.weights)))
-    return 1 - (_rmse(samples, predicted) / spread) ** 2 if np.ptp(samples.y) and spread else 1.0
+    spread = held_out_rmse(samples, np.full(len(samples), np.average(samples.y, weights=samples.weights)))
+    return 1 - (held_out_rmse(samples, predicted) / spread) ** 2 if np.ptp(samples.y) and spread else 1.0
 
 
 def _model_share(fit: Fit, table: Samples) -> float:

@@ -12,6 +12,8 @@ from pathlib import Path
 from svr_lab.resources.packaging.pruning import Entry
 
 FOLDER = "licences"
+# Qt's wheel brings the ICU libraries without their licence.
+ICU_LICENCE = Path(__file__).with_name("ICU-LICENSE.txt")
 _NOTICE = re.compile(r"licen[cs]e|copying|notice|authors|\.cdx\.json$", re.IGNORECASE)
 _CODE = (".py", ".pyc", ".pyi")
 
@@ -23,6 +25,7 @@ def gather(collected: list[Entry], binaries: list[Entry], work: Path) -> list[En
         **{f"{each.name}-{each.version}": dict(_notices_of(each)) for each in distributions},
         **{package: {"copyright": path} for package, path in _debian_notices(binaries)},
         f"Python-{sys.version.split()[0]}": {"LICENSE.txt": _python_licence()},
+        **({"ICU": {"LICENSE.txt": ICU_LICENCE}} if any("libicu" in path for path, _, _ in binaries) else {}),
     }
     index = work / "README.txt"
     index.write_text(_index(distributions), encoding="utf-8")

@@ -28,6 +28,7 @@ COMMANDS: list[list[str]] = [
     ["generate", "--function", "friedman", "--rows", "1500", "--output", "wide.csv"],
     ["fit", "wide.csv", "--no-validate"],
     ["fit", MANY_INPUTS, "--save", "model.svrlab"],
+    ["fit", ONE_INPUT, "--rivals"],
     ["fit", ONE_INPUT, "--solver", "qp", "--no-validate"],
     ["fit", ONE_INPUT, "--nu", "0.5", "--no-validate"],
     ["fit", ONE_INPUT, "--slack", "2", "--no-validate"],

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from svr_lab.engine import __version__
 from svr_lab.engine.batches.batch import Batch
 from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.insight import rivalry
 from svr_lab.engine.insight.comparison import COLUMNS, comparison_row
 from svr_lab.engine.insight.findings import specimens_of, units_held_out
 from svr_lab.engine.insight.forecast_errors import TABLE_HEADER, forecast_accuracy, forecast_method, forecast_table
@@ -38,6 +39,7 @@ def compose(project: Project, result: Result, command: str, progress: Progress) 
         Section("Validation"),
         *_validation(result),
         *holdout_blocks(result, project.dataset),
+        *_rivals(result),
         *calibration_blocks(result, project.dataset),
         Section("Plots"),
         *others,
@@ -120,6 +122,13 @@ def _validation(result: Result) -> list[Block]:
         ahead = f"Those errors hold only among the fitted times. {forecast_method(forecasts)}"
         blocks += [Paragraph(ahead), Grid(TABLE_HEADER, forecast_table(forecasts, unit))]
     return [*blocks, Bullets(validation.notes)]
+
+
+def _rivals(result: Result) -> list[Block]:
+    if not (rows := rivalry.table(result)):
+        return []
+    words = f"{rivalry.verdict(result)} {rivalry.method(result)}"
+    return [Section("Other methods"), Paragraph(words), Grid(rivalry.HEADER, rows)]
 
 
 def _pinned(project: Project, result: Result) -> list[Block]:

@@ -1,0 +1,1 @@
+"""Other methods, scored on the folds of the SVR's validation. scikit-learn is imported only when they run."""
