@@ -142,7 +142,9 @@ def _with_rivals(project: Project, progress: Progress) -> Project:
     if (batch := project.batch) is None:
         return replace(project, result=project.result and with_rivals(project.result, progress))
     share, wanted = 1 / len(batch.results), open_key(project.dataset)
-    results = tuple(with_rivals(each, progress.part(i * share, (i + 1) * share)) for i, each in enumerate(batch.results))
+    results = tuple(
+        with_rivals(each, progress.part(i * share, (i + 1) * share)) for i, each in enumerate(batch.results)
+    )
     shown = next(result for result in results if key_of(result) == wanted)
     return replace(project, batch=replace(batch, results=results)).opening(shown)
 

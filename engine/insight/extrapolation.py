@@ -68,7 +68,7 @@ class Leverage:
             return None
         found = Leverage(used, samples.x.mean(axis=0)[used], spread[used], np.eye(len(used)))
         scatter = sum(block.T @ block for block in found._standardised(samples.x))
-        found = replace(found, inverse=np.linalg.inv(scatter + _RIDGE * np.eye(len(used))))
+        found = replace(found, inverse=np.linalg.inv(scatter + _RIDGE * np.eye(len(used))).astype(float))
         highest = min(found(samples.x).max() + 1 / len(samples), 1 - 1e-12)
         return replace(found, highest=highest / (1 - highest) - 1 / len(samples))
 

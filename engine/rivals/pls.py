@@ -1,4 +1,4 @@
-"""Partial least squares. Inner folds choose the number of components, the scaling, and for a spectrum whether to SNV."""
+"""Partial least squares. Inner folds choose the number of components, the scaling, and SNV for a spectrum."""
 
 import warnings
 from contextlib import suppress

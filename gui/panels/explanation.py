@@ -1,10 +1,15 @@
-"""How good the fit is, and why its settings were chosen."""
+"""Why the fit is as it is: a short line for each topic, which opens to its evidence."""
+
+from functools import partial
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from svr_lab.engine.insight import summary
-from svr_lab.engine.wording import count, number
+from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.insight.why import TOPICS, Reason, reasons_of
+from svr_lab.engine.validation.result import Result
 from svr_lab.gui.document import Document
+from svr_lab.gui.jobs import Job, Lane
+from svr_lab.gui.widgets.fold import Fold
 from svr_lab.gui.widgets.text import plain_label
 
 
@@ -13,35 +18,42 @@ class ExplanationPanel(QWidget):
 
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self._document = document
-        self.words = plain_label(wrap=True)
-        self.words.setAccessibleName("Why these settings")
+        self._document, self._lane = document, Lane(self)
+        self.folds = {topic: Fold(topic, "Show the evidence") for topic in TOPICS}
+        self.evidence = {topic: plain_label(wrap=True) for topic in TOPICS}
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(2)
         column.addWidget(plain_label("Why", bold=True))
-        column.addWidget(self.words)
-        document.result_changed.connect(self._show)
-        document.dataset_changed.connect(self._show)
-        document.stopped.connect(lambda: self._show(stopped=True))
-        self._show()
+        for topic, fold in self.folds.items():
+            self.evidence[topic].setAccessibleName(f"Why: {topic}")
+            inside = QVBoxLayout(fold.body)
+            inside.setContentsMargins(8, 0, 0, 8)
+            inside.addWidget(self.evidence[topic])
+            column.addWidget(fold)
+        document.result_changed.connect(self._follow)
+        document.dataset_changed.connect(self._follow)
+        document.stopped.connect(lambda: self._follow(stopped=True))
+        self._follow()
 
-    def _show(self, stopped: bool = False) -> None:
-        document = self._document
-        result = document.result
-        outdated = result is not None and document.project.result is None and not stopped
-        self.words.setEnabled(not outdated)
-        if outdated:
-            return
-        lines = list(document.dataset.table.notes)
-        if result:
-            fit = result.fit
-            on_edge, outside = int(fit.on_tube.sum()), int(fit.outside.sum())
-            lines = [
-                *fit.model.plan.reasons,
-                *summary.notes(result),
-                *lines,
-                f"{count(on_edge, 'support vector')} on the tube's edge and {outside:,} outside it. "
-                f"Primal objective {number(fit.primal, digits=5)}, dual {number(fit.dual, digits=5)}, "
-                f"gap {abs(fit.gap):.1g}.",
-            ]
-        self.words.setText("\n\n".join(lines))
+    def _follow(self, stopped: bool = False) -> None:
+        document, result = self._document, self._document.result
+        self._lane.cancel()
+        if result is None:
+            notes = document.dataset.table.notes
+            self._show({"Rows": Reason("", notes)} if notes else {})
+        elif document.project.result is None and not stopped:
+            self.setEnabled(False)
+        else:
+            self._lane.submit(partial(_reasons, result, document.dataset), self._show)
+
+    def _show(self, reasons: dict[str, Reason]) -> None:
+        self.setEnabled(True)
+        for topic, fold in self.folds.items():
+            reason = reasons.get(topic, Reason("", ()))
+            fold.summary.setText(reason.line)
+            self.evidence[topic].setText("\n\n".join(reason.evidence))
+
+
+def _reasons(result: Result, dataset: Dataset, _: Job) -> dict[str, Reason]:
+    return reasons_of(result, dataset)

@@ -14,7 +14,20 @@ Entry = tuple[str, str, str]  # PyInstaller's: the path in the bundle, the sourc
 UNUSED_MODULES = [
     LIBRARY,
     # What a library imports only if it happens to be installed.
-    *("pandas", "polars", "pyarrow", "statsmodels", "sklearnex", "IPython", "pytest", "hypothesis", "setuptools", "pygments", "rich", "mypy"),
+    *(
+        "pandas",
+        "polars",
+        "pyarrow",
+        "statsmodels",
+        "sklearnex",
+        "IPython",
+        "pytest",
+        "hypothesis",
+        "setuptools",
+        "pygments",
+        "rich",
+        "mypy",
+    ),
     *("sklearn.datasets", "scipy.io", "scipy.datasets"),
     *("tkinter", "sqlite3", "curses", "readline", "ssl", "_hashlib", "pydoc_data"),
     *("PySide6.QtNetwork", "PySide6.QtDBus", "pyqtgraph.opengl", "pyqtgraph.examples", "pyqtgraph.jupyter"),
@@ -33,7 +46,10 @@ UNUSED_FILES = (
     *(f"PySide6/*plugins/platforms/*q{name}*" for name in ("eglfs", "linuxfb", "minimal", "vkkhr", "vnc", "direct2d")),
     *(f"PySide6/*plugins/imageformats/*q{name}*" for name in ("gif", "pdf", "tga", "tiff", "wbmp", "webp")),
     "PySide6/opengl32sw.dll",
-    *(f"sklearn/{part}" for part in ("datasets/*", "*tests/*", "*.pyx*", "*.pxd*", "*.pxi", "*.c", "*.cpp", "*.h", "*.build")),
+    *(
+        f"sklearn/{part}"
+        for part in ("datasets/*", "*tests/*", "*.pyx*", "*.pxd*", "*.pxi", "*.c", "*.cpp", "*.h", "*.build")
+    ),
     "matplotlib/mpl-data/sample_data/*",
     "matplotlib/mpl-data/images/*",
 )

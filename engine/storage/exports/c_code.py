@@ -11,11 +11,11 @@ from svr_lab.engine.data.derived import definitions
 from svr_lab.engine.data.table import Heading
 from svr_lab.engine.solvers.expansion import Expansion
 from svr_lab.engine.storage.exports.c_preparation import braced, category_codes, preparation_source, table
+from svr_lab.engine.storage.exports.c_program import c_function
+from svr_lab.engine.storage.exports.doubts import Doubts
 from svr_lab.engine.storage.exports.portable import expansion_of, offset_of, scaling_of
 from svr_lab.engine.storage.exports.printing import Factor, language, literal, operand, printed_terms, whole_kernel
 from svr_lab.engine.storage.plain_text import one_line
-from svr_lab.engine.storage.exports.doubts import Doubts
-from svr_lab.engine.storage.exports.c_program import c_function
 from svr_lab.engine.svr.encoding import DAY, FIRST_WEEKDAY
 from svr_lab.engine.svr.model import Model
 from svr_lab.engine.svr.transform import Transform
@@ -101,7 +101,9 @@ static double function(const double *z)
 
 def c_source(model: Model, doubts: Doubts | None = None) -> str:
     doubts, words = doubts or Doubts.none(model), language(_TEMPLATES, number=operand)
-    limits = "gives the limits that hold a new reading 95% of the time." if doubts.interval else f"gives NAN. {doubts.lack}"
+    limits = (
+        "gives the limits that hold a new reading 95% of the time." if doubts.interval else f"gives NAN. {doubts.lack}"
+    )
     function = expansion_of(model)
     inputs = "".join(f" *   x[{index}]  {_described(heading)}\n" for index, heading in enumerate(model.inputs))
     inputs += "".join(f" *   Derived: {_quoted(each)}\n" for each in definitions((*model.inputs, model.target)))

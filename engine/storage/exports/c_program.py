@@ -7,7 +7,7 @@ from svr_lab.engine.storage.exports import program as steps
 from svr_lab.engine.storage.exports.c_preparation import braced
 from svr_lab.engine.storage.exports.printing import Language
 
-SOLVE = """/* out = row times the inverse of I + loadings' diag(weights) loadings. The system has room for n (n + 1) numbers. */
+SOLVE = """/* out = row times the inverse of I + loadings' diag(weights) loadings. system holds n (n + 1). */
 static void solve(int m, int n, const double *row, const double *loadings, const double *weights, double *system,
                   double *out)
 {

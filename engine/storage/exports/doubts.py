@@ -12,7 +12,13 @@ import numpy as np
 
 from svr_lab.engine.arrays import Bools, Floats
 from svr_lab.engine.errors import Refusal
-from svr_lab.engine.insight.extrapolation import beyond_range, unlike_fitted_rows, Leverage, checked_inputs, fitted_range
+from svr_lab.engine.insight.extrapolation import (
+    Leverage,
+    beyond_range,
+    checked_inputs,
+    fitted_range,
+    unlike_fitted_rows,
+)
 from svr_lab.engine.kernels.expression import Expression, exp, expression, greater, maximum, minimum, sqrt, square
 from svr_lab.engine.preparing.gap_errors import deviates_for
 from svr_lab.engine.storage.exports import program_parts as parts
@@ -80,7 +86,9 @@ def _outside(fit: Fit) -> Program:
             signs += steps.total("unseen", parts.equal(code, steps.row("unseen_codes", unseen)))
     if leverage := Leverage.of(samples, preparation):
         values = steps.pick("used", parts.prepared(steps, preparation, steps.filled), leverage.used)
-        z = steps.let("standardised", (values - steps.row("means", leverage.centre)) / steps.row("spreads", leverage.spread))
+        z = steps.let(
+            "standardised", (values - steps.row("means", leverage.centre)) / steps.row("spreads", leverage.spread)
+        )
         signs += greater(steps.total("leverage", steps.product("solved", z, leverage.inverse) * z), leverage.highest)
     return steps.finish(outside=greater(signs, 0))
 
@@ -123,7 +131,9 @@ class _Interval:
         steps, noise = self.steps, self.plan.noise
         if noise.profile is not None:
             return parts.interpolated(steps, "noise", steps.pick("place", row, [0]), *noise.profile)
-        return exp(parts.expansion_value(steps, "log_noise", noise.log_ratio, row)) if noise.log_ratio else expression(1)
+        return (
+            exp(parts.expansion_value(steps, "log_noise", noise.log_ratio, row)) if noise.log_ratio else expression(1)
+        )
 
     def _local_size(self) -> Expression:
         steps, remoteness = self.steps, Remoteness.of(self.fit)
@@ -185,7 +195,9 @@ class _Interval:
         widths = horizons.band_half_widths(forecasts, LEVEL, among_rows)
         tried = parts.interpolated(self.steps, "tried", horizon, np.r_[0, reaches], np.r_[among_rows, widths])
         further = maximum(horizon / reaches[-1], 1) ** horizons.growth(forecasts)
-        return self.steps.let("forecast", sqrt(square(tried) + (widths[-1] ** 2 - among_rows**2) * (square(further) - 1)))
+        return self.steps.let(
+            "forecast", sqrt(square(tried) + (widths[-1] ** 2 - among_rows**2) * (square(further) - 1))
+        )
 
     def _gap_variance(self, filling: Filling) -> Expression:
         steps, loadings, factors = self.steps, filling.loadings, filling.loadings.shape[1]

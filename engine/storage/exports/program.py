@@ -126,7 +126,9 @@ class Builder:
         """Without whatever the results don't need."""
         names = tuple(str(self.let(name, value).leaf) for name, value in results.items())
         steps, needed = _needed(tuple(self._steps), names)
-        return Program(steps, {name: each for name, each in self._tables.items() if name in needed}, self._widths, names)
+        return Program(
+            steps, {name: each for name, each in self._tables.items() if name in needed}, self._widths, names
+        )
 
     def width(self, value: Expression) -> int:
         return max((self._widths[name] for name in value.symbols), default=1)

@@ -53,7 +53,7 @@ def interpolated(steps: Builder, name: str, value: Expression, places: Floats, v
 
 def looked_up(steps: Builder, name: str, code: Expression, table: Floats) -> Expression:
     """The table's row of that number, or zeros if it has none."""
-    return steps.product(name, equal(code, steps.row("codes", np.arange(len(table)) * 1.0)), table)
+    return steps.product(name, equal(code, steps.row("codes", range(len(table)))), table)
 
 
 def _field(steps: Builder, transforms: Sequence[Transform], name: str, default: float = 0.0) -> Expression:
@@ -61,7 +61,9 @@ def _field(steps: Builder, transforms: Sequence[Transform], name: str, default: 
     return expression(values[0]) if len(values) == 1 else steps.row(name, values)
 
 
-def _where(steps: Builder, chosen: Sequence[bool], then: Callable[[Expression], Expression], values: Expression) -> Expression:
+def _where(
+    steps: Builder, chosen: Sequence[bool], then: Callable[[Expression], Expression], values: Expression
+) -> Expression:
     """The values, with the chosen ones changed. The change is handed 0 for the others."""
     if not any(chosen):
         return values
@@ -166,7 +168,9 @@ def _pair_of_one_input(steps: Builder, pair: Expression, x: Expression, others: 
 
     def lowered(node: Expression) -> Expression:
         if node.operation != "inner":
-            return apply(node.operation, *map(lowered, node.operands)) if node.operands else node.given({"x": x, "z": z})
+            return (
+                apply(node.operation, *map(lowered, node.operands)) if node.operands else node.given({"x": x, "z": z})
+            )
         count, left, right = node.operands
         index = np.arange(float(count.leaf))
         basis = left.given({"x": x, "index": steps.row("index", index)}) * steps.row("ones", np.ones(len(index)))

@@ -8,10 +8,10 @@ import numpy as np
 from svr_lab.engine import __version__
 from svr_lab.engine.data.derived import definitions
 from svr_lab.engine.solvers.expansion import Expansion
+from svr_lab.engine.storage.exports.doubts import Doubts
 from svr_lab.engine.storage.exports.portable import empty_codes, expansion_of, offset_of, scaling_of
 from svr_lab.engine.storage.exports.printing import Factor, language, literal, operand, printed_terms, whole_kernel
 from svr_lab.engine.storage.exports.python_preparation import preparation_source, table
-from svr_lab.engine.storage.exports.doubts import Doubts
 from svr_lab.engine.storage.exports.python_program import HELPERS, python_function
 from svr_lab.engine.svr.encoding import DAY, FIRST_WEEKDAY
 from svr_lab.engine.svr.model import Model
@@ -195,7 +195,10 @@ def python_source(model: Model, doubts: Doubts | None = None) -> str:
         for source, column in [preparation.origin(each.input)]
     )
     limits = ", ".join(map(_limit, model.plan.range))
-    return f'''"""A model exported by SVR Lab {__version__}. It needs only numpy: call predict(X) or predict_interval(X)."""
+    return f'''"""A model exported by SVR Lab {__version__}. It needs only numpy.
+
+Call predict(X), predict_interval(X) or notes(X).
+"""
 
 import warnings
 

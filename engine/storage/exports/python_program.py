@@ -43,7 +43,8 @@ def _lines(listed: steps.Steps, words: Language) -> Iterator[str]:
             case steps.Pick(of, places):
                 yield f"{name} = _pick({of}, {list(places)})"
             case steps.Pairs(of, rows, weights, pair):
-                yield f"{name} = _pairs({of}, {rows}, {weights}, lambda x, z: {walk(pair, words, {'x': 'x', 'z': 'z'})})"
+                text = walk(pair, words, {"x": "x", "z": "z"})
+                yield f"{name} = _pairs({of}, {rows}, {weights}, lambda x, z: {text})"
             case steps.Solve(of, rows, weights):
                 yield f"{name} = _solve({of}, {rows}, {weights})"
             case steps.Prediction(of):

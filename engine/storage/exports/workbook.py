@@ -17,10 +17,10 @@ from svr_lab.engine.data.table import Heading
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.storage.exports import workbook_formulas as formulas
+from svr_lab.engine.storage.exports.doubts import Doubts
 from svr_lab.engine.storage.exports.portable import expansion_of, offset_of, scaling_of
 from svr_lab.engine.storage.exports.workbook_cells import cell, name_range, own_row, write_row
 from svr_lab.engine.storage.exports.workbook_preparation import PreparationColumns
-from svr_lab.engine.storage.exports.doubts import Doubts
 from svr_lab.engine.storage.exports.workbook_program import Picker, ProgramColumns
 from svr_lab.engine.svr.model import Model
 
@@ -91,7 +91,9 @@ class _Book:
         programs, inputs, places = self.programs, len(self.model.inputs), self.prepared.places
         first = min(places.values())
         programs.names |= {
-            "filled": programs.pick(own_row(first, first + inputs - 1), inputs, [places[i] - first for i in range(inputs)]),
+            "filled": programs.pick(
+                own_row(first, first + inputs - 1), inputs, [places[i] - first for i in range(inputs)]
+            ),
             "empty": f'(1*({own_row(0, inputs - 1)}=""))',
             "scaled": own_row(self.first_working, self.first_working + len(self.features) - 1),
             "middle": programs.columns("scaled prediction", self.kernel.total() + "+model_offset"),

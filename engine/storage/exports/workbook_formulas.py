@@ -78,7 +78,9 @@ class KernelFormulas:
         self.terms = [term for product in self._products for term in product]
 
     def total(self, prefix: str = "k") -> str:
-        kernel = whole_kernel(self._products, [f"{prefix}_{place + 1}" for place in range(len(self.terms))], self._number)
+        kernel = whole_kernel(
+            self._products, [f"{prefix}_{place + 1}" for place in range(len(self.terms))], self._number
+        )
         return f"SUMPRODUCT(coefficients*({kernel.replace(' ', '')}))"
 
     def term(self, term: Printed, centres: str, row: str, weights: str) -> str:

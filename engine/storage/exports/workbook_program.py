@@ -65,7 +65,7 @@ class ProgramColumns:
 
     def _define(self, name: str, step: steps.Operation, widths: Mapping[str, int], mean: steps.Mean | None) -> None:
         self.names[name] = self._formula(name, step, widths)
-        while self._tokens(name, sizes := {}) > MOST_TOKENS and (used := self._unplaced_in(name)):
+        while self._tokens(name, sizes := dict[str, int]()) > MOST_TOKENS and (used := self._unplaced_in(name)):
             self._place(max(used, key=lambda each: used[each] * sizes[each]))
         self._unplaced[name] = widths[name], mean
 
@@ -89,7 +89,10 @@ class ProgramColumns:
             return
         for number in range(1, len(self.tables[mean.table]) + 1):
             self.columns(number, f"IF({mean.needed}=0,0,{formula if width > 1 else f'SUMPRODUCT({formula})'})", width)
-        every, wanted = self._table(np.arange(self.end - first * 1.0)[:, None]), self._table(np.arange(width * 1.0)[None])
+        every, wanted = (
+            self._table(np.arange(self.end - first * 1.0)[:, None]),
+            self._table(np.arange(width * 1.0)[None]),
+        )
         own = f"MMULT({own_row(first, self.end - 1)},1*({every}={wanted}+(Predict!A$1-1)*{width}))"
         self.names[name] = own if width > 1 else f"SUMPRODUCT({own})"
 

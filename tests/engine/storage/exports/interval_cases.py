@@ -63,7 +63,9 @@ def in_python(result, x, folder):
     """For each row, the two limits and whether it is outside the data."""
     module, rows = python_module(result.fit.model, folder, Doubts.of(result)), by_name(result.fit.model, x)
     with warnings.catch_warnings(action="ignore", category=UserWarning):
-        return np.column_stack([module["predict_interval"](rows), ["outside" in note for note in module["notes"](rows)]])
+        return np.column_stack(
+            [module["predict_interval"](rows), ["outside" in note for note in module["notes"](rows)]]
+        )
 
 
 def in_c(result, x, folder):
@@ -85,7 +87,9 @@ def in_workbooks(cases, folder):
         (folder / f"{place}.xlsx").write_bytes(edited(book))
     sheets = recalculate(folder)
     return {
-        name: [[*row[x.shape[1] + 1 :][:2], "outside" in row[x.shape[1] + 3]] for row in sheets[str(place)][1:][: len(x)]]
+        name: [
+            [*row[x.shape[1] + 1 :][:2], "outside" in row[x.shape[1] + 3]] for row in sheets[str(place)][1:][: len(x)]
+        ]
         for place, (name, (_, x)) in enumerate(cases.items())
     }
 
