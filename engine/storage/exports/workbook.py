@@ -3,7 +3,6 @@
 import io
 import math
 from datetime import datetime
-from functools import partial
 
 import numpy as np
 import xlsxwriter
@@ -28,6 +27,8 @@ MAX_COLUMNS = 16_384
 MAX_FORMULA_LENGTH = 8_192
 MAX_NUMBERS = 2_000_000
 READY_ROWS = 50
+# What a viewer that doesn't calculate shows for the steps of an interval.
+UNCALCULATED = "…"
 LIMITS, NO_LIMIT = ("Lower 95% limit", "Upper 95% limit"), "no interval (see About)"
 ABOUT_LIMITS = "The limits hold a new reading 95% of the time. Their steps are names, which use the Intervals sheet."
 RANGE_NAMES = ("lowest_prediction", "highest_prediction")
@@ -165,8 +166,8 @@ class _Book:
             note = self.prepared.note_for(examples[row - 1], outside[row - 1]) if filled else ""
             sheet.write_formula(row, inputs + 3, self._note(row), None, note)
             for first, width, _, formula in self.programs.blocks:
-                write = partial(sheet.write_array_formula, row, first) if width > 1 else sheet.write_formula
-                write(row, first + width - 1, self.prepared.if_usable(row, formula), working, "")
+                text = self.prepared.if_usable(row, formula)
+                sheet.write_array_formula(row, first, row, first + width - 1, text, working, UNCALCULATED * filled)
             for column, step in enumerate(steps, self.prepared.first):
                 sheet.write_formula(row, column, step.formula(row), working, step.results[row - 1] if filled else "")
             for feature in range(len(self.features)):
