@@ -5,6 +5,7 @@ from PySide6.QtGui import QGuiApplication
 
 from svr_lab.engine.document.fitter import Fitter
 from svr_lab.engine.document.keeper import Keeper
+from svr_lab.engine.document.rivals import RivalScorer
 from svr_lab.engine.document.state import DocumentState, Event
 from svr_lab.engine.storage.project import Project
 from svr_lab.gui.jobs import Lane
@@ -35,6 +36,9 @@ class Document(DocumentState, QObject):
         self._rest.timeout.connect(self._check_rest)
         DocumentState.__init__(self, project, Lane(self), Lane(self))
         self.keeper = Keeper(self, Lane(self, keeps_all=True))
+        self.rivals_lane = Lane(self)
+        self.rivals = RivalScorer(self, self.rivals_lane)
+        self.edited.connect(lambda: self.rivals.follow())
 
     def announce(self, event: Event, *words: str) -> None:
         getattr(self, event).emit(*words)

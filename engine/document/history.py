@@ -84,11 +84,16 @@ def same_batch(one: Project, other: Project) -> bool:
     return (one.batch and one.batch.question) == (other.batch and other.batch.question)
 
 
+def same_rivals(one: Project, other: Project) -> bool:
+    return (one.result.rivals if one.result else ()) == (other.result.rivals if other.result else ())
+
+
 def same_work(one: Project, other: Project) -> bool:
     """Whether they differ in nothing that the user did."""
     same_extras = (one.pinned, one.presentation) == (other.pinned, other.presentation)
     same_extras &= (one.goal, one.explored) == (other.goal, other.explored)
     return same_question(one, other) and same_batch(one, other) and same_extras
+    return same_question(one, other) and same_batch(one, other) and same_extras and same_rivals(one, other)
 
 
 def _reverted(later: Project, edited: Project, before: Project) -> Project:

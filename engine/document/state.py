@@ -11,7 +11,7 @@ from svr_lab.engine.batches.batch import Batch, Key, key_of
 from svr_lab.engine.batches.members import kept_in_step, open_key, settings_of, with_target
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.document.fitter import Fitter, Stage
-from svr_lab.engine.document.history import History, same_question
+from svr_lab.engine.document.history import History, same_question, same_rivals
 from svr_lab.engine.document.lanes import Lane
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.optimising.goal import Goal
@@ -218,6 +218,13 @@ class DocumentState:
     def explore(self, row: tuple[tuple[str, str], ...]) -> None:
         if row != self.project.explored:
             self._edit(replace(self.project, explored=row), "Move the explored row", None)
+    def set_rivals(self, result: Result) -> None:
+        """`result` is the chosen fit, with its rivals scored."""
+        if batch := self.batch:
+            key = open_key(self.dataset)
+            results = (replace(each, rivals=result.rivals) if key_of(each) == key else each for each in batch.results)
+            batch = replace(batch, results=tuple(results))
+        self._edit(replace(self.project, result=result, batch=batch), "Try other methods", None)
 
     def undo(self) -> None:
         if self.history.undo_label is not None:
@@ -325,6 +332,8 @@ class DocumentState:
             self._remember_fits(before)
         if new_data or new_settings:
             self._refit(related=related, dragging=dragging)
+        elif before and now.result and not same_rivals(before, now):
+            self.result = now.result
         if new_data:
             if before is None or not _same_columns(before.dataset, now.dataset):
                 self.announce("replaced")

@@ -50,6 +50,11 @@ class Shown:
     movable_points: bool = False
     ahead: float = 0.0
 
+    @staticmethod
+    def usual(dataset: Dataset) -> "Shown":
+        """Generated data shows how SVR works. On measured data a support vector would pass for an outlier."""
+        return Shown() if dataset.recipe else Shown(tube=False, support=False, slacks=False, interval=True)
+
 
 @dataclass(frozen=True, eq=False)
 class FitFigures:
@@ -99,7 +104,7 @@ def fit_figures(result: Result, dataset: Dataset | None = None, shown: Shown | N
     """The dataset adds its true function and the rows that are left out."""
     fit, shown = result.fit, shown or Shown()
     if shown.along in channels_of(fit):
-        return _spectrum_figures(result)
+        return _spectrum_figures(result, shown.support)
     samples, several = fit.samples, len(fit.samples.inputs) > 1
     x, x_axis = samples.x[:, shown.along], input_axis(result, shown.along, shown.span)
     x_axis = x_axis if shown.log_x is None else replace(x_axis, log=shown.log_x)
@@ -108,6 +113,7 @@ def fit_figures(result: Result, dataset: Dataset | None = None, shown: Shown | N
     cut = slice_along(fit, shown.along, span, x_axis)
     future = (cut.x > last) & bool(shown.ahead)
     bounds, notes = _interval(result, cut, future | shown.interval)
+    shade = _shade(bounds) if not (shown.tube or cut.discrete) else []
 
     layers = _tube(cut, 0.0, "ε-tube", TUBE_HANDLE, ~future) if shown.tube else []
     if several:
@@ -127,7 +133,7 @@ def fit_figures(result: Result, dataset: Dataset | None = None, shown: Shown | N
     over = [layer for layer in layers if isinstance(layer, Points) and len(samples) <= FEW_ROWS]
     under = [layer for layer in layers if layer not in over]
     y_axis = axis(samples.target) if several else target_axis(result)  # a moved row can be negative
-    curve = Figure(x_axis, y_axis, (*under, *bounds, *_curve(cut, future), *over), title)
+    curve = Figure(x_axis, y_axis, (*shade, *under, *bounds, *_curve(cut, future), *over), title)
 
     around = _tube(cut, cut.middle, "", "", ~future) if shown.tube and not several else []
     unlabelled = [replace(kind, label="") for kind in _kinds(fit, shown.support)]
@@ -139,24 +145,24 @@ def fit_figures(result: Result, dataset: Dataset | None = None, shown: Shown | N
         Axis(f"Residual ({unit})" if unit else "Residual"),
         (*around, Line(cut.x, 0 * cut.x, width=1, tone="blue"), *scatter),
     )
-    agreement, held_out = _agreements(result) if several else (None, None)
+    agreement, held_out = _agreements(result, shown.support) if several else (None, None)
     return FitFigures(curve, residuals, agreement, held_out, cut, notes, shown.along)
 
 
-def _agreements(result: Result) -> tuple[Figure, Figure | None]:
+def _agreements(result: Result, by_support: bool) -> tuple[Figure, Figure | None]:
     fit, validation = result.fit, result.validation
     held_out = predicted_against_measured(fit, validation.held_out, "When left out of the fit") if validation else None
-    return predicted_against_measured(fit), held_out
+    return predicted_against_measured(fit, None if by_support else fit.fitted), held_out
 
 
-def _spectrum_figures(result: Result) -> FitFigures:
+def _spectrum_figures(result: Result, by_support: bool) -> FitFigures:
     """A slice along one channel would leave the data, so the residuals go against the fitted values."""
     fit, samples = result.fit, result.fit.samples
-    kinds, known = [replace(kind, label="") for kind in _kinds(fit, True)], samples.tells_against(fit.fitted)
+    kinds, known = [replace(kind, label="") for kind in _kinds(fit, by_support)], samples.tells_against(fit.fitted)
     scatter = row_points(fit.fitted, fit.residuals, samples.rows, _point_size(samples), kinds, known)
     y_axis = axis(Heading("Residual", unit=samples.target.unit))
     residuals = Figure(axis(samples.target, "Predicted "), y_axis, (Rule(0, False, "solid", tone="blue"), *scatter))
-    return FitFigures(spectra_figure(fit), residuals, *_agreements(result), None, (), channels_of(fit)[0])
+    return FitFigures(spectra_figure(fit), residuals, *_agreements(result, by_support), None, (), channels_of(fit)[0])
 
 
 def predicted_against_measured(fit: Fit, predicted: Floats | None = None, title: str = "") -> Figure:
@@ -246,7 +252,7 @@ def _truth(dataset: Dataset | None, cut: Slice) -> list[Layer]:
 
 
 def _interval(result: Result, cut: Slice, where: Bools) -> tuple[list[Layer], tuple[str, ...]]:
-    """Lines and no shading, so that nobody takes it for the tube."""
+    """Dashed lines, so that nobody takes it for the tube."""
     if result.validation is None or not where.any():
         return [], ()
     try:
@@ -257,6 +263,11 @@ def _interval(result: Result, cut: Slice, where: Bools) -> tuple[list[Layer], tu
     if cut.discrete:
         return [Points(x, bound, "cross", label=label, tone="purple") for bound in bounds], ()
     return [Line(x, bound, "dashed", 1.5, label=label, tone="purple") for bound in bounds], ()
+
+
+def _shade(bounds: list[Layer]) -> list[Layer]:
+    lines = [bound for bound in bounds if isinstance(bound, Line)]
+    return [Band(lines[0].x, lines[0].y, lines[1].y, tone="purple")] if lines else []
 
 
 def _left_out(dataset: Dataset | None) -> list[Points]:

@@ -21,7 +21,7 @@ def horizon_words(forecasts: Forecasts) -> list[str]:
     return [span_words(forecasts.time, horizon) for horizon in forecasts.horizons.tolist()]
 
 
-def _band_words(forecasts: Forecasts) -> list[str]:
+def band_words(forecasts: Forecasts) -> list[str]:
     ends = horizon_words(forecasts)
     return [f"up to {ends[0]}", *(_between(start, end) for start, end in pairwise(ends))]
 
@@ -36,7 +36,7 @@ def forecast_accuracy(result: Result) -> str:
     """At the nearest, a middle and the furthest horizon. Empty unless the fit is a validated series."""
     if (forecasts := forecasts_in(result)) is None:
         return ""
-    last, unit, words = len(forecasts.rmse) - 1, result.fit.samples.target.unit, _band_words(forecasts)
+    last, unit, words = len(forecasts.rmse) - 1, result.fit.samples.target.unit, band_words(forecasts)
     first, *others = sorted({0, (last + 1) // 2, last})
     parts = [f"{number(forecasts.rmse[first], unit)} {words[first]} ahead"]
     parts += [f"{number(forecasts.rmse[band], unit)} at {words[band]}" for band in others]
@@ -51,7 +51,7 @@ def forecast_method(forecasts: Forecasts) -> str:
 
 
 def forecast_table(forecasts: Forecasts, unit: str) -> tuple[tuple[str, ...], ...]:
-    bands = zip(_band_words(forecasts), forecasts.counts, forecasts.rmse, forecasts.naive_rmse, strict=True)
+    bands = zip(band_words(forecasts), forecasts.counts, forecasts.rmse, forecasts.naive_rmse, strict=True)
     return tuple((ahead, f"{made:,}", number(own, unit), number(naive, unit)) for ahead, made, own, naive in bands)
 
 

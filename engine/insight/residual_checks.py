@@ -74,11 +74,16 @@ def find_suspects(result: Result) -> RowList:
         summary = f"The fit has set {count(int(aside.sum()), 'row')} aside. {summary}"
     if len(found) and fit.model.plan.noise.lopsided:
         summary += " The noise is lopsided, so a large error on its long side may be ordinary."
-    elif len(found) > max(5, 0.05 * len(samples)):
+    elif is_crowd(len(found), len(samples)):
         summary += " With so many, the fit may be at fault and not the rows."
     found = found[np.argsort(-np.abs(scores[found]), kind="stable")[:MOST_LISTED]]
     sides = np.zeros(len(found), np.int64) if samples.censoring is None else samples.censoring[found]
     return RowList(samples.rows[found], samples.y[found], predicted[found], scores[found], sides, summary)
+
+
+def is_crowd(suspects: int, rows: int) -> bool:
+    """Whether they are too many to blame on the rows."""
+    return suspects > max(5, 0.05 * rows)
 
 
 def rows_to_review(result: Result, dataset: Dataset) -> RowList:

@@ -6,6 +6,7 @@ from svr_lab.engine.data.folds import outermost
 from svr_lab.engine.insight.findings import specimens_of, units_held_out
 from svr_lab.engine.insight.forecast_errors import forecast_accuracy
 from svr_lab.engine.validation.result import Result
+from svr_lab.engine.validation.scores import Validation
 from svr_lab.engine.wording import count, number
 
 LEAST_USEFUL_R2 = 0.02
@@ -17,11 +18,20 @@ def notes(result: Result) -> tuple[str, ...]:
     return tuple(dict.fromkeys((*result.fit.samples.notes, *result.fit.notes, *validation, *warnings(result))))
 
 
+def _is_useless(validation: Validation) -> bool:
+    return validation.r2 < LEAST_USEFUL_R2 and validation.rmse > 0
+
+
+def explains_nothing(validation: Validation) -> bool:
+    """Even without its wild values."""
+    return _is_useless(validation) and not (validation.wild_values and validation.tame_r2 >= LEAST_USEFUL_R2)
+
+
 def warnings(result: Result) -> tuple[str, ...]:
-    if result.validation is None or result.validation.r2 >= LEAST_USEFUL_R2 or not result.validation.rmse > 0:
+    if result.validation is None or not _is_useless(result.validation):
         return ()
     wild, r2 = result.validation.wild_values, result.validation.tame_r2
-    if wild and r2 >= LEAST_USEFUL_R2:
+    if not explains_nothing(result.validation):
         return (f"The validated scores are spoilt by {count(wild, 'wild value')}. On the other rows R² is {r2:.3f}.",)
     return (
         f"On unseen rows this fit predicts “{result.fit.samples.target.name}” hardly better than its mean, or worse. "
@@ -31,6 +41,10 @@ def warnings(result: Result) -> tuple[str, ...]:
 
 def duration(seconds: float) -> str:
     return f"{number(1000 * seconds, digits=3 if seconds >= 0.1 else 2)} ms" if seconds < 1 else f"{number(seconds)} s"
+
+
+def brief_headline(result: Result) -> str:
+    return f"{count(len(result.fit.samples), 'row')} · fitted in {duration(result.fit.seconds)}"
 
 
 def headline(result: Result) -> str:

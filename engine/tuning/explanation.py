@@ -17,18 +17,23 @@ _SUITED_TO = {kind.label: suited for kind in KINDS.values() if (suited := getatt
 
 
 def explain(record: Record, unit: str) -> tuple[str, ...]:
-    lines = (
-        *_noise(record, unit),
-        *_specimens(record, unit),
-        *_noise_size(record),
-        *_outliers(record),
-        *_terms(record),
-        *_kernel(record),
-        *_scales(record),
-        *_limits(record, unit),
-        *_cost(record),
+    return tuple(line for _, line in explain_by_topic(record, unit))
+
+
+def explain_by_topic(record: Record, unit: str) -> list[tuple[str, str]]:
+    parts = (
+        ("noise", _noise(record, unit)),
+        ("rows", _specimens(record, unit)),
+        ("noise", _noise_size(record)),
+        ("noise", _outliers(record)),
+        ("shape", _terms(record)),
+        ("shape", _kernel(record)),
+        ("shape", _scales(record)),
+        ("shape", _limits(record, unit)),
+        ("cost", _cost(record)),
     )
-    return tuple(re.sub(" ([=≈]) ", "\N{NO-BREAK SPACE}\\1\N{NO-BREAK SPACE}", line) for line in lines)
+    unbroken = "\N{NO-BREAK SPACE}\\1\N{NO-BREAK SPACE}"
+    return [(topic, re.sub(" ([=≈]) ", unbroken, line)) for topic, lines in parts for line in lines]
 
 
 def names(items: Sequence[str]) -> str:

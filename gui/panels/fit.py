@@ -13,6 +13,7 @@ from svr_lab.gui.document import Document
 from svr_lab.gui.panels.assumptions import Assumptions
 from svr_lab.gui.panels.terms import Terms
 from svr_lab.gui.widgets.choice import Choice, with_auto
+from svr_lab.gui.widgets.fold import Fold
 from svr_lab.gui.widgets.form import Form
 from svr_lab.gui.widgets.message import Message
 from svr_lab.gui.widgets.parameter import Parameter
@@ -20,6 +21,7 @@ from svr_lab.gui.widgets.text import button, plain_label
 
 LOSSES = {1: "1-norm slack", 2: "2-norm slack", "nu": "ν-SVR"}
 SOLVERS = {"auto": "Fast", "qp": "cvxopt QP (reference)"}
+CHOICES = ("kernel", "slack", "solver", "scale")
 FIRST_NU = 0.5
 WIDEST_TUBE_IN_SIGMAS = 3.0
 
@@ -60,21 +62,21 @@ class FitPanel(QWidget):
         heading.addWidget(plain_label("Fit", bold=True), 1)
         heading.addWidget(self.all_auto)
         heading.addWidget(self.stop)
-        body = QWidget()
-        self._form = Form(body)
+        self.settings = Fold("Settings", "The kernel, the loss, ε, C and the solver")
+        self._form = Form(self.settings.body)
         self._form.add(self.kernel, "Kernel")
         self._form.add(self.loss, "Loss")
         for parameter in self.numbers.values():
             self._form.add(parameter)
-        self._form.add(self.message)
         self._form.add(self.solver, "Solver")
         self._form.add(self.scale)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.addLayout(heading)
-        column.addWidget(body)
         folds = QVBoxLayout()
         folds.setSpacing(2)
+        folds.addWidget(self.settings)
+        folds.addWidget(self.message)
         folds.addWidget(self.terms)
         folds.addWidget(self.assumptions)
         column.addLayout(folds)
@@ -91,6 +93,7 @@ class FitPanel(QWidget):
         document.edited.connect(self.message.clear)
         document.setting_refused.connect(self.message.say)
         document.settings_changed.connect(self._show)
+        document.dataset_changed.connect(self._show)
         document.result_changed.connect(self._show)
         document.fitter.search_lane.busy_changed.connect(self.stop.setEnabled)
         self._show()
@@ -119,6 +122,9 @@ class FitPanel(QWidget):
         self.solver.set_value(settings.solver)
         self.scale.setChecked(settings.scale)
         self.all_auto.setEnabled(settings != Settings())
+        self.settings.hold_open(self._document.dataset.recipe is not None)
+        fixed = sum(getattr(settings, name) != getattr(Settings(), name) for name in (*self.numbers, *CHOICES))
+        self.settings.summary.setText(f"{fixed} set by you" if fixed else "All chosen from the data")
 
         if plan:
             scale = plan.noise.sigma or 0.01 * plan.target.step

@@ -18,6 +18,7 @@ from svr_lab.gui.document import Document
 from svr_lab.gui.plots.plot import Plot
 from svr_lab.gui.views.linking import link_selection
 from svr_lab.gui.views.pane import LivePane, Work
+from svr_lab.gui.views.rivals import RivalsButton, RivalsTable
 from svr_lab.gui.widgets.choice import Choice
 from svr_lab.gui.widgets.text import button, plain_label
 from svr_lab.gui.widgets.text_table import Cells, TextTable
@@ -37,12 +38,15 @@ class CompareView(LivePane):
         self.restore = button("Restore settings", "Fit the data with the selected fit's settings", self._restore)
         self.remove = button("Remove", "Unpin the selected fits", self._remove)
 
+        self.rivals, self.try_rivals = RivalsTable(), RivalsButton(document)
+
         controls = QHBoxLayout()
         controls.addWidget(plain_label("Along"))
         controls.addWidget(self.along, 1)
         controls.addStretch(1)
-        for action in (self.pin, self.rename, self.restore, self.remove):
+        for action in (self.try_rivals, self.pin, self.rename, self.restore, self.remove):
             controls.addWidget(action)
+        self.body.addWidget(self.rivals)
         self.body.addWidget(self.plot, 5)
         self.body.addLayout(controls)
         self.body.addWidget(self.table, 2)
@@ -76,6 +80,7 @@ class CompareView(LivePane):
             self._list_fits()
 
     def _list_fits(self) -> None:
+        self.rivals.show_result(self.document.result)
         pinned = self.document.pinned
         rows = [comparison_row(result) for result in (*pinned, self.document.result) if result]
         cells = Cells(

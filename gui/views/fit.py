@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton, QSplitter, QStackedWidget, QVBoxLayout, QWidget
 
@@ -23,6 +23,7 @@ from svr_lab.gui.document import Document
 from svr_lab.gui.jobs import Job, Lane
 from svr_lab.gui.plots.canvas import Pointer
 from svr_lab.gui.plots.plot import Plot
+from svr_lab.gui.views.fit_outcome import OutcomePanel
 from svr_lab.gui.views.fit_terms import TermsPane
 from svr_lab.gui.views.linking import link_selection
 from svr_lab.gui.views.point_editor import PointEditor
@@ -59,7 +60,8 @@ class FitView(QWidget):
         self.held_out.canvas.placeholder = "Predictions for left-out rows appear here once the fit is validated."
         self._plots = (self.curve, self.residuals, self.agreement, self.held_out)
         self.terms = TermsPane(document)
-        self.message = Message()
+        self.message, self.outcome = Message(), OutcomePanel(document)
+        self._is_generated: bool | None = None
         self.footer = plain_label(wrap=True)
         self.footer.setAccessibleName("Accuracy on unseen rows")
         self.footer.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -95,9 +97,8 @@ class FitView(QWidget):
         self.show_terms.setCheckable(True)
         menu = QMenu(self)
         self.parts = {name: menu.addAction(label) for name, label in PARTS.items()}
-        for name, action in self.parts.items():
+        for action in self.parts.values():
             action.setCheckable(True)
-            action.setChecked(getattr(Shown(), name))
             action.toggled.connect(self._refresh)
         self.log_x = menu.addAction("Logarithmic x axis")
         self.log_x.setCheckable(True)
@@ -153,6 +154,7 @@ class FitView(QWidget):
         beside.setSizes([1000, 1000])
         column = QVBoxLayout(self)
         column.setContentsMargins(6, 6, 6, 4)
+        column.addWidget(self.outcome)
         column.addLayout(toolbar)
         self._faces = QStackedWidget()
         self._faces.addWidget(beside)
@@ -191,7 +193,7 @@ class FitView(QWidget):
         self.curve.reset_view()
 
     def _follow_result(self) -> None:
-        if self._document.result is None or self._document.result is not self._asked:
+        if self._document.result is None or self._document.result is not self._asked or self._lacks_validation():
             self._refresh()
 
     def _choose_along(self) -> None:
@@ -209,10 +211,22 @@ class FitView(QWidget):
         editable &= not any(dataset.table.column(name).heading.derivation for name in (roles.inputs[0], roles.target))
         self.edit_points.setVisible(editable)
         self.edit_points.setChecked(editable and self.edit_points.isChecked())
-        self.parts["truth"].setEnabled(dataset.recipe is not None)
+        if (is_generated := dataset.recipe is not None) != self._is_generated:
+            self._suit(is_generated)
         self._follow_selection()
         if self._document.result is None or self._figures is None:
             self._refresh()
+
+    def _suit(self, is_generated: bool) -> None:
+        """Generated data is for learning how SVR works, and measured data for its results."""
+        self._is_generated, usual = is_generated, Shown.usual(self._document.dataset)
+        for name, action in self.parts.items():
+            with QSignalBlocker(action):
+                action.setChecked(getattr(usual, name))
+        self.parts["truth"].setVisible(is_generated)
+        self.outcome.setVisible(not is_generated)
+        self.footer.setVisible(is_generated)
+        self.agreement.setVisible(is_generated)
 
     def _follow_selection(self) -> None:
         selected = len(self._document.selection) - len(self._document.selected_left_out())
@@ -273,6 +287,7 @@ class FitView(QWidget):
         self.residuals.show_figure(figures.residuals)
         self.agreement.show_figure(figures.agreement)
         self.held_out.show_figure(figures.held_out)
+        self.agreement.setVisible(self._is_generated or self.parts["support"].isChecked() or self._lacks_validation())
         fit = result.fit
         if not fit.support.any() and result.settings.epsilon is not None and fit.notes:
             smaller = partial(self._document.change_settings, epsilon=None)
@@ -284,7 +299,12 @@ class FitView(QWidget):
             self.message.say(f"{remarks} {offer}".strip(), action, calm=not remarks)
         else:
             self.message.say(remarks)
+        self.footer.setVisible(self._is_generated or self.edit_points.isChecked())
         self.footer.setText(EDITING_HINT if self.edit_points.isChecked() else accuracy)
+
+    def _lacks_validation(self) -> bool:
+        result = self._document.result
+        return self._document.settled and not (result and result.validation)
 
     def _painted(self, figure: Figure | None) -> None:
         if self._unpainted and self._figures and figure is self._figures.curve:
@@ -313,5 +333,5 @@ def _figures(result: Result, dataset: Dataset, shown: Shown, along_is_set: bool,
     if not along_is_set:
         shown = replace(shown, along=offers[0].input if offers and offers[0] else leading_inputs(fit)[0])
     figures = fit_figures(result, dataset, shown)
-    remarks = " ".join((*figures.notes, *summary.warnings(result)))
+    remarks = " ".join((*figures.notes, *(summary.warnings(result) if dataset.recipe else ())))
     return _Made(figures, summary.accuracy(result), remarks, own_unknown_count(fit, dataset), offers)

@@ -35,6 +35,12 @@ class Fold(QWidget):
         self.toggle.clicked.connect(lambda unfolded: QSettings().setValue(self._key, unfolded))
         self._unfold(self.toggle.isChecked())
 
+    def hold_open(self, held: bool) -> None:
+        """While it is held, it is just its body."""
+        if held != self.toggle.isHidden():
+            self.toggle.setHidden(held)
+            self.toggle.setChecked(held or bool(QSettings().value(self._key, False, bool)))
+
     def _unfold(self, unfolded: bool) -> None:
         self.toggle.setArrowType(Qt.ArrowType.DownArrow if unfolded else Qt.ArrowType.RightArrow)
         self.body.setVisible(unfolded)

@@ -10,6 +10,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QApplication,
     QFrame,
+    QHBoxLayout,
     QMainWindow,
     QScrollArea,
     QSizePolicy,
@@ -39,6 +40,7 @@ from svr_lab.gui.window.files import Files, example
 from svr_lab.gui.window.menus import Commands, build_menus
 from svr_lab.gui.window.pages import PAGES, Pages
 from svr_lab.gui.window.recovery import Recovery
+from svr_lab.gui.window.theory_switch import TheorySwitch
 
 if TYPE_CHECKING:
     from svr_lab.gui.views.predict import PredictView
@@ -48,6 +50,7 @@ PANEL_LETTERS = {"left": 53, "right": 41}
 NEWS_MS = 6000
 LAYOUT_MS = 5
 WELCOMED_KEY = "window/welcomed"
+VIOLATION = "The violation is the largest breach of the optimality conditions, checked on every row"
 WELCOME = (
     "This is the example from the 1998 paper by Smola, Murata, Schölkopf and Müller. "
     "Try dragging the tube's edge, or drop a table of your own here."
@@ -66,6 +69,7 @@ class MainWindow(QMainWindow):
         self.recovery = Recovery(self, document, self.files, data_folder / "recovery")
         self.data_panel, self.fit_panel = DataPanel(document), FitPanel(document)
         self.explanation, self.theory_panel = ExplanationPanel(document), TheoryPanel(document)
+        self.theory_switch = TheorySwitch(document)
         self.pages = Pages(document)
         self.fit_view = cast(FitView, self.pages.view("Fit"))
         self._help: HelpDialog | None = None
@@ -80,6 +84,9 @@ class MainWindow(QMainWindow):
         self.data_panel.columns.roles_wanted.connect(self.files.edit_roles)
         self.data_panel.columns.reading_wanted.connect(self.files.read_again)
         self.fit_view.unknowns_wanted.connect(self._read_unknowns)
+        self.fit_view.outcome.page_wanted.connect(self.show_page)
+        self.fit_view.outcome.columns_wanted.connect(self.files.edit_roles)
+        self.theory_switch.toggled.connect(self._place_panels)
         self.files.changed.connect(self._show_title)
         document.opened.connect(self._show_opened)
         AllFitsTab(document, self.tabs, self.show_page)
@@ -92,6 +99,7 @@ class MainWindow(QMainWindow):
         document.result_changed.connect(self._show_status)
         document.stopped.connect(self._offer_to_resume)
         self._restore_layout()
+        self._place_panels()
         self._show_title()
 
     def _arrange(self) -> None:
@@ -127,7 +135,11 @@ class MainWindow(QMainWindow):
         column = QVBoxLayout(central)
         column.setContentsMargins(0, 2, 0, 0)
         column.setSpacing(0)
-        column.addWidget(self.tabs)
+        bar = QHBoxLayout()
+        bar.setContentsMargins(0, 0, 6, 0)
+        bar.addWidget(self.tabs, 1)
+        bar.addWidget(self.theory_switch)
+        column.addLayout(bar)
         column.addWidget(self.message)
         column.addWidget(self._splitter, 1)
         self.setCentralWidget(central)
@@ -150,11 +162,11 @@ class MainWindow(QMainWindow):
     def _add_status_bar(self) -> None:
         self.status = plain_label()
         self.status.setAccessibleName("Status")
-        self.status.setToolTip("The violation is the largest breach of the optimality conditions, checked on every row")
         self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.status.setIndent(8)
         fitter, files = self.document.fitter, self.files
-        self.activity = Activity(fitter.quick_lane, fitter.search_lane, files.reading_lane, self.exports.lane)
+        lanes = fitter.quick_lane, fitter.search_lane, self.document.rivals_lane, files.reading_lane, self.exports.lane
+        self.activity = Activity(*lanes)
         self.activity.stop_button.clicked.connect(self.document.stop)
         self.statusBar().addWidget(self.status, 1)
         self.statusBar().addPermanentWidget(self.activity)
@@ -181,8 +193,14 @@ class MainWindow(QMainWindow):
         self._splitter.setUpdatesEnabled(False)
         QTimer.singleShot(LAYOUT_MS, self, partial(self._splitter.setUpdatesEnabled, True))
         self.pages.setCurrentWidget(self.pages.view(page.title))
+        self._place_panels()
+
+    def _place_panels(self) -> None:
+        """A page without the controls can't do without the Theory panel that it has."""
+        page = PAGES[self.tabs.currentIndex()]
         self._controls.setVisible(page.with_controls)
-        self.theory_panel.setVisible(page.with_theory)
+        self.theory_switch.setVisible(page.with_theory and page.with_controls)
+        self.theory_panel.setVisible(page.with_theory and (self.theory_switch.isChecked() or not page.with_controls))
         self.status.setVisible(page.with_controls or page.with_theory)
         self._apply_widths()
 
@@ -271,7 +289,9 @@ class MainWindow(QMainWindow):
         self.show_page("Fit")
 
     def _show_status(self) -> None:
-        self.status.setText(summary.headline(self.document.result) if self.document.result else "")
+        self.status.setToolTip(VIOLATION if self.document.dataset.recipe else "")
+        headline = summary.headline if self.document.dataset.recipe else summary.brief_headline
+        self.status.setText(headline(self.document.result) if self.document.result else "")
 
     def _offer_to_resume(self) -> None:
         kept = (

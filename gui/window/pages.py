@@ -28,7 +28,7 @@ class Page:
 
 
 PAGES = (
-    Page("Fit", "The points, the curve and the tube", "fit", "FitView", with_theory=True),
+    Page("Fit", "How well it predicts, with the points and the curve", "fit", "FitView", with_theory=True),
     Page("Diagnostics", "Residuals, suspect rows and which inputs matter", "diagnostics", "DiagnosticsView"),
     Page(
         "Predict",
@@ -36,7 +36,7 @@ PAGES = (
         "predict",
         "PredictView",
     ),
-    Page("Compare", "Pinned fits side by side", "compare", "CompareView"),
+    Page("Compare", "Other methods and pinned fits, side by side", "compare", "CompareView"),
     Page("Table", "See and edit the data", "table", "TableView"),
     Page("Theory", "Noise models and their efficiency, in depth", "theory", "TheoryView", False, True),
     Page("Experiments", "Reproduce the paper's figures", "experiments", "ExperimentsView", False),

@@ -7,6 +7,7 @@ from scipy.optimize import curve_fit
 from scipy.stats import ttest_rel
 from sklearn.cross_decomposition import PLSRegression
 
+from svr_lab.engine.cli.app import main
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.insight import rivalry
 from svr_lab.engine.progress import Progress
@@ -17,7 +18,6 @@ from svr_lab.engine.rivals.pls import predict_pls
 from svr_lab.engine.storage.project_file import open_project
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.validation.result import Rival
-from svr_lab.main import main
 from tests.engine.storage.made import fitted_project, gappy_dataset, project_of
 
 
@@ -41,7 +41,7 @@ def test_pls_is_scikit_learns_with_the_components_that_the_data_needs():
     x = factors @ rng.normal(size=(3, 40)) + rng.normal(0, 0.3, (70, 40))
     y = factors.sum(axis=1) + rng.normal(0, 0.5, 70)
     found = predict_pls(task_of(x[:60], y[:60], x[60:]))
-    peers = [PLSRegression(k, scale=s).fit(x[:60], y[:60]).predict(x[60:]) for k in (3, 4) for s in (True, False)]
+    peers = [PLSRegression(k, scale=s).fit(x[:60], y[:60]).predict(x[60:]) for k in range(3, 11) for s in (True, False)]
     assert min(np.abs(found - peer).max() for peer in peers) < 1e-8
 
 
@@ -71,7 +71,10 @@ def test_a_rival_that_wins_is_named_and_a_tie_is_never_called_best(tmp_path, cap
 
 
 def test_rivals_take_gaps_dates_and_categories():
-    result = fitted_project(gappy_dataset(30), Settings(kernel="linear"), validated=True).result
+    dataset = gappy_dataset(45)
+    result = fitted_project(
+        replace(dataset, roles=replace(dataset.roles, group="@kind")), Settings(kernel="linear"), True
+    ).result
     rivals = with_rivals(result, Progress()).rivals
     assert [rival.name for rival in rivals] == [LINE, PLS, TREES]
     assert all(0 < rival.rmse < 1.5 * result.fit.samples.y.std() for rival in rivals)

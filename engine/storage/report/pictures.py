@@ -27,7 +27,9 @@ def pictures(result: Result, dataset: Dataset, progress: Progress) -> list[Pictu
     fit, validation = result.fit, result.validation
     importance = input_importance(fit, result.settings.seed, progress) if len(fit.samples.inputs) > 1 else None
     along = importance.ranking()[0] if importance else 0
-    figures, name = fit_figures(result, dataset, Shown(along, interval=True)), fit.samples.inputs[along].name
+    shown = replace(Shown.usual(dataset), along=along, interval=True)
+    caveat = f" {TUBE_CAVEAT}" if shown.tube else ""
+    figures, name = fit_figures(result, dataset, shown), fit.samples.inputs[along].name
 
     if importance and figures.agreement and channels_of(fit):
         made = [
@@ -39,10 +41,10 @@ def pictures(result: Result, dataset: Dataset, progress: Progress) -> list[Pictu
         made = [
             Picture(figures.agreement, "The model's predictions for the rows that it was fitted to.", 90),
             _bars(fit, importance),
-            Picture(figures.curve, f"The fit along {name}, the other inputs at typical values. {TUBE_CAVEAT}", 80),
+            Picture(figures.curve, f"The fit along {name}, the other inputs at typical values.{caveat}", 80),
         ]
     else:
-        made = [Picture(figures.curve, f"The fit. {TUBE_CAVEAT}", 100)]
+        made = [Picture(figures.curve, f"The fit.{caveat}", 100)]
     made += [*_forecast(result, dataset), *_terms(result, progress)]
     made.append(Picture(figures.residuals, f"Measured minus fitted, against {name}.", 60))
     if validation and np.isfinite(validation.held_out).any():

@@ -25,6 +25,7 @@ from svr_lab.engine.storage.project_file import VERSION, save_project
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.theory.noise_spec import NoiseSpec
 from svr_lab.engine.validation.intervals import interval
+from svr_lab.engine.validation.result import Rival
 from tests.engine.storage.made import KERNELS, fitted_project, gappy_dataset, planned_project, spectra_dataset
 
 FOLDER = Path(__file__).parent
@@ -41,6 +42,7 @@ def example_project():
         project.result,
         fit=replace(fit, model=replace(fit.model, plan=plan)),
         validation=replace(validation, log_sizes=(trend,)),
+        rivals=(Rival("PLS", 0.4, 0.001, "worse"),),
     )
     pinned = tuple(replace(planned_project(kernel).result, name=name) for name, kernel in KERNELS.items())
     pinned += (replace(fitted_project(gappy_dataset()).result, name="gaps"),)
