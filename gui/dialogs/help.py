@@ -12,6 +12,7 @@ PAGES = {
     "window.md": "The window",
     "import.md": "Opening tables",
     "automatic-fit.md": "The automatic fit",
+    "results.md": "Reading the result",
     "standards-and-replicates.md": "Standards and replicates",
     "gaps-and-spectra.md": "Empty cells and spectra",
     "calibration.md": "Calibration",

@@ -34,7 +34,7 @@ def test_auto_says_what_it_chose(window, standards):
     assert shown == ["Auto: 10 specimens", "Auto: rising", "Auto: 0 or more"]
     assert window.fit_panel.kernel.currentText().startswith("Auto: S-curve")
     assert standards.summary.text().startswith("10 specimens · rising")
-    assert window.fit_view.footer.text().startswith("On unseen specimens")
+    assert "for new specimens" in window.fit_view.outcome.headline.text()
     assert not standards.input.isVisible()
 
 
