@@ -218,6 +218,7 @@ class DocumentState:
     def explore(self, row: tuple[tuple[str, str], ...]) -> None:
         if row != self.project.explored:
             self._edit(replace(self.project, explored=row), "Move the explored row", None)
+
     def set_rivals(self, result: Result) -> None:
         """`result` is the chosen fit, with its rivals scored."""
         if batch := self.batch:

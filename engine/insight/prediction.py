@@ -15,7 +15,6 @@ from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.data.table import Column, Heading, Table
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.insight.contributions import contribution_columns, contributions
-from svr_lab.engine.insight.extrapolation import beyond_range, unlike_fitted_rows
 from svr_lab.engine.insight.extrapolation import beyond_range, checked_inputs, unlike_fitted_rows
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.svr.fit import Fit

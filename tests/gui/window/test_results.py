@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from svr_lab.engine.storage.report.content import compose
 from svr_lab.engine.progress import Progress
+from svr_lab.engine.storage.report.content import compose
 from tests.gui.driving import settle
 
 
