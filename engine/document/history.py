@@ -92,7 +92,6 @@ def same_work(one: Project, other: Project) -> bool:
     """Whether they differ in nothing that the user did."""
     same_extras = (one.pinned, one.presentation) == (other.pinned, other.presentation)
     same_extras &= (one.goal, one.explored) == (other.goal, other.explored)
-    return same_question(one, other) and same_batch(one, other) and same_extras
     return same_question(one, other) and same_batch(one, other) and same_extras and same_rivals(one, other)
 
 

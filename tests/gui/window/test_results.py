@@ -33,12 +33,12 @@ def test_measured_data_leads_with_its_result_and_mends_a_wild_row(window, measur
     assert not (window.theory_panel.isVisible() or window.fit_panel.kernel.isVisible())
     assert "Left-out error" in window.explanation.evidence["Shape"].text()
     check = measured.checks[0]
-    assert "Row 18 lies far" in check.text()
+    assert "Row 17 lies far" in check.text()
     check.action_button.click()
-    assert window.document.selection.tolist() == [18]
+    assert window.document.selection.tolist() == [17]
     check.action_button.click()
     settle(window)
-    assert window.document.dataset.left_out == {18} and not check.isVisible()
+    assert window.document.dataset.left_out == {17} and not check.isVisible()
 
 
 def test_the_theory_panel_remembers_its_state(window, open_window):
