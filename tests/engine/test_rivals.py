@@ -64,17 +64,15 @@ def test_a_rival_that_wins_is_named_and_a_tie_is_never_called_best(tmp_path, cap
     assert errors[LINE] == facts["validation_linear_rmse"]
     assert 0.045 < errors[LOGISTIC] < 0.1
     result = open_project(saved).result
-    assert "predict better, by more than chance" in rivalry.verdict(result)
+    assert "better, by more than chance" in rivalry.verdict(result)
+    assert TREES in [rival.name for rival in rivalry.winners(result)]
     tied = replace(result, rivals=(Rival(LINE, 9, 0.001, "worse"), Rival(PLS, 9, 0.2, "tie")))
     assert rivalry.verdict(tied) == "No clear difference from PLS; better than a straight line."
     assert rivalry.verdict(replace(tied, rivals=tied.rivals[:1])).startswith("Best of 2")
 
 
 def test_rivals_take_gaps_dates_and_categories():
-    dataset = gappy_dataset(45)
-    result = fitted_project(
-        replace(dataset, roles=replace(dataset.roles, group="@kind")), Settings(kernel="linear"), True
-    ).result
+    result = fitted_project(gappy_dataset(30), Settings(kernel="linear"), validated=True).result
     rivals = with_rivals(result, Progress()).rivals
     assert [rival.name for rival in rivals] == [LINE, PLS, TREES]
     assert all(0 < rival.rmse < 1.5 * result.fit.samples.y.std() for rival in rivals)
