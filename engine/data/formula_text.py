@@ -99,8 +99,8 @@ class ParsedText:
 
 
 def quoted_name(name: str) -> str:
-    """The name as any formula reads it, whatever the other columns are called."""
-    return name if name.isidentifier() and name.lower() not in _KEYWORDS else f"`{name.replace('`', '``')}`"
+    """The name as it is written in a formula."""
+    return name if name[:1].isalpha() and name.lower() not in _KEYWORDS else f"`{name.replace('`', '``')}`"
 
 
 def _spellings(text: str, headings: Sequence[Heading]) -> dict[str, Heading]:

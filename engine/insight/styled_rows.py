@@ -19,6 +19,8 @@ from svr_lab.engine.insight.row_marks import Kind
 from svr_lab.engine.wording import number
 
 MEAN_LABEL = "Mean ± SD"
+# Any other label of a plot's rows tells how they are placed, and so stays in the legend.
+SELF_EVIDENT = ("Rows", "Measured")
 # Past the last colour, the shape changes.
 SHAPES: tuple[Marker, ...] = ("circle", "square", "diamond")
 MOST_NAMED = len(SERIES) * len(SHAPES)
@@ -78,8 +80,10 @@ def _with_marks(figure: Figure, styling: Styling, dataset: Dataset) -> Figure:
             means_x, means_y, strokes = _means(x[repeated], y[repeated], labels[repeated], kind.tone)
             bars += strokes
             marks.append(replace(look, x=means_x, y=means_y, rows=None))
+    nowhere = np.array([np.nan])  # what lies there is only for the legend
+    if len(plain) == 1 and plain[0].label not in ("", *SELF_EVIDENT):
+        marks.append(Points(nowhere, nowhere, size=size, label=plain[0].label, tone="ink"))
     if bars:
-        nowhere = np.array([np.nan])  # it is only for the legend
         marks.append(Stems(nowhere, nowhere, nowhere, capped=True, label=MEAN_LABEL))
     # Strokes that belong to single rows would hang in the air beside a mean.
     others = [layer for layer in figure.layers if not (bars and isinstance(layer, Stems) and layer.of_rows)]

@@ -80,7 +80,7 @@ def test_a_figure_takes_its_styling_from_the_flags(mixes, tmp_path, capsys):
     export = ["export", project, "--format", "figure", "--output", str(figure)]
     assert main([*export, "--along", "cement", "--title", "$Mix$", "--y-limits", "-70:", "--colour-by", "site"]) == 0
     drawn = figure.read_text("utf-8")
-    assert all(f"<!-- {text} -->" in drawn for text in ("$Mix$", "cement", "south", "−50"))
+    assert all(f"<!-- {text} -->" in drawn for text in ("$Mix$", "cement", "south", "−60"))
     for flags, cause in (
         (["--mean-sd"], "no replicates"),
         (["--plot", "held-out"], "validated"),
