@@ -49,4 +49,5 @@ def answer_of_all(
         in_order=backwards,
         verdict=f"With all {count(len(batch.results), 'fit')}: {found.summary}",
         names=tuple(each.name for each in found.others if each.name != batch.by),
+        named_by=found.named_by,
     )

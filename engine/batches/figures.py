@@ -10,7 +10,7 @@ from svr_lab.engine.batches.overview import Entry
 from svr_lab.engine.figures.extent import extent, off_axis
 from svr_lab.engine.figures.figure import Figure, Layer, Line, Points
 from svr_lab.engine.insight.calibration import is_curve
-from svr_lab.engine.insight.fit_figures import axis, input_axis, target_axis
+from svr_lab.engine.insight.fit_figures import FEW_ROWS, axis, input_axis, target_axis
 from svr_lab.engine.insight.holdout_marks import held_points
 from svr_lab.engine.insight.row_marks import Kind, row_points, special_kinds
 from svr_lab.engine.insight.slices import slice_along
@@ -57,7 +57,11 @@ def _curve(entry: Entry) -> Figure:
     x_axis = input_axis(result, 0)
     cut = slice_along(result.fit, 0, None, x_axis)
     rows = row_points(samples.x[:, 0], samples.y, samples.rows, POINT_SIZE, [Kind(), *special_kinds(result.fit)])
-    layers = (*rows, *held_points(entry.dataset), Line(cut.x, np.where(cut.beyond, np.nan, cut.middle), tone="blue"))
+    curve, points = (
+        Line(cut.x, np.where(cut.beyond, np.nan, cut.middle), tone="blue"),
+        (*rows, *held_points(entry.dataset)),
+    )
+    layers = (curve, *points) if len(samples) <= FEW_ROWS else (*points, curve)
     return Figure(x_axis, target_axis(result), layers, entry.title)
 
 

@@ -48,6 +48,8 @@ def overview_of(dataset: Dataset, batch: Batch, progress: Progress | None = None
     header = (*names, "Rows", "Validated RMSE", "Validated R²", *tested, "Shape", "To check")
     rows = tuple(_row(entry, batch, bool(tested)) for entry in entries)
     words = (*range(len(names)), len(header) - 2, len(header) - 1)
+    if not any(row[-1] for row in rows):
+        header, rows = header[:-1], tuple(row[:-1] for row in rows)
     return Overview(tuple(entries), header, rows, words, _summary(batch), tuple(map(batch.why_not, batch.failures)))
 
 

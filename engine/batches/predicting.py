@@ -36,6 +36,8 @@ class Combined:
     others: tuple[Column, ...]
     summary: str
     remarks: tuple[str, ...] = ()
+    # The column by which the replicates of unknowns were averaged.
+    named_by: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,7 +125,7 @@ def solve_all(
     average: str | bool = True,
 ) -> Combined:
     """A row for each solution, in the table's order. With several targets, `target` says whose curve was read."""
-    progress, remarks = progress or Progress(), list[str]()
+    progress, remarks, named_by = progress or Progress(), list[str](), ""
     for result in batch.results[:1]:
         require_curve(result.fit.samples)
     targets = [name for name in batch.targets if name in table.names] or batch.targets
@@ -133,7 +135,10 @@ def solve_all(
         asked = replace(table, columns=tuple(c for c in table.columns if c.name == target or c.name not in targets))
         for done, share in enumerate(shares := _shares(batch, target, asked)):
             progress.report((place + done / len(shares)) / len(targets), "Reading backwards")
-            given, found, rest, rows = _solved(share, target, _taken(asked, share.rows), level, progress, average)
+            given, found, rest, rows, naming = _solved(
+                share, target, _taken(asked, share.rows), level, progress, average
+            )
+            named_by = named_by or naming
             if share.problem:
                 remarks.append(f"{count(len(share.rows), 'row')} not read: {share.problem}")
             if several:
@@ -151,25 +156,27 @@ def solve_all(
     columns.sort(key=lambda column: last.index(column.name) if column.name in last else -1)
     solutions = int(np.isfinite(columns[-len(last)].values).sum())
     summary = f"{count(solutions, 'solution')} for {count(len(table), 'row')}, each read from its own curve."
-    return Combined(tuple(columns), len(columns) - len(last), tuple(rest), summary, tuple(dict.fromkeys(remarks)))
+    remarks += [f"Replicates were averaged by “{named_by}”."] if named_by else []
+    given_columns = len(columns) - len(last)
+    return Combined(tuple(columns), given_columns, tuple(rest), summary, tuple(dict.fromkeys(remarks)), named_by)
 
 
 def _solved(
     share: _Share, target: str, table: Table, level: float | None, progress: Progress, average: str | bool
-) -> tuple[list[Column], list[Column], list[Column], Ints]:
-    """The question, the answer, the other columns, and for each solution a place that keeps the table's order."""
+) -> tuple[list[Column], list[Column], list[Column], Ints, str]:
+    """The question, the answer, the other columns, each solution's place in the table, and what named replicates."""
     if share.result is None:
         names = ("prediction", "lower", "upper")
         empty = [Column(Heading(name), np.full(len(table), np.nan)) for name in names]
         note, rest = note_column([f"No value: {share.problem}"] * len(table)), table.columns
-        return [table.column(target)], [*empty, note], [each for each in rest if each.name != target], share.rows
+        return [table.column(target)], [*empty, note], [each for each in rest if each.name != target], share.rows, ""
     possible = possible_level(share.result, level)
     solved = solve_table(share.result, table, possible, progress.silent(), average)
     *found, note = solved.found("prediction")
     if possible != level:
         note = note_column([f"{reading.note} {NO_INTERVAL}".strip() for reading in solved.readings])
     places = share.rows[[reading.place for reading in solved.readings]]
-    return list(solved.given), [*found, note], list(solved.others), places
+    return list(solved.given), [*found, note], list(solved.others), places, solved.named_by
 
 
 def _shares(batch: Batch, target: str, table: Table) -> list[_Share]:

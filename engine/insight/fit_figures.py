@@ -12,6 +12,7 @@ from svr_lab.engine.data.table import Heading
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.figures.figure import Axis, Band, Figure, Layer, Line, Points, Rule, Stems
 from svr_lab.engine.figures.spacing import is_dilution_series, knee_for_blank
+from svr_lab.engine.insight.holdout_marks import held_points
 from svr_lab.engine.insight.row_marks import Kind, limit_kinds, row_points, special_kinds
 from svr_lab.engine.insight.slices import Slice, slice_along
 from svr_lab.engine.insight.spectra import channels_of, spectra_figure
@@ -101,10 +102,10 @@ def target_axis(result: Result) -> Axis:
 
 
 def fit_figures(result: Result, dataset: Dataset | None = None, shown: Shown | None = None) -> FitFigures:
-    """The dataset adds its true function and the rows that are left out."""
+    """The dataset adds its true function and the rows that are left out or kept for testing."""
     fit, shown = result.fit, shown or Shown()
     if shown.along in channels_of(fit):
-        return _spectrum_figures(result, shown.support)
+        return _spectrum_figures(result, dataset, shown.support)
     samples, several = fit.samples, len(fit.samples.inputs) > 1
     x, x_axis = samples.x[:, shown.along], input_axis(result, shown.along, shown.span)
     x_axis = x_axis if shown.log_x is None else replace(x_axis, log=shown.log_x)
@@ -124,7 +125,7 @@ def fit_figures(result: Result, dataset: Dataset | None = None, shown: Shown | N
         layers += _strokes(fit, x, shown)
         handle = POINT_HANDLE if shown.movable_points else ""
         layers += row_points(x, samples.y, samples.rows, _point_size(samples), _kinds(fit, shown.support), None, handle)
-        layers += (left_out := _left_out(dataset))
+        layers += (left_out := [*_left_out(dataset), *held_points(dataset)])
         if any((each.x == 0).any() for each in left_out):
             x_axis = replace(x_axis, knee=knee_for_blank(x))
     layers += _truth(dataset, cut) if shown.truth else []
@@ -145,24 +146,29 @@ def fit_figures(result: Result, dataset: Dataset | None = None, shown: Shown | N
         Axis(f"Residual ({unit})" if unit else "Residual"),
         (*around, Line(cut.x, 0 * cut.x, width=1, tone="blue"), *scatter),
     )
-    agreement, held_out = _agreements(result, shown.support) if several else (None, None)
+    agreement, held_out = _agreements(result, dataset, shown.support) if several else (None, None)
     return FitFigures(curve, residuals, agreement, held_out, cut, notes, shown.along)
 
 
-def _agreements(result: Result, by_support: bool) -> tuple[Figure, Figure | None]:
+def _agreements(result: Result, dataset: Dataset | None, by_support: bool) -> tuple[Figure, Figure | None]:
     fit, validation = result.fit, result.validation
     held_out = predicted_against_measured(fit, validation.held_out, "When left out of the fit") if validation else None
-    return predicted_against_measured(fit, None if by_support else fit.fitted), held_out
+    fitted, tested = predicted_against_measured(fit, None if by_support else fit.fitted), held_points(dataset, fit)
+    if held_out and tested:
+        held_out = replace(held_out, layers=(*held_out.layers, *tested))
+    return replace(fitted, layers=(*fitted.layers, *tested)), held_out
 
 
-def _spectrum_figures(result: Result, by_support: bool) -> FitFigures:
+def _spectrum_figures(result: Result, dataset: Dataset | None, by_support: bool) -> FitFigures:
     """A slice along one channel would leave the data, so the residuals go against the fitted values."""
     fit, samples = result.fit, result.fit.samples
     kinds, known = [replace(kind, label="") for kind in _kinds(fit, by_support)], samples.tells_against(fit.fitted)
     scatter = row_points(fit.fitted, fit.residuals, samples.rows, _point_size(samples), kinds, known)
     y_axis = axis(Heading("Residual", unit=samples.target.unit))
     residuals = Figure(axis(samples.target, "Predicted "), y_axis, (Rule(0, False, "solid", tone="blue"), *scatter))
-    return FitFigures(spectra_figure(fit), residuals, *_agreements(result, by_support), None, (), channels_of(fit)[0])
+    return FitFigures(
+        spectra_figure(fit), residuals, *_agreements(result, dataset, by_support), None, (), channels_of(fit)[0]
+    )
 
 
 def predicted_against_measured(fit: Fit, predicted: Floats | None = None, title: str = "") -> Figure:

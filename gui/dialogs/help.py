@@ -17,6 +17,7 @@ PAGES = {
     "gaps-and-spectra.md": "Empty cells and spectra",
     "calibration.md": "Calibration",
     "diagnostics-and-prediction.md": "Diagnostics and prediction",
+    "several-fits.md": "Several fits, and a test set",
     "projects.md": "Projects",
     "exports.md": "Exports",
     "command-line.md": "The command line",

@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from svr_lab.engine.batches.members import members
 from svr_lab.engine.figures.extent import on_axis
 from svr_lab.engine.figures.figure import Points
 from svr_lab.gui import jobs
@@ -95,6 +96,8 @@ def assert_nothing_stale(window):
     fit, samples = document.result.fit, document.dataset.samples()
     assert document.result.settings == document.settings
     assert fit.samples.inputs == samples.inputs
+    for result, dataset in members(document.dataset, document.batch) if document.batch else ():
+        np.testing.assert_array_equal(result.fit.samples.y, dataset.samples().y)
     named = {name for name, _ in document.settings.monotone if name} | set(document.settings.log)
     named |= {term[1] for term in document.settings.terms if term[1]} | set(dict(document.settings.periods)) - {""}
     assert named <= {*document.dataset.roles.inputs, document.dataset.roles.target}

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QApplication,
     QComboBox,
     QDialog,
+    QDialogButtonBox,
     QFileDialog,
     QLineEdit,
     QSlider,
@@ -50,6 +51,8 @@ WEIGHTS = {
     "work_on_the_table": 5,
     "edit_plot": 3,
     "change_text_size": 0.3,
+    "fit_several": 2,
+    "keep_apart": 2,
     "use_plot": 16,
     "use_list": 4,
     "turn_page": 8,
@@ -173,6 +176,19 @@ class Walk:
 
     def change_text_size(self):
         apply_text_scale(self.random.choice((1.0, 1.3)))
+
+    def fit_several(self):
+        self._fill_in(self.window.data_panel.scope.several, self.window.data_panel.scope.ask_for_several)
+
+    def keep_apart(self):
+        self._fill_in(self.window.data_panel.scope.testing, self.window.data_panel.scope.ask_for_test_set)
+
+    def _fill_in(self, opener, ask):
+        if opener.isVisible():
+            self.scope = dialog = ask()
+            driving.wait_until(lambda: not any(lane.busy for lane in dialog.findChildren(jobs.Lane)))
+            self.random.choice((self.pick, self.use_list))()
+            dialog.buttons.button(QDialogButtonBox.StandardButton.Ok).click()
 
     def use_plot(self):
         if not (plot := self._any(Plot)):

@@ -2,11 +2,12 @@
 
 import io
 import math
+from collections.abc import Callable
 from datetime import datetime
 
 import numpy as np
-import xlsxwriter
 from xlsxwriter.utility import xl_range_abs
+from xlsxwriter.workbook import Workbook
 from xlsxwriter.worksheet import Worksheet
 
 from svr_lab.engine import __version__
@@ -55,21 +56,31 @@ ABOUT = (
 
 def workbook_bytes(model: Model, examples: Floats, progress: Progress, doubts: Doubts | None = None) -> bytes:
     """`examples` are raw rows with which the Predict sheet starts."""
+    return written_book(lambda book: write_model(book, model, examples, doubts or Doubts.none(model), progress))
+
+
+def written_book(write: Callable[[Workbook], None]) -> bytes:
     content = io.BytesIO()
-    _Book(model, doubts or Doubts.none(model), content).write(examples, progress)
+    book = Workbook(content, {"in_memory": True})
+    book.set_properties({"comments": ABOUT[0], "created": datetime(2000, 1, 1)})
+    write(book)
+    book.close()
     return content.getvalue()
 
 
+def write_model(book: Workbook, model: Model, examples: Floats, doubts: Doubts, progress: Progress) -> None:
+    _Book(model, doubts, book).write(examples, progress)
+
+
 class _Book:
-    def __init__(self, model: Model, doubts: Doubts, content: io.BytesIO) -> None:
+    def __init__(self, model: Model, doubts: Doubts, book: Workbook) -> None:
         self.model, self.function, self.features = model, expansion_of(model), model.plan.features
         self.kernel = formulas.KernelFormulas(self.function)
         # The inputs, the prediction, its limits and the note come before the working columns.
         self.first_working = len(model.inputs) + 4
         self.prepared = PreparationColumns(model, self.first_working + len(self.features))
         self.doubts, self.programs = doubts, ProgramColumns(self.prepared.end, self.kernel.words, self._function_at)
-        self.book = xlsxwriter.Workbook(content, {"in_memory": True})
-        self.book.set_properties({"comments": ABOUT[0], "created": datetime(2000, 1, 1)})
+        self.book = book
         self.bold = self.book.add_format({"bold": True, "bottom": 1})
 
     def write(self, examples: Floats, progress: Progress) -> None:
@@ -86,7 +97,6 @@ class _Book:
         self.prepared.write_tables(self.book, self.bold)
         self.programs.write_tables(self.book, self.bold, progress)
         progress.report(0.5, "Writing the workbook")
-        self.book.close()
 
     def _add_programs(self) -> None:
         programs, inputs, places = self.programs, len(self.model.inputs), self.prepared.places

@@ -1,22 +1,33 @@
 """One function for each export format. It may return a remark for the user."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
+from svr_lab.engine.batches.batch import key_of
+from svr_lab.engine.batches.members import members
+from svr_lab.engine.data.joining import stacked_columns
+from svr_lab.engine.data.table import Column, Heading, Table
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.storage.atomic import write_bytes, write_text
-from svr_lab.engine.storage.columns import edited_table
+from svr_lab.engine.storage.columns import edited_table, followed_by
 from svr_lab.engine.storage.csv_text import save_csv
 from svr_lab.engine.storage.exports import fit_tables
 from svr_lab.engine.storage.exports.c_code import c_source
 from svr_lab.engine.storage.exports.doubts import Doubts
 from svr_lab.engine.storage.exports.portable import rounding_remark
 from svr_lab.engine.storage.exports.python_code import python_source
+from svr_lab.engine.storage.exports.several_c import several_c
+from svr_lab.engine.storage.exports.several_python import several_python
 from svr_lab.engine.storage.project import Project
 from svr_lab.engine.validation.result import Result
-from svr_lab.engine.wording import count
+from svr_lab.engine.wording import count, listed
+
+MOST_REMARKS = 3
 
 
 @dataclass(frozen=True)
@@ -30,50 +41,99 @@ class Job:
     def result(self) -> Result:
         if self.project.result is None:
             raise Refusal("The project has no fit yet, so there is nothing to export.")
+        if self.project.batch and not self.project.batch.complete:
+            raise Refusal("Not every one of the project's fits has been made, so finish the fitting before exporting.")
         return self.project.result
+
+    @property
+    def results(self) -> tuple[Result, ...]:
+        """The one fit, or all of several."""
+        own = self.result
+        return self.project.batch.results if self.project.batch else (own,)
+
+    def doubts(self) -> list[Doubts]:
+        found = []
+        for result in self.results:
+            self.progress.check()
+            found.append(Doubts.of(result))
+        return found
 
 
 def python_file(job: Job) -> str | None:
-    write_text(job.path, python_source(job.result.fit.model, doubts := Doubts.of(job.result)))
-    return _model_remark(job.result, doubts)
+    doubts, batch = job.doubts(), job.project.batch
+    sources = [python_source(each.fit.model, own) for each, own in zip(job.results, doubts, strict=True)]
+    write_text(job.path, several_python(batch, job.project.dataset.table, sources) if batch else sources[0])
+    return _model_remark(job, doubts)
 
 
 def c_file(job: Job) -> str | None:
-    write_text(job.path, c_source(job.result.fit.model, doubts := Doubts.of(job.result)))
-    return _model_remark(job.result, doubts)
+    doubts, batch = job.doubts(), job.project.batch
+    sources = [c_source(each.fit.model, own) for each, own in zip(job.results, doubts, strict=True)]
+    write_text(job.path, several_c(batch, sources) if batch else sources[0])
+    return _model_remark(job, doubts)
 
 
 def workbook(job: Job) -> str | None:
-    from svr_lab.engine.storage.exports.workbook import workbook_bytes
-
-    fit, doubts = job.result.fit, Doubts.of(job.result)
-    book = partial(workbook_bytes, fit.model, fit.samples.x[:3], job.progress)
+    doubts = job.doubts()
     try:
-        content = book(doubts)
+        content = _workbook_bytes(job, doubts)
     except Refusal:
         lack = "This workbook has no intervals, since they would make it too large; Python and C exports have them."
-        content = book(doubts := replace(doubts, interval=None, lack=lack if doubts.interval else doubts.lack))
+        doubts = [replace(each, interval=None, lack=lack if each.interval else each.lack) for each in doubts]
+        content = _workbook_bytes(job, doubts)
     write_bytes(job.path, content)
-    return _model_remark(job.result, doubts)
+    return _model_remark(job, doubts)
 
 
-def _model_remark(result: Result, doubts: Doubts) -> str | None:
-    return " ".join(filter(None, (doubts.lack, rounding_remark(result.fit)))) or None
+def _workbook_bytes(job: Job, doubts: list[Doubts]) -> bytes:
+    from svr_lab.engine.batches.overview import overview_of
+    from svr_lab.engine.storage.exports.several_workbook import several_workbook
+    from svr_lab.engine.storage.exports.workbook import workbook_bytes
+
+    if batch := job.project.batch:
+        return several_workbook(overview_of(job.project.dataset, batch, job.progress.silent()), doubts, job.progress)
+    return workbook_bytes(job.result.fit.model, job.result.fit.samples.x[:3], job.progress, doubts[0])
+
+
+def _model_remark(job: Job, doubts: list[Doubts]) -> str | None:
+    batch, said = job.project.batch, dict[str, list[Result]]()
+    for result, own in zip(job.results, doubts, strict=True):
+        for remark in filter(None, (own.lack, rounding_remark(result.fit))):
+            said.setdefault(remark, []).append(result)
+    if batch is None:
+        return " ".join(said) or None
+    remarks = [f"For {listed([batch.title(key_of(r)) for r in them], 3)}: {text}" for text, them in said.items()]
+    return " ".join([f"It holds {count(len(batch.results), 'fit')}.", *remarks[:MOST_REMARKS]])
+
+
+def _rows(job: Job, of_one: Callable[[Result, Table], list[Column]]) -> list[Column]:
+    """With several fits, each one's rows lie below the last's."""
+    result, dataset, batch = job.result, job.project.dataset, job.project.batch
+    if batch is None:
+        return of_one(result, dataset.table)
+    parts = []
+    for each, own in members(dataset, batch):
+        columns = of_one(each, own.table)
+        target = Column(Heading("fit_target", "category", levels=(own.roles.target,)), np.zeros(len(columns[0].values)))
+        parts.append(followed_by([target], columns) if len(batch.targets) > 1 else columns)
+    return stacked_columns(parts, [len(part[0].values) for part in parts])
 
 
 def predictions(job: Job) -> None:
-    columns = fit_tables.predictions(job.result, job.project.dataset.table, job.progress.part(0, 0.5))
-    save_csv(job.path, columns, job.progress.part(0.5, 1))
+    progress = job.progress.silent() if job.project.batch else job.progress.part(0, 0.5)
+    save_csv(job.path, _rows(job, partial(fit_tables.predictions, progress=progress)), job.progress.part(0.5, 1))
 
 
 def residuals(job: Job) -> str | None:
-    save_csv(job.path, fit_tables.residuals(job.result, job.project.dataset.table), job.progress)
+    save_csv(job.path, _rows(job, fit_tables.residuals), job.progress)
     fitted, rows = len(job.result.fit.samples), len(job.project.dataset.table)
-    return f"It holds the {fitted:,} of the table's {rows:,} rows that were fitted." if fitted < rows else None
+    if job.project.batch or fitted == rows:
+        return None
+    return f"It holds the {fitted:,} of the table's {rows:,} rows that were fitted."
 
 
 def support_vectors(job: Job) -> None:
-    save_csv(job.path, fit_tables.support_vectors(job.result, job.project.dataset.table), job.progress)
+    save_csv(job.path, _rows(job, fit_tables.support_vectors), job.progress)
 
 
 def table(job: Job) -> str | None:

@@ -72,6 +72,7 @@ def _account(result: Result, dataset: Dataset) -> list[Block]:
         *settings_blocks(result),
         Section("Validation"),
         *_validation(result),
+        *_rivals(result),
         *holdout_blocks(result, dataset),
         *calibration_blocks(result, dataset),
         Section("Methods"),

@@ -57,14 +57,18 @@ def edited(workbook, *changes):
     return content.getvalue()
 
 
-def recalculate(folder):
-    """The Predict sheet of each workbook in a folder, by the file's stem."""
+def recalculated_files(folder):
     (folder / "profile/user").mkdir(parents=True)
     (folder / "profile/user/registrymodifications.xcu").write_text(ALWAYS_RECALCULATE)
     profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
     command = ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", "out", *folder.glob("*.xlsx")]
     subprocess.run(command, cwd=folder, check=True, capture_output=True, timeout=300)
+    return list(folder.glob("out/*.xlsx"))
+
+
+def recalculate(folder):
+    """The Predict sheet of each workbook in a folder, by the file's stem."""
     return {
         path.stem: CalamineWorkbook.from_path(path).get_sheet_by_name("Predict", load_merged_cells=False).to_python()
-        for path in folder.glob("out/*.xlsx")
+        for path in recalculated_files(folder)
     }
