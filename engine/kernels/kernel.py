@@ -13,6 +13,7 @@ from __future__ import annotations
 import math
 import operator
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, reduce
 from typing import ClassVar, Self
@@ -28,6 +29,7 @@ from svr_lab.engine.kernels.on_arrays import value_of
 SQUARED_DISTANCE, ABSOLUTE_DISTANCE, DOT_PRODUCT = square(X - Z), abs(X - Z), X * Z
 
 Products = tuple[tuple["Term", ...], ...]
+FeatureMap = Callable[[Floats], Floats]
 
 
 class Kernel(ABC):
@@ -72,6 +74,16 @@ class Kernel(ABC):
     def spanning(self, x: Floats) -> Kernel:
         """This kernel, with whatever depends on the range of its inputs taken from these rows."""
         return combined(tuple(tuple(term.fitted_to(x) for term in product) for product in self.products))
+
+    def in_single_precision(self, x: Floats) -> tuple[Kernel, Floats] | None:
+        """An equal kernel, and its rows, if it can be worked out well enough so."""
+        kernel = self.confined(x.shape[1])
+        for place, term in enumerate(kernel.terms):
+            if not all(factor.rough for factor in term.factors):
+                if (found := term.embedded(x)) is None:
+                    return None
+                kernel, x = kernel.with_term(place, found[0]), np.hstack([x, found[1]])
+        return kernel, x.astype(np.float32)
 
     def with_term(self, place: int, term: Term) -> Kernel:
         """With this in place of one of its `terms`."""
@@ -142,6 +154,8 @@ class Term(Kernel):
     stationary: ClassVar[bool] = False
     # Whether single precision is enough for a rough solution.
     rough: ClassVar[bool] = True
+    # Whether it may have `feature_maps`.
+    separates: ClassVar[bool] = False
     # The fields beside γ that the likelihood tunes, with the spread of the prior on each one's logarithm.
     tunable: ClassVar[dict[str, float]] = {}
 
@@ -194,6 +208,14 @@ class Term(Kernel):
     @property
     def recurrence(self) -> tuple[float, tuple[float, ...]] | None:
         """If on one input it is a polynomial in r times exp(−r): r for each unit of distance, and the coefficients."""
+        return None
+
+    def feature_maps(self, seen: Floats, most: int) -> list[FeatureMap] | None:
+        """On one input, at most so many f with k(x, z) = Σ f(x) f(z) to rounding, for every x among those `seen`."""
+        return None
+
+    def embedded(self, x: Floats) -> tuple[Term, Floats] | None:
+        """If it isn't `rough`: an equal term that is, and the columns that this needs added to the rows."""
         return None
 
     def width(self, inputs: int) -> int:

@@ -17,6 +17,8 @@ QUICK_TRANSFORM, LONGEST_TRANSFORM = 2**16, 2**22
 # The noise at a frequency is measured from this factor below it to as far above, and over at least so many others.
 BAND, FEWEST_IN_A_BAND = 1.6, 10
 HARMONICS = 6
+# A cycle that changes slowly spreads over this share of its frequency.
+SIDEBAND = 0.01
 # A harmonic of a cycle is taken to be as likely absent as so many times stronger than the noise.
 USUAL_STRENGTH = 5.0
 
@@ -54,7 +56,9 @@ class Periodogram:
         frequencies = np.arange(len(self.strengths)) * self.spacing
         open_ = frequencies * self.span >= FEWEST_CYCLES
         for period in known:
-            open_ &= np.abs(frequencies - np.rint(frequencies * period) / period) * self.span > 1.5
+            open_ &= np.abs(frequencies - np.rint(frequencies * period) / period) > max(
+                1.5 / self.span, SIDEBAND / period
+            )
         place = int(np.argmax(self.strengths * open_))
         return (1 / float(frequencies[place]), float(self.strengths[place])) if open_[place] else (math.inf, 0.0)
 

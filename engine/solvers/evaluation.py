@@ -9,6 +9,7 @@ from svr_lab.engine.arrays import Floats
 from svr_lab.engine.kernels.kernel import Kernel, Term, combined
 from svr_lab.engine.kernels.linear import Linear
 from svr_lab.engine.progress import Progress
+from svr_lab.engine.solvers.along_a_line import may_separate, separated_sums
 from svr_lab.engine.solvers.compiled import kernel_sums
 from svr_lab.engine.solvers.compiled.kernel_tiles import layout_of
 from svr_lab.engine.solvers.compiled.lanes import BYTES, PADDING
@@ -50,14 +51,14 @@ def add_sums(
     """outᵢ += Σⱼ weightⱼ k(sourceⱼ, targetᵢ). With `less_peak`, the kernel's constant part is summed by itself."""
     rest = []
     for product in kernel.products:
-        term = product[0]
-        if len(product) == 1 and isinstance(term, Linear):
-            out += term.matrix(targets, (weights @ sources)[None])[:, 0]
-        elif _along_a_line(product, sources) and min(len(sources), len(targets)) > EXACT_ROWS * (
-            20 if less_peak else 1
+        if _is_linear(product):
+            out += product[0].matrix(targets, (weights @ sources)[None])[:, 0]
+        elif (
+            min(len(sources), len(targets)) > EXACT_ROWS * (20 if less_peak else 1)
+            and may_separate(product, sources.shape[1])
+            and (sums := separated_sums(product, sources, weights, targets, progress)) is not None
         ):
-            _add_along_line(term, sources, weights, targets, out)
-            progress.check()
+            out += sums
         elif combined((product,)).has_basis:
             for some, piece in _tiles(sources, targets, progress):
                 out[piece] += weights[some] @ combined((product,)).matrix(sources[some], targets[piece])
@@ -74,7 +75,11 @@ def add_sums(
 
 def has_shortcut(kernel: Kernel, rows: Floats) -> bool:
     """Whether its sums are made in another way than value by value."""
-    return kernel.has_basis or kernel.is_dot_product or all(_along_a_line(each, rows) for each in kernel.products)
+    return (
+        kernel.has_basis
+        or kernel.is_dot_product
+        or all(_is_linear(each) or may_separate(each, rows.shape[1]) for each in kernel.products)
+    )
 
 
 def own_sums(kernel: Kernel, rows: Floats, weights: Floats, progress: Progress) -> Floats:
@@ -102,21 +107,8 @@ def padded(rows: int, columns: int, dtype: np.dtype, room: Floats | None = None)
     return memory[first : first + rows * stride].reshape(rows, stride)
 
 
-def _along_a_line(product: tuple[Term, ...], rows: Floats) -> bool:
-    return len(product) == 1 and product[0].width(rows.shape[1]) == 1 and product[0].recurrence is not None
-
-
-def _add_along_line(term: Term, sources: Floats, weights: Floats, targets: Floats, out: Floats) -> None:
-    from svr_lab.engine.solvers.compiled.line_sums import add_side
-
-    assert term.recurrence
-    (rate, polynomial), (column,) = term.recurrence, term.indices(1)
-    shape = rate, *map(float, (*polynomial, 0, 0)[1:3])
-    order, targets = sources[:, column].argsort(), targets[:, column].astype(float)
-    sources, weights = sources[order, column].astype(float), term.amplitude * weights[order]
-    below = sources.searchsorted(targets)
-    add_side(sources, weights, targets, below - 1, *shape, out)
-    add_side(sources[::-1].copy(), weights[::-1].copy(), targets, len(sources) - below - 1, *shape, out)
+def _is_linear(product: tuple[Term, ...]) -> bool:
+    return len(product) == 1 and isinstance(product[0], Linear)
 
 
 def _tiles(sources: Floats, targets: Floats, progress: Progress) -> Iterator[tuple[slice, slice]]:

@@ -47,7 +47,9 @@ class Gram:
     def whole(self, dtype: type, progress: Progress, room: Floats | None = None) -> Floats:
         """A padded matrix that the caller may change."""
         if self.stored is None:
-            return padded_matrix(self.kernel, self.x, self.x, progress, room).astype(dtype, copy=False)
+            coarser = self.x.dtype != dtype and self.kernel.in_single_precision(self.x)
+            kernel, x = coarser or (self.kernel, self.x)
+            return padded_matrix(kernel, x, x, progress, room).astype(dtype, copy=False)
         n = len(self.x)
         out = padded(n, n, np.dtype(dtype), room)
         out[:, :n], out[:, n:] = self.stored[:, :n], 0

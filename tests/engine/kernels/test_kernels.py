@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.gaussian_process.kernels import ExpSineSquared, Matern
@@ -16,6 +18,7 @@ from svr_lab.engine.progress import Progress
 from svr_lab.engine.solvers import threads
 from svr_lab.engine.solvers.evaluation import own_sums, padded_matrix
 from svr_lab.engine.solvers.expansion import Expansion
+from svr_lab.engine.solvers.gram import Gram
 from tests.engine.kernels.made import random_kernel, rows
 from tests.engine.solvers.reference import KERNELS, wavy
 
@@ -121,3 +124,27 @@ def test_summing_k_less_one_keeps_the_digits_of_a_wide_kernel():
     """The second difference of exp(−γ d²) at 0 is −2γ, to first order."""
     function = Expansion(RBF(1e-12), np.array([[-1.0], [0.0], [1.0]]), np.array([1e12, -2e12, 1e12]), 0.0)
     assert function(np.zeros((1, 1))) == pytest.approx(-2, rel=1e-10)
+
+
+CYCLE = Periodic(3.0, 0.013, columns=(0,), amplitude=0.7)
+
+
+@pytest.mark.parametrize(
+    "kernel",
+    [
+        CYCLE,
+        Periodic(1e6, 0.3, columns=(0,)),
+        CYCLE * replace(named("laplacian", gamma=0.4), columns=(0,)) + Linear(columns=(0,)),
+        Category(0.8, columns=(1,), amplitude=2.0) * Periodic(0.1, 0.2, columns=(0,)),
+    ],
+)
+def test_cycles_on_many_rows_are_summed_and_rounded_as_the_plain_kernel_is(kernel):
+    rng = np.random.default_rng(0)
+    sources, targets = (
+        np.column_stack([rng.normal(size=n), rng.integers(k, size=n)]) for n, k in ((2000, 3), (2100, 4))
+    )
+    weights, matrix = rng.normal(size=2000), kernel.matrix(targets, sources)
+    assert Expansion(kernel, sources, weights, 0.0)(targets) == pytest.approx(matrix @ weights, abs=1e-8)
+    if kernel.terms[0].rate < 100:
+        rounded = Gram(kernel, sources[:99]).whole(np.float32, Progress())[:, :99]
+        assert rounded == pytest.approx(kernel.matrix(sources[:99], sources[:99]), abs=1e-5)
