@@ -1,11 +1,15 @@
 """Larger text, for a projector. Plots' marks grow with it."""
 
+from typing import cast
+
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QFont
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
 SCALE_KEY = "window/text_scale"
 SCALES = (1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
+_ALWAYS_OFFERED = 1.5
+_WIDTH, _HEIGHT = 850, 480  # the least that the window needs at the usual size
 _UNLIMITED = 2**24 - 1  # Qt's largest width and height
 _OWN_SIZE = 0x2  # QFont::SizeResolved, which PySide lacks
 
@@ -17,12 +21,12 @@ def text_scale() -> float:
 
 def restore_text_scale() -> None:
     remembered = QSettings().value(SCALE_KEY, 1.0, float)
-    apply_text_scale(next((scale for scale in SCALES if scale == remembered), 1.0))
+    apply_text_scale(max((scale for scale in _fitting_scales() if scale <= cast(float, remembered)), default=1.0))
 
 
 def step_text_scale(steps: int | None) -> None:
     """Up or down by so many sizes, or with None back to the usual one. It is remembered."""
-    place = 0 if steps is None else min(max(SCALES.index(text_scale()) + steps, 0), len(SCALES) - 1)
+    place = 0 if steps is None else min(max(SCALES.index(text_scale()) + steps, 0), len(_fitting_scales()) - 1)
     QSettings().setValue(SCALE_KEY, SCALES[place])
     apply_text_scale(SCALES[place])
 
@@ -39,10 +43,18 @@ def apply_text_scale(scale: float) -> None:
     QApplication.setFont(_grown(QApplication.font(), growth))
 
 
+def _fitting_scales() -> list[float]:
+    """The larger ones only where a screen has room for them."""
+    room = max(min(each.size().width() / _WIDTH, each.size().height() / _HEIGHT) for each in QApplication.screens())
+    return [scale for scale in SCALES if scale <= max(room, _ALWAYS_OFFERED)]
+
+
 def _grow(widget: QWidget, growth: float) -> None:
     least, most = widget.minimumSize(), widget.maximumSize()
     if most.width() < _UNLIMITED and least.width() == most.width():
         widget.setFixedWidth(round(most.width() * growth))
+    elif isinstance(widget, QLabel):
+        widget.setMinimumWidth(round(least.width() * growth))
     if most.height() < _UNLIMITED and least.height() == most.height():
         widget.setFixedHeight(round(most.height() * growth))
     if widget.testAttribute(Qt.WidgetAttribute.WA_SetFont) and widget.font().resolveMask() & _OWN_SIZE:

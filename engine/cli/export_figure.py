@@ -90,7 +90,7 @@ def _figures(project: Project, args: Namespace) -> FitFigures:
         along = inputs.index(args.along)
     else:
         raise Refusal(f"--along needs one of the inputs, which are {listed(inputs, 12)}, not “{args.along}”.")
-    shown = replace(Shown(), along=along)
+    shown = replace(Shown.usual(project.dataset), along=along)
     if args.show is not None:
         wanted = {part.strip() for part in args.show.split(",")} - {"", "no"}
         if unknown := wanted.difference(PARTS):

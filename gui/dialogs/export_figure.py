@@ -34,6 +34,7 @@ from svr_lab.gui.dialogs.plot_styling import StylingDialog, StylingForm
 from svr_lab.gui.jobs import Lane
 from svr_lab.gui.plots.plot import FigureRequest
 from svr_lab.gui.plots.styles import StyledPlot
+from svr_lab.gui.text_size import text_scale
 from svr_lab.gui.widgets.choice import Choice
 from svr_lab.gui.widgets.message import Message
 from svr_lab.gui.widgets.number_field import NumberField
@@ -60,6 +61,7 @@ class ExportFigureDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Export plot")
         self._figure, self._size = figure, FigureSize()
+        self._room = PREVIEW / text_scale() ** 0.5  # larger text needs more of the screen
         self._previews, self._saves = Lane(self), Lane(self, keeps_all=True)
         self.format = Choice("Format", "PDF and SVG stay sharp at any size", FORMAT_LABELS)
         self.preset = Choice("Size", "A usual size", {name: name for name in (*PRESETS, CUSTOM)})
@@ -108,7 +110,7 @@ class ExportFigureDialog(QDialog):
         self.preview.setAccessibleName("Preview of the exported plot")
         self.preview.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.preview.setFrameShape(QFrame.Shape.StyledPanel)
-        self.preview.setFixedSize(PREVIEW + QSize(16, 16))
+        self.preview.setFixedSize(self._room + QSize(16, 16))
         body, actions = QHBoxLayout(), QHBoxLayout()
         paper = QWidget()
         paper.setLayout(form)
@@ -158,7 +160,7 @@ class ExportFigureDialog(QDialog):
             self._previews.cancel()
             self.message.say(refusal)
         else:
-            fitting = min(PREVIEW.width() / size.inches[0], PREVIEW.height() / size.inches[1])
+            fitting = min(self._room.width() / size.inches[0], self._room.height() / size.inches[1])
             shrunk = replace(size, dpi=min(fitting * self.devicePixelRatioF(), SIZE_RANGES["dpi"][2]))
             self._previews.submit(lambda _: _image(figure(), shrunk), self._show_preview, self.message.say)
         self.save_button.setEnabled(not self.message.text())

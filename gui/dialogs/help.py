@@ -11,6 +11,7 @@ DOCS = resource_path().parent / "docs"
 PAGES = {
     "window.md": "The window",
     "import.md": "Opening tables",
+    "tables-and-figures.md": "Table work and figures",
     "automatic-fit.md": "The automatic fit",
     "results.md": "Reading the result",
     "standards-and-replicates.md": "Standards and replicates",

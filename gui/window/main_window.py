@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QByteArray, QEvent, QMimeData, QSettings, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QFontMetrics
 from PySide6.QtWidgets import (
     QApplication,
     QFrame,
@@ -47,6 +47,7 @@ if TYPE_CHECKING:
 
 FIRST_SIZE = (1400, 860)
 PANEL_LETTERS = {"left": 53, "right": 41}
+PANEL_SHARE = 0.27  # of the window at most, so that large text leaves room for the plots
 NEWS_MS = 6000
 LAYOUT_MS = 5
 WELCOMED_KEY = "window/welcomed"
@@ -231,9 +232,8 @@ class MainWindow(QMainWindow):
         self._help.raise_()
 
     def reset_layout(self) -> None:
-        self._widths = {
-            side: self.fontMetrics().averageCharWidth() * letters for side, letters in PANEL_LETTERS.items()
-        }
+        letter, widest = QFontMetrics(QApplication.font()).averageCharWidth(), int(PANEL_SHARE * self.width())
+        self._widths = {side: min(letter * letters, widest) for side, letters in PANEL_LETTERS.items()}
         self._apply_widths()
 
     def _apply_widths(self) -> None:
