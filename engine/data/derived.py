@@ -7,6 +7,7 @@ import numpy as np
 
 from svr_lab.engine.arrays import Floats, Ints
 from svr_lab.engine.data.formulas import ColumnFormula
+from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.data.table import Column, Derivation, Heading, Table
 from svr_lab.engine.errors import Refusal
 
@@ -49,6 +50,14 @@ def measured_headings(headings: Iterable[Heading]) -> tuple[Heading, ...]:
         else:
             found[heading.name] = heading
     return tuple(found.values())
+
+
+def as_measured(samples: Samples, table: Table) -> Samples:
+    """The same rows of their table, with the sources of each derived input in its place."""
+    inputs, rows = {each.name: each for each in samples.inputs}, np.isin(table.row_numbers, samples.rows)
+    columns = [table.column(each.name) for each in measured_headings(samples.inputs)]
+    headings = tuple(inputs.get(column.name, column.heading) for column in columns)
+    return replace(samples, inputs=headings, x=np.column_stack([column.values[rows] for column in columns]))
 
 
 def with_formulas_applied(table: Table, wanted: Sequence[Heading]) -> Table:

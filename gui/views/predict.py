@@ -121,7 +121,7 @@ class PredictView(Pane):
         self.mode.set_options({mode: text for mode, text in MODES.items() if offered.get(mode, is_curve(samples))})
         self.mode.setEnabled(is_curve(samples))
         few = samples.take(thin(len(samples), _ROWS_FOR_EXAMPLE))
-        self.rows.typed.set_headings(samples.inputs, typical_row(few, channels_of(result.fit)))
+        self.rows.ask_for_inputs(few, self.document.dataset.table, typical_row(few, channels_of(result.fit)))
         if is_curve(samples):
             low, high = samples.x.min(), samples.x.max()
             self.grid.set_range(samples.inputs[0], low, high, points_for_cycles(result.fit.model, 0, high - low))

@@ -12,12 +12,14 @@ from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemDelegate, QHBoxLayout, QLineEdit, QTableView, QVBoxLayout, QWidget
 
 from svr_lab.engine.arrays import Floats
+from svr_lab.engine.data.derived import as_measured, with_formulas_applied
 from svr_lab.engine.data.edits import format_cell, parse_cell
 from svr_lab.engine.data.reading import Ambiguous, ReadOptions, read_source
 from svr_lab.engine.data.reading.options import PartRefusal
+from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.data.table import Heading, Table
 from svr_lab.engine.insight.answers import typed_table
-from svr_lab.engine.insight.slices import MOST_POINTS
+from svr_lab.engine.insight.slices import MOST_POINTS, typical_row
 from svr_lab.engine.progress import Progress
 from svr_lab.gui.dialogs.asking import ask_for_path
 from svr_lab.gui.dialogs.import_options import part_choices
@@ -138,6 +140,8 @@ class RowEntry(QWidget):
         self.path: Path | None = None
         self._options = ReadOptions()
         self._doubt = ""
+        self._derived: tuple[Heading, ...] = ()
+        self._like_sources: Floats = np.empty((0, 0))
         self.typed = TypedRows()
         self.open = button("Open file…", "Take the rows from a file; columns are matched by name", self._browse)
         self.close_file = button("Type values", "Close the file and type values instead", partial(self.use_file, None))
@@ -200,12 +204,21 @@ class RowEntry(QWidget):
         self.reading.set_value(None)
         self.reading.show()
 
+    def ask_for_inputs(self, few: Samples, table: Table, example: Floats) -> None:
+        """The sheet has the fitted rows' columns, but in place of a derived one its sources."""
+        self._derived = tuple(heading for heading in few.inputs if heading.derivation)
+        if self._derived:
+            few = as_measured(few, table)
+            self._like_sources, example = few.x, typical_row(few)
+        self.typed.set_headings(few.inputs, example)
+
     def source(self, like: Floats, limits: bool = False) -> Callable[[Progress], Table]:
         """What gives the rows as they are now, in any thread. `like` are fitted rows of the same columns."""
         headings, rows = self.typed.headings, [tuple(row) for row in self.typed.rows]
-        if self.path:
-            return partial(self._offered.read, self.path, replace(self._options, known=headings))
-        return lambda progress: typed_table(headings, rows, like, limits)
+        derived, like = self._derived, self._like_sources if self._derived else like
+        return self.file_source((*derived, *headings)) or (
+            lambda progress: with_formulas_applied(typed_table(headings, rows, like, limits), derived)
+        )
 
     def file_source(self, known: tuple[Heading, ...]) -> Callable[[Progress], Table] | None:
         """The open file, if any, as read with other columns than the sheet's."""

@@ -75,3 +75,18 @@ def test_larger_text_is_remembered_and_can_be_taken_back(window):
     for full in (True, False):
         actions["Full screen"].trigger()
         assert window.isFullScreen() == full
+
+
+def test_predict_asks_for_the_sources_of_a_derived_input(window, tmp_path):
+    (tmp_path / "a.csv").write_text("a,b,y\n" + "".join(f"{a},{b},{3 * a / b}\n" for a in (1, 2, 5) for b in (1, 2, 4)))
+    flags = ["--derive", "r=a/b", "--inputs", "r", "--kernel", "linear", "--save", str(tmp_path / "a.svrlab")]
+    assert main(["fit", str(tmp_path / "a.csv"), *flags]) == 0
+    window.files.open(tmp_path / "a.svrlab")
+    driving.settle(window)
+    view = window.show_page("Predict")
+    driving.choose(view.mode, "rows")
+    (tmp_path / "new.csv").write_text("b,a\n2,6\n")
+    for ask in (lambda: view.rows.typed.fill(0, 0, [["6", "2"]]), lambda: view.rows.use_file(tmp_path / "new.csv")):
+        ask()
+        driving.settle(window)
+        assert view.answer.table.column("prediction").values == pytest.approx([9], abs=0.05)
