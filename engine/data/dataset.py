@@ -88,6 +88,11 @@ class Dataset:
         left_out, test_rows = (rows and rows & frozenset(numbers.tolist()) for rows in (self.left_out, self.test_rows))
         return replace(self, table=table, left_out=left_out, test_rows=test_rows, subset=None)
 
+    def without_lost_test_rows(self) -> Dataset:
+        """Once rows are deleted. A new row may be given one of their numbers, and is no test row."""
+        kept = frozenset(self.table.row_numbers[self.test_mask()].tolist())
+        return replace(self, test_rows=kept, holdout=self.holdout if kept else None)
+
     def narrowed(self) -> Dataset:
         """Without the rows of other groups."""
         return self.take(np.flatnonzero(self.subset.holds(self.table))) if self.subset else self

@@ -143,6 +143,8 @@ class DocumentState:
 
     def set_dataset(self, dataset: Dataset, label: str, gesture: str | None = None) -> None:
         """`label` names the edit in the Undo menu. Edits with the same `gesture` in one drag make one step."""
+        if dataset.test_rows and len(dataset.table) < len(self.dataset.table):
+            dataset = dataset.without_lost_test_rows()
         self.set_fits(*kept_in_step(self.batch, self.dataset, dataset), label, gesture)
 
     def set_fits(self, dataset: Dataset, batch: Batch | None, label: str, gesture: str | None = None) -> None:

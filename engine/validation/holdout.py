@@ -21,6 +21,7 @@ from svr_lab.engine.validation.series import time_among
 from svr_lab.engine.wording import listed
 
 FEWEST_FITTED = 2
+AT_RANDOM = "at random"
 
 
 def without_test_set(dataset: Dataset) -> Dataset:
@@ -75,7 +76,8 @@ def with_test_share(
             ways[way] = None
     if not chosen:
         raise Refusal(f"There are too few specimens to keep {share:.0%} apart as a test set and fit the rest.")
-    how = f"{100 * share:g}% of {f'each {by}' if by else 'the rows'}, {' or '.join(ways)}"
+    drawn = " or ".join(way for way in ways if way != AT_RANDOM) or AT_RANDOM
+    how = f"{100 * share:g}% of {f'each {by}' if by else 'the rows'}, {drawn}"
     return _holding(dataset, np.concatenate(chosen), Holdout("share", how))
 
 
@@ -143,7 +145,7 @@ def _share_of(samples: Samples, share: float, settings: Settings, rng: np.random
     else:
         labels, noun = specimens.labels, NOUNS[specimens.kind]
         order = rng.permutation(np.unique(labels[~outermost(samples)]))
-        way = "at random" if specimens.are_rows else f"as whole {noun}s at random"
+        way = AT_RANDOM if specimens.are_rows else f"as whole {noun}s {AT_RANDOM}"
     if not len(order):
         return np.zeros(len(samples), bool), way
     taken = np.abs(np.bincount(labels)[order].cumsum() - share * len(samples)).argmin() + 1

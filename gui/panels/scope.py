@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QWidget
 
-from svr_lab.engine.batches.batch import key_of
+from svr_lab.engine.batches.batch import Batch, Key, key_of
 from svr_lab.engine.batches.members import open_key
 from svr_lab.engine.wording import count
 from svr_lab.gui.document import Document
@@ -46,12 +46,16 @@ class ScopeControls(QWidget):
     def _show(self) -> None:
         dataset, batch = self._document.dataset, self._document.batch
         keys = [*map(key_of, batch.results), open_key(dataset)] if batch else []
-        self.showing.set_options({key: batch.title(key) for key in keys} if batch else {})
+        self.showing.set_options({key: _short_title(batch, key) for key in keys} if batch else {})
         self.showing.set_value(open_key(dataset))
         self._form.set_shown(self.showing, batch is not None)
         words = f": {dataset.holdout.words}" if dataset.holdout else ""
         self._held.setText(f"Test set of {count(len(dataset.test_rows), 'row')}{words}.")
         self._form.set_shown(self._held, bool(dataset.test_rows))
+
+
+def _short_title(batch: Batch, key: Key) -> str:
+    return " · ".join(reversed(key)) if batch.by and len(batch.targets) > 1 else batch.title(key)
 
 
 def _opened(dialog: QDialog) -> QDialog:

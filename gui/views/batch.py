@@ -90,7 +90,9 @@ class BatchView(QWidget):
         self._overview, self._figures, caption = found or (None, [], "")
         overview, opened = self._overview, open_key(self._document.dataset)
         self.caption.setText(f"{caption} Click one to open it." if self._figures else "")
-        self.summary.setText(overview.summary if overview else "")
+        waiting = "The fits are on their way…" if self._document.batch else ""
+        self.summary.setText(overview.summary if overview and overview.entries else waiting)
+        self.table.setVisible(bool(self._figures))
         cells = Cells()
         if overview:
             rows, marked = overview.rows, [key_of(entry.result) == opened for entry in overview.entries]
@@ -113,6 +115,8 @@ class BatchView(QWidget):
     def _show_problems(self) -> None:
         document, problems = self._document, self._overview.problems if self._overview else ()
         if document.batch and not document.batch.complete and not document.working:
+            if not self._figures:
+                self.summary.clear()
             self.problems.say("Not every fit has been made.", ("Make the rest", document.resume), calm=True)
         else:
             more = [f"And {len(problems) - MOST_PROBLEMS:,} more, which the report lists."]

@@ -30,6 +30,8 @@ class PointEditor(QObject):
         neighbour = np.nan_to_num(abs(table.column(roles.inputs[0]).values - pointer.x), nan=np.inf).argmin()
         others = filter(None, (roles.weights, roles.errors, roles.group, roles.time))
         borrowed = {name: float(table.column(name).values[neighbour]) for name in others}
+        if subset := self._document.dataset.subset:
+            borrowed[subset.column] = float(table.column(subset.column).values[subset.holds(table).argmax()])
         self._set_table(append_row(table, borrowed | self._cells(pointer)), "Add a point")
 
     def _move(self, pointer: Pointer) -> None:

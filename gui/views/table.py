@@ -102,6 +102,7 @@ class TableView(QWidget):
         table, before = dataset.table, self.grid.table
         if not np.array_equal(table.row_numbers[positions], self.grid.row_numbers):
             self.grid.clearSelection()  # its positions now mean other rows
+        self.grid.test_rows = dataset.test_rows
         self.grid.show_table(table, dataset.roles, dataset.left_out, positions)
         self.header.show_order()
         self._selecting.stop()
@@ -127,7 +128,13 @@ class TableView(QWidget):
         dataset, selected = self._document.dataset, len(self._document.selection)
         parts = [f"{len(self.grid.row_numbers):,} of " * bool(dataset.where) + count(len(dataset.table), "row")]
         parts += [
-            f"{size:,} {what}" for size, what in ((len(dataset.left_out), "left out"), (selected, "selected")) if size
+            f"{size:,} {what}"
+            for size, what in (
+                (len(dataset.left_out), "left out"),
+                (len(dataset.test_rows), "for testing"),
+                (selected, "selected"),
+            )
+            if size
         ]
         self.summary.setText(" · ".join(filter(None, [*parts, self._found])))
         self.leave_out_button.setEnabled(selected > 0)

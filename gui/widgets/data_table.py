@@ -22,7 +22,7 @@ _DIGITS_SHOWN = 10
 
 
 class _RowMarks(QStyledItemDelegate):
-    """Strikes through the rows that are left out, and tints those picked elsewhere in the window."""
+    """Strikes through the rows that are left out, and tints test rows and those picked elsewhere in the window."""
 
     def __init__(self, view: "DataTable") -> None:
         super().__init__(view)
@@ -37,6 +37,8 @@ class _RowMarks(QStyledItemDelegate):
             font.setStrikeOut(True)
             palette.setColor(QPalette.ColorRole.Text, palette.color(QPalette.ColorRole.PlaceholderText))
             option.font, option.palette = font, palette
+        if int(number) in view.test_rows:
+            option.backgroundBrush = QBrush(colour("green", 0.18))
         position = view.picked.searchsorted(number)
         if position < len(view.picked) and view.picked[position] == number:
             option.backgroundBrush = QBrush(colour("blue", 0.22))
@@ -51,6 +53,7 @@ class DataTable(TextTable):
         self.picked = self.positions = self.row_numbers
         self.table: Table | None = None
         self.left_out: Container[int] = ()
+        self.test_rows: Container[int] = ()
         self._edit = edit
         # Qt would shorten a heading of two lines as if they were one.
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideNone)

@@ -6,12 +6,14 @@ import pytest
 from svr_lab.engine.batches.batch import key_of
 from svr_lab.engine.batches.members import arranged
 from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.data.edits import append_row, remove_rows
 from svr_lab.engine.data.reading import read_table
 from svr_lab.engine.data.roles import Roles
 from svr_lab.engine.document.synchronous import SynchronousDocument
 from svr_lab.engine.storage.project import Project
 from svr_lab.engine.storage.project_file import open_project, save_project
 from svr_lab.engine.svr.settings import Settings
+from svr_lab.engine.validation.holdout import with_test_rows
 from tests.engine.batches.tables import plates
 
 
@@ -77,3 +79,10 @@ def test_a_column_that_becomes_an_input_is_no_longer_a_target_or_the_groups(docu
         document.settle()
         assert (document.batch and (document.batch.targets, document.batch.by)) == left
     assert len(document.result.fit.samples) == 19
+
+
+def test_a_new_row_does_not_take_a_deleted_test_rows_place(document):
+    document.set_dataset(with_test_rows(document.dataset, np.array([2, 19])), "Set the test set")
+    for edit in (lambda table: remove_rows(table, [19]), lambda table: append_row(table, {})):
+        document.set_dataset(replace(document.dataset, table=edit(document.dataset.table)), "Edit")
+    assert (document.dataset.table.row_numbers[-1], document.dataset.test_rows) == (19, {2})

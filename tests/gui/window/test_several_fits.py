@@ -29,7 +29,7 @@ def test_several_fits_are_asked_for_opened_used_and_undone(window, scope, tmp_pa
 
     view.table.clicked.emit(view.table.model().index(1, 0))
     settle(window)
-    assert window.fit_view.isVisible() and scope.showing.currentText() == "od, raw, plate = B"
+    assert window.fit_view.isVisible() and scope.showing.currentText() == "B · od, raw"
     assert window.document.result.fit.samples.rows.tolist() == list(range(11, 21))
 
     predict = window.show_page("Predict")
