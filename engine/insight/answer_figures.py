@@ -5,7 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from svr_lab.engine.arrays import Bools, Floats
+from svr_lab.engine.arrays import Bools, Floats, thin
+from svr_lab.engine.data.table import Heading
+from svr_lab.engine.data.time_spans import UNITS
 from svr_lab.engine.figures.figure import Axis, Dash, Figure, Layer, Line, Points, Rule, Stems
 from svr_lab.engine.insight.calibration import Reading, is_curve, slope
 from svr_lab.engine.insight.detection import Limits
@@ -13,10 +15,13 @@ from svr_lab.engine.insight.fit_figures import Shown, axis, fit_figures
 from svr_lab.engine.insight.prediction import Predictions
 from svr_lab.engine.insight.recovery import ACCEPTED, Performance
 from svr_lab.engine.insight.slices import slice_along
+from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.validation.intervals import interval
 from svr_lab.engine.validation.result import Result
 
 _MOST_RULES = 8
+_TIME_UNITS, _FEW = ("year", "day", "hour", "minute"), 3
+_MOST_NAMED_ROWS, _MOST_READINGS = 12, 300
 
 
 def prediction_figure(result: Result, found: Predictions, marked: bool = True) -> Figure:
@@ -27,8 +32,11 @@ def prediction_figure(result: Result, found: Predictions, marked: bool = True) -
         figure = _curve_figure(result, x[predicted], found.level)
     else:
         x = np.arange(1.0, len(found.values) + 1)
-        rows = tuple(str(row) for row in range(len(x) + 1)) if len(x) <= 12 else ()
-        figure = Figure(Axis("Row", limits=(0.5, len(x) + 0.5), categories=rows), axis(samples.target), ())
+        figure = Figure(Axis("Row", limits=(0.5, len(x) + 0.5)), axis(samples.target), ())
+        if len(x) <= _MOST_NAMED_ROWS:  # a few predictions mean little without the readings beside them
+            y, rows = samples.y[thin(len(samples), _MOST_READINGS)], ("Data", *map(str, range(1, len(x) + 1)))
+            readings = Points(np.random.default_rng(0).uniform(-0.3, 0.3, len(y)), y, size=4, tone="muted")
+            figure = replace(figure, x=Axis("Row", limits=(-0.5, len(x) + 0.5), categories=rows), layers=(readings,))
     if not marked:
         return figure
     layers: list[Layer] = []
@@ -39,19 +47,25 @@ def prediction_figure(result: Result, found: Predictions, marked: bool = True) -
     return replace(figure, layers=(*figure.layers, *layers))
 
 
+def slope_unit(fit: Fit) -> tuple[str, float]:
+    """Its name, and its length along the input. For dates it is the longest that the data holds a few times."""
+    (heading,), per, length = fit.samples.inputs, fit.samples.inputs[0].unit, 1.0
+    if heading.kind == "date":
+        per = next((name for name in _TIME_UNITS if np.ptp(fit.samples.x) >= _FEW * UNITS[name]), "second")
+        length = UNITS[per]
+    return f"{fit.samples.target.unit} per {per}".strip() if per else "", length
+
+
 def slope_figure(result: Result, span: tuple[float, float], along: Axis) -> Figure:
     """Drawn as finely as the curve, however coarse the table's grid is on this axis."""
-    (heading,), target = result.fit.samples.inputs, result.fit.samples.target
-    drawn = slice_along(result.fit, 0, span, along)
-    slopes = slope(result.fit, drawn.x)
-    per = "s" if heading.kind == "date" else heading.unit
-    unit = f" ({target.unit} per {per})" if target.unit and per else f" (per {per})" if per else ""
+    drawn, (unit, per) = slice_along(result.fit, 0, span, along), slope_unit(result.fit)
+    slopes = slope(result.fit, drawn.x) * per
     layers = (
         Rule(0, False, "solid", tone="muted"),
         Line(drawn.x, slopes, "dotted", tone="blue"),
         Line(drawn.x, np.where(drawn.beyond, np.nan, slopes), tone="blue"),
     )
-    return Figure(along, Axis(f"Slope{unit}"), layers)
+    return Figure(along, Axis(Heading("Slope", unit=unit).label), layers)
 
 
 def readings_figure(result: Result, readings: Sequence[Reading], level: float | None, limits: Limits | None) -> Figure:

@@ -11,10 +11,16 @@ from svr_lab.engine.data.reading.numbers import split_limit
 from svr_lab.engine.data.table import Column, Heading, Table
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.figures.figure import Figure
-from svr_lab.engine.insight.answer_figures import prediction_figure, readings_figure, recovery_figure, slope_figure
+from svr_lab.engine.insight.answer_figures import (
+    prediction_figure,
+    readings_figure,
+    recovery_figure,
+    slope_figure,
+    slope_unit,
+)
 from svr_lab.engine.insight.backwards import solve_table
 from svr_lab.engine.insight.calibration import require_curve, slope
-from svr_lab.engine.insight.prediction import output_table, predict_table
+from svr_lab.engine.insight.prediction import Predictions, output_table, predict_table
 from svr_lab.engine.insight.recovery import performance_of
 from svr_lab.engine.insight.scoring import scored_remark
 from svr_lab.engine.progress import Progress
@@ -44,6 +50,7 @@ class Answer:
     verdict: str = ""
     names: tuple[str, ...] = ()
     named_by: str = ""
+    predictions: Predictions | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,12 +60,15 @@ class TypedTable(Table):
     mistyped: Bools | None = None
 
 
-def predict_rows(result: Result, table: Table, level: float | None, progress: Progress | None = None) -> Answer:
-    found = predict_table(result, table, level, progress, table.mistyped if isinstance(table, TypedTable) else None)
+def predict_rows(
+    result: Result, table: Table, level: float | None, progress: Progress | None = None, explain: bool = False
+) -> Answer:
+    mistyped = table.mistyped if isinstance(table, TypedTable) else None
+    found = predict_table(result, table, level, progress, mistyped, explain)
     figure, given = prediction_figure(result, found), (*_labels(result, table), *found.inputs)
     others = _others(table, given)
     answer = Answer(replace(found, inputs=given).table(), len(given), found.summary(), (figure,), table.notes, others)
-    return replace(answer, verdict=scored_remark(result, table, found))
+    return replace(answer, verdict=scored_remark(result, table, found), predictions=found)
 
 
 def curve_on_grid(
@@ -72,7 +82,8 @@ def curve_on_grid(
         raise Refusal("The grid's start must be below its end.")
     x = np.linspace(start, end, points)
     grid = Table((Column(result.fit.model.inputs[0], x),), np.arange(1, points + 1))
-    found = replace(predict_table(result, grid, level, progress), slope=slope(result.fit, x))
+    name, per = slope_unit(result.fit)
+    found = replace(predict_table(result, grid, level, progress), slope=slope(result.fit, x) * per, slope_unit=name)
     curve = prediction_figure(result, found, marked=False)
     figures = (curve, slope_figure(result, (start, end), curve.x))
     return Answer(found.table(), 1, found.summary(), figures)

@@ -88,7 +88,7 @@ def comparison_figure(
             layers.append(Points(cut.x, curve, _MARKERS[style], 11, hollow=True, label=label, tone=tone))
         else:
             layers.append(Line(cut.x, curve, _DASHES[style], 1.5 if tone == "ink" else 2.5, label=label, tone=tone))
-    title = "Slice, with other inputs at typical values" if len(samples.inputs) > 1 else ""
+    title = "Slice, with other inputs near typical values" if len(samples.inputs) > 1 else ""
     return Figure(x_axis, target_axis(reference), tuple(layers), title)
 
 

@@ -129,7 +129,7 @@ def fit_figures(result: Result, dataset: Dataset | None = None, shown: Shown | N
         if any((each.x == 0).any() for each in left_out):
             x_axis = replace(x_axis, knee=knee_for_blank(x))
     layers += _truth(dataset, cut) if shown.truth else []
-    title = "Slice, with other inputs at typical values" if several else ""
+    title = "Slice, with other inputs near typical values" if several else ""
     # A curve is lost under a crowd of points, and a few close points are lost under the curve.
     over = [layer for layer in layers if isinstance(layer, Points) and len(samples) <= FEW_ROWS]
     under = [layer for layer in layers if layer not in over]

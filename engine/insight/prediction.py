@@ -39,6 +39,7 @@ class Predictions:
     bounds: tuple[Floats, Floats] | None = None
     slope: Floats | None = None
     unit: str = ""
+    slope_unit: str = ""
     # How many of the predicted rows have an empty cell.
     gappy: int = 0
     # The baseline and each input's effect, if they were asked for.
@@ -49,7 +50,7 @@ class Predictions:
         lower, upper = self.bounds or (None, None)
         numbers = zip(ADDED_COLUMNS, (self.values, lower, upper, self.slope), strict=False)
         added = [
-            Column(Heading(name, unit="" if name == "slope" else self.unit), values)
+            Column(Heading(name, unit=self.slope_unit if name == "slope" else self.unit), values)
             for name, values in numbers
             if values is not None
         ]

@@ -19,6 +19,7 @@ PAGES = {
     "calibration.md": "Calibration",
     "diagnostics-and-prediction.md": "Diagnostics and prediction",
     "several-fits.md": "Several fits, and a test set",
+    "exploring-and-optimising.md": "Exploring and optimising",
     "projects.md": "Projects",
     "exports.md": "Exports",
     "command-line.md": "The command line",

@@ -19,6 +19,7 @@ from svr_lab.gui.widgets.choice import Choice
 from svr_lab.gui.widgets.text import plain_label
 
 PREDICTION = -1
+OTHERS = " The other inputs stay as typical as is plausible."
 
 
 def _single_inputs(result: Result) -> dict[int, str]:
@@ -77,7 +78,9 @@ class QuantilePane(_PlotPane, LivePane):
 
 class ImportancePane(_PlotPane, PatientPane):
     def __init__(self, document: Document) -> None:
-        super().__init__(document, "Input importance", "How far the prediction moves when one input alone changes")
+        super().__init__(
+            document, "Input importance", "How far the prediction moves with one input, which correlated ones follow"
+        )
 
     def work(self, result: Result) -> Work:
         return lambda job: importance_figure(result.fit, input_importance(result.fit, result.settings.seed, job))
@@ -105,7 +108,7 @@ class ContourPane(_PlotPane):
         if len(names) < 2:
             self.caption.setText(f"A contour map needs two or more inputs{' beside the spectrum' * has_spectrum}.")
             return None
-        self.caption.setText("The other inputs are held at typical values." if len(names) + has_spectrum > 2 else "")
+        self.caption.setText("Blank where there is no data." + OTHERS * (len(names) + has_spectrum > 2))
         given = [self.across.value(), self.up.value()] if self._pair_is_set else None
 
         def draw(job: Job) -> tuple[list[int], Figure]:

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QVBoxLayout
+from PySide6.QtWidgets import QBoxLayout, QCheckBox, QHBoxLayout, QVBoxLayout
 
 from svr_lab.engine.arrays import thin
 from svr_lab.engine.data.reading import Ambiguous
@@ -15,12 +15,14 @@ from svr_lab.engine.insight.slices import points_for_cycles, typical_row
 from svr_lab.engine.insight.spectra import channels_of
 from svr_lab.engine.storage.columns import followed_by
 from svr_lab.engine.storage.csv_text import save_csv
+from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.validation.intervals import checked_validation
 from svr_lab.engine.validation.result import Result
 from svr_lab.gui.dialogs.asking import ask_for_path
 from svr_lab.gui.document import Document
 from svr_lab.gui.jobs import Lane
 from svr_lab.gui.plots.plot import Plot
+from svr_lab.gui.views.explore_effects import EffectsPlot
 from svr_lab.gui.views.linking import link_selection
 from svr_lab.gui.views.pane import Pane, Work
 from svr_lab.gui.views.predict_entry import GridEntry, RowEntry
@@ -54,6 +56,9 @@ class PredictView(Pane):
         self.save = button("Save CSV…", "Save the table, with every digit", self._browse)
         self.rows, self.grid, self.measured = RowEntry(), GridEntry(), UnknownsEntry()
         self.plot, self.slope = Plot("Predictions"), Plot("Slope")
+        self.effects, self.explain = EffectsPlot(), QCheckBox("Effects")
+        self.explain.setToolTip("Add columns for a baseline and each input's effect, which add up to the prediction")
+        self._explained: Fit | None = None
         self.table = TextTable("Results", "Ctrl+C copies the selected cells", numbered=True)
         self.caveat, self.verdict = Message(), plain_label(wrap=True, bold=True)
         self.verdict.hide()
@@ -65,6 +70,7 @@ class PredictView(Pane):
         for changed in (
             self.mode.edited,
             self.level.edited,
+            self.explain.toggled,
             self.rows.changed,
             self.grid.changed,
             self.measured.changed,
@@ -72,6 +78,7 @@ class PredictView(Pane):
             changed.connect(self.refresh)
         for refused in (self.rows.typed.refused, self.measured.typed.refused, self.grid.points.refused):
             refused.connect(self.message.say)
+        self.table.selectionModel().currentRowChanged.connect(lambda *_: self._explain_row())
         document.opened.connect(self._close_files)
         document.batch_changed.connect(lambda: self.refresh() if document.batch and document.batch.complete else None)
         self._show_entry()
@@ -79,13 +86,15 @@ class PredictView(Pane):
     def _arrange(self) -> None:
         controls, plots, self._below = QHBoxLayout(), QVBoxLayout(), QBoxLayout(QBoxLayout.Direction.LeftToRight)
         self.mode.setMinimumContentsLength(max(map(len, MODES.values())) - 6)
-        for widget in (plain_label("Question"), self.mode, plain_label("Interval"), self.level):
+        for widget in (plain_label("Question"), self.mode, plain_label("Interval"), self.level, self.explain):
             controls.addWidget(widget)
         controls.addStretch(1)
         controls.addWidget(self.save)
         plots.setSpacing(0)
         plots.addWidget(self.verdict)
-        plots.addWidget(self.plot, 3)
+        plots.addLayout(beside := QHBoxLayout(), 3)
+        beside.addWidget(self.plot, 2)
+        beside.addWidget(self.effects, 3)
         plots.addWidget(self.slope, 2)
         for entry in (self.rows, self.grid, self.measured):
             self._below.addWidget(entry)
@@ -128,6 +137,8 @@ class PredictView(Pane):
             self.measured.typed.set_headings((samples.target,), np.median(few.y, keepdims=True))
             self.measured.follow(self.document.dataset)
         self._show_entry()
+        self._explained = result.fit if len(samples.inputs) > 1 else None
+        self.explain.setVisible(self._explained is not None)
         level, entry = self._possible_level(result), self._entry()
         if entry is None:
             return partial(standards_of, result)
@@ -135,7 +146,8 @@ class PredictView(Pane):
             return work_for_all(self.document.dataset, batch, entry, self.level.value())
         if isinstance(entry, RowEntry):
             backwards = partial(inputs_for, average=self.measured.average.value())
-            ask = predict_rows if entry is self.rows else backwards
+            forwards = partial(predict_rows, explain=self.explain.isChecked() and len(samples.inputs) > 1)
+            ask = forwards if entry is self.rows else backwards
             source = entry.source(few.x if entry is self.rows else few.y[:, None])
             return lambda job: ask(result, source(job.part(0, 0.3)), level, job.part(0.3, 1))
         try:
@@ -181,6 +193,7 @@ class PredictView(Pane):
         self.plot.setVisible(bool(figures) or answer is None)
         self.body.setStretch(1, (7 if self._entry() is self.grid else 4) * (not self.plot.isHidden()))
         self.table.show_cells(answer_cells(answer) if answer else Cells())
+        self._explain_row()
         self.save.setEnabled(answer is not None and len(answer.table) > 0)
         self.verdict.setText(answer.verdict if answer else "")
         self.verdict.setVisible(bool(self.verdict.text()))
@@ -192,6 +205,15 @@ class PredictView(Pane):
             self.message.say(" ".join(answer.notes) if typed else "")
         else:
             self.caveat.clear()
+
+    def _explain_row(self) -> None:
+        """The row that the cursor is in, or else the first."""
+        found = self.answer.predictions if self.answer else None
+        place, row = max(self.table.currentIndex().row(), 0), None
+        if found and place < len(found.values) and np.isfinite(found.values[place]):
+            row = np.array([column.values[place] for column in found.inputs])
+        self.effects.setVisible(self._explained is not None and (found is not None or self.answer is None))
+        self.effects.explain(self._explained, row)
 
     def _show_parts(self) -> None:
         for entry in (self.rows, self.measured):

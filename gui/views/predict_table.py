@@ -18,8 +18,9 @@ def answer_cells(answer: Answer) -> Cells:
     columns, given = answer.table.columns, answer.given
     if given > _MOST_LEADING_INPUTS and not answer.in_order:
         columns = (*columns[given:], *columns[:given])
+    effects = [column.name for column in answer.predictions.effects] if answer.predictions else []
     results = answer.table.columns[given:]
-    digits = _digits([column for column in results if column.name not in ("note", "slope")])
+    digits = _digits([column for column in results if column.name not in ("note", "slope", *effects)])
 
     def text(row: int, index: int) -> str:
         if answer.texts:
@@ -34,7 +35,7 @@ def answer_cells(answer: Answer) -> Cells:
             return cell_text(column, row)
         if answer.named_by and column in answer.table.columns[1:given]:
             return f"{value:.{3 if index == given - 1 else 6}g}"  # a mean and its scatter
-        return f"{value:.{5 if column.name == 'slope' else digits if column in results else 12}g}"
+        return f"{value:.{5 if column.name in ('slope', *effects) else digits if column in results else 12}g}"
 
     words = [index for index, column in enumerate(columns) if column.heading.kind == "category"]
     return Cells([column.heading.label for column in columns], len(answer.table), text, words)

@@ -29,6 +29,7 @@ class Page:
 
 PAGES = (
     Page("Fit", "How well it predicts, with the points and the curve", "fit", "FitView", with_theory=True),
+    Page("Explore", "What each input does, why a row gets its value, and the best inputs", "explore", "ExploreView"),
     Page("Diagnostics", "Residuals, suspect rows and which inputs matter", "diagnostics", "DiagnosticsView"),
     Page(
         "Predict",

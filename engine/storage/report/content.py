@@ -15,6 +15,7 @@ from svr_lab.engine.storage.report.batch_content import batch_blocks
 from svr_lab.engine.storage.report.blocks import Block, Bullets, Command, Grid, Paragraph, Report, Section
 from svr_lab.engine.storage.report.calibration_section import calibration_blocks
 from svr_lab.engine.storage.report.data_section import data_blocks
+from svr_lab.engine.storage.report.goal_section import goal_blocks
 from svr_lab.engine.storage.report.holdout_section import holdout_blocks
 from svr_lab.engine.storage.report.methods import methods_blocks, settings_blocks
 from svr_lab.engine.storage.report.pictures import pictures
@@ -43,6 +44,7 @@ def compose(project: Project, result: Result, command: str, progress: Progress) 
         *calibration_blocks(result, project.dataset),
         Section("Plots"),
         *others,
+        *goal_blocks(project, result, progress),
         *_pinned(project, result),
         Section("Methods"),
         *methods_blocks(result),
@@ -55,6 +57,7 @@ def compose(project: Project, result: Result, command: str, progress: Progress) 
 def _of_several(project: Project, batch: Batch, result: Result, command: str, progress: Progress) -> Report:
     blocks = (
         *batch_blocks(project.dataset, batch, _account, progress),
+        *goal_blocks(project, result, progress),
         *_pinned(project, result),
         Section("Reproducing the fits"),
         *_reproducing(result, command),
