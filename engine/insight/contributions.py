@@ -12,7 +12,6 @@ from svr_lab.engine.arrays import Floats, Ints, thin
 from svr_lab.engine.data.table import Column, Heading
 from svr_lab.engine.figures.figure import Axis, Bars, Figure, Rule
 from svr_lab.engine.insight.spectra import channels_of, feature_owners, input_names
-from svr_lab.engine.insight.value_words import value_text
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.wording import count, number
@@ -93,13 +92,10 @@ def contribution_columns(fit: Fit, found: Contributions) -> list[Column]:
 def contribution_figure(fit: Fit, row: Floats, progress: Progress | None = None, most: int = MOST_BARS) -> Figure:
     """The largest effects, and the rest as one bar, so that the bars still add up."""
     found, names, target = contributions(fit, row[None], progress), input_names(fit), fit.samples.target
-    (effects,), channels = found.effects, channels_of(fit)
+    (effects,) = found.effects
     order = sorted(names, key=lambda index: -abs(effects[index]))
     shown, rest = (order, []) if len(order) <= most else (order[: most - 1], order[most - 1 :])
-    labels = [
-        names[index] + ("" if index in channels else f" = {value_text(fit.samples, index, row[index]) or 'empty'}")
-        for index in shown
-    ]
+    labels = [names[index] for index in shown]
     labels += [count(len(rest), "other")] if rest else []
     lengths = np.r_[effects[shown], [effects[rest].sum()] if rest else []][::-1]
     places, rises = np.arange(len(lengths), dtype=float), lengths >= 0

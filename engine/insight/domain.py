@@ -16,14 +16,17 @@ from svr_lab.engine.arrays import Bools, Floats, Ints, thin
 from svr_lab.engine.data.moments import DAY
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.insight.covariance import Covariance, shrunk_covariance
+from svr_lab.engine.insight.level_pairs import LevelPairs
 from svr_lab.engine.insight.neighbours import Neighbours
 from svr_lab.engine.svr.cycles import cycles_of
 from svr_lab.engine.svr.fit import Fit
 
 MOST_ROWS, FEWEST_ROWS, MOST_CELLS = 2_000, 300, 200_000
-MOST_LEVELS = 100
+MOST_LEVELS, MOST_PAIRED_ROWS = 100, 20_000
 # In conditional standard deviations: how far from what the moved inputs suggest the others may be left.
 LEEWAY = 2.0
+# (1 − R²)², for an input on all the others. Only one below this is bound to them, and follows.
+BOUND = 0.7
 # A squared Mahalanobis distance may be that of this share of the rows, plus this margin if inputs are independent.
 EVEN_MARGIN, ORDINARY_SHARE = 6.0, 0.98
 
@@ -33,7 +36,7 @@ _known: WeakKeyDictionary[Samples, Domain] = WeakKeyDictionary()
 class Domain:
     """`rows` are some of the fitted rows, with their empty numbers filled. An input with a `step` is a multiple of it.
 
-    Anchors are the inputs that never follow another: categories, dates and what has a cycle.
+    Anchors are the inputs that never follow a number: categories, dates and what has a cycle.
     """
 
     def __init__(self, fit: Fit, anchors: Bools) -> None:
@@ -47,6 +50,7 @@ class Domain:
         self.steps = np.array([_step(v, heading.kind) for v, heading in zip(some.T, samples.inputs, strict=True)])
         self.levels = {index: np.unique(samples.known(index)) for index in np.flatnonzero(self.is_category).tolist()}
 
+        self._pairs = LevelPairs(samples.x[thin(len(samples), MOST_PAIRED_ROWS)], self.levels)
         self._numbers = np.flatnonzero(~anchors & (self.high > self.low))
         self._times = np.flatnonzero(anchors & ~self.is_category & (self.high > self.low))
         self._centre = self.rows.mean(axis=0)
@@ -97,6 +101,7 @@ class Domain:
         before = self.filled(np.atleast_2d(start))
         after = np.array(np.broadcast_to(before, held.shape))
         held[:, inputs], after[:, inputs] = values, values.clip(self.low[inputs], self.high[inputs])
+        held, after = self._pairs.reconciled(held, inputs), self._pairs.reconciled(after, inputs)
         given = np.isin(self._numbers, inputs)
         if given.all():
             return held
@@ -110,7 +115,7 @@ class Domain:
         length = np.sqrt(np.maximum(np.vecdot(lag, pull), 1e-300))
         share = 1 - np.clip((LEEWAY - np.vecdot(followed, pull) / length) / length, 0, 1)
         change = np.zeros_like(held)
-        change[:, self._numbers] = -share[:, None] * lag * self._spread[self._numbers]
+        change[:, self._numbers] = -share[:, None] * lag * self._spread[self._numbers] * (self._independence < BOUND)
 
         # Stopping one follower at its end would tear a tightly bound set, such as a spectrum or a mixture.
         free = after + change
@@ -127,7 +132,9 @@ class Domain:
         x = np.where(self.is_category, x, x.clip(self.low, self.high))
         excess = self._covariance.distances(self._residuals(x)) - self._credit(x)
         remoteness = self._neighbours.remoteness(x)
-        beyond = np.sqrt(np.maximum(excess / self._most_excess, 1)) + np.maximum(remoteness, 1) - 2
+        beyond = (
+            np.sqrt(np.maximum(excess / self._most_excess, 1)) + np.maximum(remoteness, 1) - 2 + self._pairs.clashes(x)
+        )
         return np.where(remoteness > 1e-4, beyond, 0.0)  # a fitted row is never strange
 
     def holds(self, x: Floats) -> Bools:

@@ -27,6 +27,7 @@ POINTS, FEWEST_POINTS, MOST_POINTS = 300, 25, 1_200
 MOST_MARKS = 120
 # Up to so many inputs fit on a screen, and keep the table's order.
 FEW_INPUTS = 10
+FEW_CHANNELS = 8
 
 Texts = tuple[tuple[str, str], ...]
 
@@ -64,7 +65,7 @@ class Move:
 
 
 class Profiler:
-    """Making one takes a moment, and then each profile is quick. `order` has the inputs, the weightiest first."""
+    """Making one takes a moment, and then each profile is quick."""
 
     def __init__(self, result: Result) -> None:
         self.result, fit = result, result.fit
@@ -73,11 +74,18 @@ class Profiler:
         self.centre, channels = self.derived(central_row(fit)[None])[0], channels_of(fit)
         single = [index for index in range(len(self.inputs)) if index not in set(channels)]
         leading = leading_inputs(fit) if len(single) > FEW_INPUTS else single
-        self.order = [*(index for index in leading if index in single), *channels]
+        self._single, self._channels = [index for index in leading if index in single], channels
         self._axes: dict[int, Axis] = {}
         self._marks = self.domain.rows[thin(len(self.domain.rows), MOST_MARKS)]
         self._y = target_axis(result)
         self._readings = np.r_[np.quantile(fit.samples.y, [0.001, 0.999]), self._predicted(self.centre[None])[1:, 0]]
+
+    def inputs_named(self, sought: str) -> list[int]:
+        """Of many inputs the weightiest come first. Until some are sought, a few channels stand for a spectrum."""
+        sought, channels = sought.strip().casefold(), self._channels
+        if not sought and len(channels) > FEW_CHANNELS:
+            channels = tuple(channels[round(place)] for place in np.linspace(0, len(channels) - 1, FEW_CHANNELS))
+        return [index for index in (*self._single, *channels) if sought in self.inputs[index].label.casefold()]
 
     def text(self, index: int, value: float) -> str:
         return short_text(self.inputs[index], value, self.widths[index], 6)
@@ -87,6 +95,8 @@ class Profiler:
 
     def row_from(self, texts: Texts) -> Floats:
         """An input that is not among the texts, or that they no longer suit, is typical."""
+        if not texts:
+            return self.centre
         row, given = self.centre.copy(), dict(texts)
         for index, heading in enumerate(self.inputs):
             try:
@@ -122,7 +132,7 @@ class Profiler:
             traces[index] = Trace(axis, x, middle, lower, upper, inside[own], self._marks[:, index])
         value, lower, upper = found[:, 0].tolist()
         caveat = "" if inside[0] else self._caveat(row)
-        return Profile(row, value, lower, upper, caveat, traces, self._y_axis(value))
+        return Profile(row, value, lower, upper, caveat, traces, self._y_axis(found[:, 0]))
 
     def headline(self, profile: Profile) -> str:
         target, ends = self.result.fit.samples.target, (profile.lower, profile.upper)
@@ -133,7 +143,7 @@ class Profiler:
         )
         value, *bounds = (short_text(target, each, width, 3) for each in (profile.value, *ends))
         within = f"   ({self.level:.0%} interval: {' to '.join(bounds)})" if self.level else ""
-        return f"{target.name} = {value} {target.unit}".rstrip() + within
+        return f"{target.name} = {value} {target.unit * (target.unit not in target.name)}".rstrip() + within
 
     def _along(self, start: Floats, index: int, values: Floats, follow: bool) -> Floats:
         if follow:
@@ -169,9 +179,9 @@ class Profiler:
             even = (np.round(even / step) * step).clip(low, high)
         return np.unique(np.r_[even, ends, [] if np.isnan(value) else value])
 
-    def _y_axis(self, value: float) -> Axis:
+    def _y_axis(self, predicted: Floats) -> Axis:
         """It spans the readings, so that it stays still while the row moves among them."""
-        values = np.r_[self._readings, value]
+        values = np.r_[self._readings, predicted]
         axis = self._y if np.isfinite(on_axis(values[~np.isnan(values)], self._y)).all() else Axis(self._y.label)
         return Axis(axis.label, axis.log, axis.date, (np.nanmin(values), np.nanmax(values)), knee=axis.knee)
 

@@ -69,8 +69,8 @@ def _trials(region: Region, rows: Floats, order: Ints, rng: np.random.Generator)
         chance = rng.random(size)
         inherited = np.where(chance < 0.4, leaders[:, index], rows[:, index])
         trials[:, index] = np.where(chance < MUTATION, rng.choice(levels, size), inherited)
-    if channels := region.channels:
-        fresh = np.flatnonzero(rng.random(size) < 2 * MUTATION)
+    for together in filter(None, (region.channels, list(region.levels))):  # these come whole from a fitted row
+        fresh = np.flatnonzero(rng.random(size) < MUTATION)
         measured = region.domain.rows[rng.integers(len(region.domain.rows), size=len(fresh))]
-        trials[fresh[:, None], channels] = measured[:, channels]
+        trials[fresh[:, None], together] = measured[:, together]
     return trials

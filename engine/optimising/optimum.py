@@ -26,7 +26,8 @@ LEVEL = 0.95
 # Where many rows do equally well, as when aiming, the one nearest to the middle of the data is the safest.
 CENTRAL_PULL, AIMING_PULL = 1e-4, 0.05
 # On the scaled target: what rounding may cost, and how near an aim counts as hit.
-ROUNDING_COST, HIT = 1e-4, 2e-3
+ROUNDING_COST, HIT = 3e-4, 2e-3
+NUDGES = (0, 1e-4, -1e-4, 1e-3, -1e-3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,12 +128,14 @@ def _best_of(region: Region, rows: Floats, cost: Cost) -> Floats:
 
 
 def _tidied(region: Region, row: Floats, cost: Cost) -> Floats:
-    """With the fewest digits that keep it allowed and as good."""
-    for digits in range(4, 10):
-        short = [rounded(value, width, digits) for value, width in zip(row, region.high - region.low, strict=True)]
-        both = np.vstack([region.repaired(np.where(region.graded, short, row)[None]), row])
-        if region.violation(both)[0] == 0 and -np.diff(cost(both))[0] <= ROUNDING_COST:
-            return both[0]
+    """Each input to a few digits, rounded up or down, where that keeps the row allowed and as good."""
+    dearest = cost(row[None])[0] + ROUNDING_COST
+    for index in np.flatnonzero(region.graded & (region.domain.steps == 0)):
+        trials, width = np.tile(row, (len(NUDGES), 1)), region.high[index] - region.low[index]
+        if region.low[index] < row[index] < region.high[index]:
+            trials[:, index] = [rounded(row[index] + nudge * width, width) for nudge in NUDGES]
+            trials = region.repaired(trials)
+            row = np.vstack([trials[(region.violation(trials) == 0) & (cost(trials) <= dearest)], row])[0]
     return row
 
 

@@ -4,8 +4,8 @@ import html
 from dataclasses import replace
 
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QFontMetrics
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QFontMetrics, QPainter
 from PySide6.QtWidgets import QApplication
 
 from svr_lab.engine.figures.figure import Axis
@@ -13,7 +13,8 @@ from svr_lab.engine.figures.ticks import choose_ticks
 from svr_lab.gui.text_size import text_scale
 from svr_lab.gui.theme import colour
 
-LONGEST_CATEGORY_PIXELS = 130
+LONGEST_CATEGORY_PIXELS, GAP = 130, 16
+UPRIGHT_LINES, MOST_MEASURED = 4, 200
 
 
 class AxisItem(pg.AxisItem):
@@ -22,6 +23,7 @@ class AxisItem(pg.AxisItem):
         self._metrics = QFontMetrics(QApplication.font())
         self._labels: dict[float, str] = {}
         self._twins: list[AxisItem] = []
+        self._upright = False
         super().__init__(side, pen=colour("muted"), textPen=colour("ink"))
         self._vertical = side == "left"
         self.enableAutoSIPrefix(False)
@@ -34,6 +36,7 @@ class AxisItem(pg.AxisItem):
         shown = self._axis
         self._axis = axis
         if axis != shown and replace(axis, limits=shown.limits) != shown:
+            self._turn_names()
             self.relabel()
 
     def share_width(self, other: "AxisItem") -> None:
@@ -79,14 +82,49 @@ class AxisItem(pg.AxisItem):
 
     def tickValues(self, minVal: float, maxVal: float, size: float) -> list[tuple[float, list[float]]]:
         low, high = sorted((minVal, maxVal))
-        lines = 1 if self._axis.categories else 2.4 if self._vertical else 3.6
-        room = None if self._vertical else lambda line: self._metrics.horizontalAdvance(self._shortened(line)) + 16
+        lines = 0.75 if self._upright else 1 if self._axis.categories else 2.4 if self._vertical else 3.6
+        room = None if self._vertical or self._upright else self._room
         positions, labels = choose_ticks(self._axis, low, high, size, lines * self._metrics.height(), room)
         self._labels = dict(zip(positions, map(self._shortened, labels), strict=True))
         return [(high - low, positions)] if positions else []
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        return [self._labels[value] for value in values]
+        return ["" if self._upright else self._labels[value] for value in values]
+
+    def setRange(self, mn: float, mx: float) -> None:
+        super().setRange(mn, mx)
+        self._turn_names()
+
+    def resizeEvent(self, ev: object = None) -> None:
+        super().resizeEvent(ev)
+        self._turn_names()
+
+    def _turn_names(self) -> None:
+        """Categories stand upright where they would not all fit side by side."""
+        if self.orientation != "bottom" or not (self._axis.categories or self._upright):
+            return
+        widest = max(map(self._room, self._axis.categories[:MOST_MEASURED]), default=0)
+        self._upright = widest * abs(self.range[1] - self.range[0]) > self.size().width() > 0 and widest > 2 * GAP
+        line = self._metrics.height()
+        height = min(widest - GAP, UPRIGHT_LINES * line) + 2 * line if self._upright else None
+        if height != self.fixedHeight:
+            self.setHeight(height)
+
+    def drawPicture(self, p: QPainter, *specs: object) -> None:
+        super().drawPicture(p, *specs)
+        if not self._upright:
+            return
+        (low, high), line = self.range, self._metrics.height()
+        p.setFont(QApplication.font())
+        p.setPen(self.textPen())
+        p.rotate(-90)
+        for position, label in self._labels.items():
+            text = self._metrics.elidedText(label, Qt.TextElideMode.ElideRight, UPRIGHT_LINES * line)
+            across = (position - low) / (high - low) * self.size().width()
+            p.drawText(QPointF(-self._metrics.horizontalAdvance(text) - GAP / 2, across + line / 4), text)
+
+    def _room(self, label: str) -> float:
+        return self._metrics.horizontalAdvance(self._shortened(label)) + GAP
 
     def _shortened(self, label: str) -> str:
         if not self._axis.categories:

@@ -3,14 +3,16 @@
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from svr_lab.engine.arrays import Floats
 from svr_lab.engine.figures.extent import off_axis, on_axis
-from svr_lab.engine.figures.figure import Axis
+from svr_lab.engine.figures.figure import Axis, Figure
 from svr_lab.engine.figures.palette import Tone
 from svr_lab.engine.figures.ticks import choose_ticks
-from svr_lab.engine.insight.traces import Profile, Trace
+from svr_lab.engine.insight.traces import Profile, Trace, trace_figure
+from svr_lab.gui.plots.plot import FigureRequest, Purpose
+from svr_lab.gui.plots.styles import PlotStyles, StyledPlot
 from svr_lab.gui.theme import colour
 
 MARGIN, MARK, FAR = 7, 4, 2e3
@@ -19,18 +21,17 @@ Align = Qt.AlignmentFlag
 
 
 class TracePlot(QWidget):
-    """`dragged` carries a value of the input, and `exported` whether to copy. The `gutter` holds the y axis' labels."""
+    """`dragged` carries a value of the input. The `gutter` holds the y axis' labels."""
 
     dragged = Signal(float)
     released = Signal()
-    exported = Signal(bool)
 
     def __init__(self) -> None:
         super().__init__()
         self.gutter = 0
         self.trace: Trace | None = None
         self._profile: Profile | None = None
-        self._value = np.nan
+        self._index, self._value = 0, np.nan
         self._x_span, self._y_span = (0.0, 1.0), (0.0, 1.0)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCursor(Qt.CursorShape.SizeHorCursor)
@@ -39,11 +40,21 @@ class TracePlot(QWidget):
     def show_trace(self, profile: Profile | None, index: int) -> None:
         self._profile, self.trace = profile, profile.traces.get(index) if profile else None
         if profile and (trace := self.trace):
-            self._value = profile.row[index]
+            self._index, self._value = index, profile.row[index]
             self._x_span = _span(trace.x[[0, -1]], trace.axis, 0.5 if trace.axis.categories else 0.0)
             low, high = _span(np.array(profile.y.limits), profile.y, 0.0)
             self._y_span = low - (high - low) / 16, high + (high - low) / 16
         self.update()
+
+    @property
+    def figure(self) -> Figure | None:
+        return trace_figure(self._profile, self._index) if self._profile and self.trace else None
+
+    def request(self, purpose: Purpose) -> None:
+        """Its styling shows in the export alone, since the plots of the grid share their axis."""
+        if (figure := self.figure) and (styles := PlotStyles.above(self)):
+            plot = StyledPlot(styles, styles.of(("Trace", figure.x.label, figure.y.label)), figure, None)
+            QApplication.sendEvent(self.window(), FigureRequest(plot, "export" if purpose == "edit" else purpose))
 
     def frame(self) -> QRectF:
         return QRectF(self.rect()).adjusted(self.gutter + MARGIN, 1, -MARGIN, -self.fontMetrics().height() - 2)
@@ -90,8 +101,8 @@ class TracePlot(QWidget):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addAction("Export plot…", lambda: self.exported.emit(False))
-        menu.addAction("Copy plot", lambda: self.exported.emit(True))
+        menu.addAction("Export plot…", lambda: self.request("export"))
+        menu.addAction("Copy plot", lambda: self.request("copy"))
         menu.popup(event.globalPos())
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -4,17 +4,16 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QApplication, QCheckBox, QHBoxLayout, QLineEdit, QPushButton, QSizePolicy
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QPushButton, QSizePolicy
 
 from svr_lab.engine.arrays import Floats
 from svr_lab.engine.data.edits import parse_cell
 from svr_lab.engine.errors import Refusal
-from svr_lab.engine.insight.traces import FEW_INPUTS, Move, Profile, Profiler, trace_figure
+from svr_lab.engine.insight.traces import FEW_INPUTS, Move, Profile, Profiler
 from svr_lab.engine.optimising.goal import Goal
 from svr_lab.engine.validation.result import Result
 from svr_lab.gui.document import Document
 from svr_lab.gui.jobs import Lane
-from svr_lab.gui.plots.plot import FigureRequest
 from svr_lab.gui.views.explore_cards import Card, CardGrid
 from svr_lab.gui.views.explore_effects import EffectsPlot
 from svr_lab.gui.views.explore_goal import GoalPane
@@ -65,6 +64,7 @@ class ExploreView(Pane):
         self.search.textChanged.connect(self._offer_cards)
         self.goal.found.connect(partial(self._go_to, keep=False))
         self.goal.picked.connect(self._go_to)
+        document.opened.connect(self._start_afresh)
         document.edited.connect(self._follow_edit)
         document.selection_changed.connect(self._offer_selection)
         self._offer_selection()
@@ -102,7 +102,6 @@ class ExploreView(Pane):
     def _connect(self, card: Card) -> None:
         card.plot.dragged.connect(lambda value: self._drag(card.index, value))
         card.plot.released.connect(self._finish_move)
-        card.plot.exported.connect(lambda copy: self._export(card.index, copy))
         card.typed.connect(lambda text: self._type(card.index, text))
         card.limited.connect(self.goal.set_limit)
 
@@ -116,9 +115,16 @@ class ExploreView(Pane):
         self.effects.explain(None, None)
         if profiler:
             self._row = profiler.row_from(self._explored)
+            self._show_start()
             self.following.setVisible(len(profiler.inputs) > 1)
         self.search.setVisible(bool(profiler and len(profiler.inputs) > FEW_INPUTS))
         self._offer_cards()
+
+    def _start_afresh(self) -> None:
+        self.search.clear()
+        for toggle, pane in ((self.explain, self.effects), (self.optimise, self.goal)):
+            toggle.setChecked(False)
+            pane.hide()
 
     def start_from(self, number: int | None) -> None:
         """A row of the table by its number, fitted or not, or with None the typical row."""
@@ -159,8 +165,8 @@ class ExploreView(Pane):
         self._trace()
 
     def _offer_cards(self) -> None:
-        profiler, sought = self.profiler, "" if self.search.isHidden() else self.search.text().strip().casefold()
-        inputs = [i for i in profiler.order if sought in profiler.inputs[i].label.casefold()] if profiler else []
+        profiler, sought = self.profiler, "" if self.search.isHidden() else self.search.text()
+        inputs = profiler.inputs_named(sought) if profiler else []
         limits = {limit.column: limit for limit in self.goal.goal.limits} if self.optimise.isChecked() else None
         self.grid.offer(profiler, inputs, limits)
 
@@ -179,13 +185,16 @@ class ExploreView(Pane):
     def _go_to(self, row: Floats, keep: bool = True) -> None:
         """A row that is kept is saved with the project, and is an undo step."""
         self._row, self._move = row, None
-        self.start.set_value(None)
         self.message.clear()
         if keep and self.profiler:
             self._explored = () if row is self.profiler.centre else self.profiler.texts(row)
             self.document.explore(self._explored)
-        self.start.setPlaceholderText("typical" if self.profiler and row is self.profiler.centre else "–")
+        self._show_start()
         self._trace()
+
+    def _show_start(self) -> None:
+        self.start.set_value(None)
+        self.start.setPlaceholderText("typical" if self.profiler and self._row is self.profiler.centre else "–")
 
     def _drag(self, index: int, value: float) -> None:
         if self.profiler:
@@ -229,7 +238,3 @@ class ExploreView(Pane):
         if self.profiler:
             for card in self.grid.cards:
                 card.show_profile(self.profiler, self.profile)
-
-    def _export(self, index: int, copy: bool) -> None:
-        if self.profile and index in self.profile.traces:
-            QApplication.sendEvent(self.window(), FigureRequest(trace_figure(self.profile, index), copy))

@@ -1,6 +1,7 @@
 """The Explore tab's grid of inputs. Only the cards in sight exist, so hundreds of inputs cost no more than ten."""
 
 import html
+import math
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
@@ -13,15 +14,15 @@ from svr_lab.gui.plots.trace_plot import MARGIN, TracePlot
 from svr_lab.gui.widgets.choice import Choice
 from svr_lab.gui.widgets.text import plain_label
 
-# In lines of text: the least size of a card, its greatest height among others, and the room for the y axis' labels.
-LEAST_WIDTH, LEAST_HEIGHT, MOST_HEIGHT, GUTTER = 10, 9, 20, 3
+# In lines of text: the least size of a card, and the room for the y axis' labels.
+LEAST_WIDTH, LEAST_HEIGHT, GUTTER = 10, 9, 3
 WHEEL_STEP = 120
 
 
 class Card(QWidget):
     """One input: its name, its trace and its value, which lies between its limits while a goal is being set."""
 
-    typed = Signal(str)
+    typed = Signal(object)
     limited = Signal(object)
 
     def __init__(self, parent: QWidget) -> None:
@@ -141,9 +142,9 @@ class CardGrid(QWidget):
         line, total = self.fontMetrics().height(), len(self._inputs)
         gutter, bar = GUTTER * line, self.bar.sizeHint().width()
         columns = max((self.width() - gutter - bar) // (LEAST_WIDTH * line), 1)
-        rows = max(-(-total // columns), 1)
-        in_sight = min(rows, max(self.height() // (LEAST_HEIGHT * line), 1))
-        columns = max(-(-total // rows), 1) if in_sight == rows else columns
+        needed, in_sight = max(-(-total // columns), 1), max(self.height() // (LEAST_HEIGHT * line), 1)
+        rows = min(range(needed, max(needed, min(in_sight, total)) + 1), key=self._misshapen)
+        columns, in_sight = max(-(-total // rows), 1) if rows <= in_sight else columns, min(rows, in_sight)
         self.bar.blockSignals(True)
         self.bar.setRange(0, rows - in_sight)
         self.bar.blockSignals(False)
@@ -151,7 +152,7 @@ class CardGrid(QWidget):
         self.bar.setVisible(rows > in_sight)
         self.bar.setGeometry(self.width() - bar, 0, bar, self.height())
         width = (self.width() - gutter - bar * (rows > in_sight)) // columns
-        height = min(self.height() // in_sight, MOST_HEIGHT * line) if columns > 2 else self.height() // in_sight
+        height = self.height() // in_sight
         shown = self._inputs[self.bar.value() * columns :][: in_sight * columns]
         while len(self._spare) < len(shown):
             self._spare.append(Card(self))
@@ -166,6 +167,11 @@ class CardGrid(QWidget):
         for card in self._spare:
             card.setVisible(card in self.cards)
         self.turned.emit()
+
+    def _misshapen(self, rows: int) -> float:
+        """How far from square the cards would be, in so many rows."""
+        columns = max(-(-len(self._inputs) // rows), 1)
+        return abs(math.log((self.width() + 1) / columns / ((self.height() + 1) / rows)))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._lay_out()

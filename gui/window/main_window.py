@@ -30,6 +30,7 @@ from svr_lab.gui.panels.fit import FitPanel
 from svr_lab.gui.panels.theory import TheoryPanel
 from svr_lab.gui.plots.plot import FigureRequest, Plot, Purpose
 from svr_lab.gui.plots.styles import PlotStyles
+from svr_lab.gui.plots.trace_plot import TracePlot
 from svr_lab.gui.views.fit import FitView
 from svr_lab.gui.widgets.activity import Activity
 from svr_lab.gui.widgets.message import Message
@@ -220,7 +221,8 @@ class MainWindow(QMainWindow):
 
     def ask_for_plot(self, purpose: Purpose) -> None:
         """The plot that was last clicked, or else the page's largest."""
-        plots = [plot for plot in self.findChildren(Plot) if plot.isVisible() and plot.figure]
+        every: list[Plot | TracePlot] = [*self.findChildren(Plot), *self.findChildren(TracePlot)]
+        plots = [plot for plot in every if plot.isVisible() and plot.figure]
         if plots:
             max(plots, key=lambda plot: (plot.hasFocus(), plot.width() * plot.height())).request(purpose)
         else:

@@ -29,6 +29,7 @@ from svr_lab.engine.figures.extent import on_axis
 from svr_lab.engine.storage.project import Project
 from svr_lab.gui import jobs
 from svr_lab.gui.plots.plot import Plot
+from svr_lab.gui.plots.trace_plot import TracePlot
 from svr_lab.gui.resources import resource_path
 from svr_lab.gui.text_size import apply_text_scale
 from svr_lab.gui.theme import apply_theme
@@ -53,6 +54,7 @@ WEIGHTS = {
     "change_text_size": 0.3,
     "fit_several": 2,
     "keep_apart": 2,
+    "explore": 6,
     "use_plot": 16,
     "use_list": 4,
     "turn_page": 8,
@@ -189,6 +191,13 @@ class Walk:
             driving.wait_until(lambda: not any(lane.busy for lane in dialog.findChildren(jobs.Lane)))
             self.random.choice((self.pick, self.use_list))()
             dialog.buttons.button(QDialogButtonBox.StandardButton.Ok).click()
+
+    def explore(self):
+        self.scope = self.window.show_page("Explore")
+        self.wait()
+        if plot := self._any(TracePlot):
+            driving.drag(plot, self._somewhere(plot), self._somewhere(plot), steps=2)
+        self.random.choice((self.press, self.pick, self.type, self.use_list))()
 
     def use_plot(self):
         if not (plot := self._any(Plot)):

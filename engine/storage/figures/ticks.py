@@ -19,9 +19,12 @@ def set_ticks(drawn: DrawnAxis, axis: Axis, length: float) -> None:
     size, horizontal = font_size(), drawn.axis_name == "x"  # type: ignore[attr-defined]
     font = FontProperties(size=0.9 * size)
     if axis.categories:
-        # Names are wrapped or shortened to their room, so that few need be left out.
+        # Names are wrapped, shortened or stood upright, so that few need be left out.
+        upright = horizontal and length < 4 * size * (high - low)
+        drawn.set_tick_params(labelrotation=90 * upright)
+        horizontal &= not upright
         positions, names = choose_ticks(axis, low, high, length, (4 if horizontal else 1.15) * size)
-        width = 0.9 * length / max(len(positions), 1) if horizontal else 13 * size
+        width = 0.9 * length / max(len(positions), 1) if horizontal else (7 if upright else 13) * size
         labels = [fitted(name, width, 0.9 * size, 2 if horizontal else 1) for name in names]
     else:
         room = (lambda line: text_width(line, font) + size) if horizontal else None

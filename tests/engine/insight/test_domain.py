@@ -55,6 +55,14 @@ def test_the_hole_in_a_ring_is_outside_but_the_middle_of_a_design_is_not(fitted)
     assert domain(fitted, grid).holds(np.array([[2.0, 0.3]])).all()
 
 
+def test_a_nested_category_follows_and_is_never_mismatched(fitted):
+    model = np.arange(120) % 6
+    inputs = (Heading("maker", "category", levels=("a", "b")), Heading("model", "category", levels=tuple("uvwxyz")))
+    cars = domain(fitted, np.column_stack([model // 3, model]).astype(float), inputs)
+    assert cars.moved(np.zeros(2), [1], np.array([1.0, 4.0])).tolist() == [[0, 1], [1, 4]]
+    assert cars.holds(np.array([[0.0, 4.0], [1.0, 4.0]])).tolist() == [False, True]
+
+
 def test_numbers_follow_a_category_and_empty_cells_stay_empty(fitted):
     rng = np.random.default_rng(5)
     kind = rng.integers(2, size=120)

@@ -54,7 +54,7 @@ def test_the_known_maximum_is_found(hill, conditions, limits, expected):
 
 def test_an_aim_is_hit_near_the_middle_and_one_out_of_reach_is_said_to_be(hill):
     row = best(hill, "aim", -0.1)
-    assert hill.fit.model.predict(row[None])[0] == pytest.approx(-0.1, abs=1e-4)
+    assert hill.fit.model.predict(row[None])[0] == pytest.approx(-0.1, abs=2e-4)
     assert row == pytest.approx([0.376, 0.376], abs=0.1)
     assert "doesn't reach 5" in optimise(hill, Goal("aim", 5)).notes[0]
 
