@@ -1,13 +1,15 @@
 """Larger text, for a projector. Plots' marks grow with it."""
 
+from functools import partial
 from typing import cast
 
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
 SCALE_KEY = "window/text_scale"
 SCALES = (1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
+_LAYOUT_MS = 30
 _ALWAYS_OFFERED = 1.5
 _WIDTH, _HEIGHT = 850, 480  # the least that the window needs at the usual size
 _UNLIMITED = 2**24 - 1  # Qt's largest width and height
@@ -40,6 +42,9 @@ def apply_text_scale(scale: float) -> None:
     for widget in QApplication.allWidgets():
         if not widget.isWindow():
             _grow(widget, growth)
+        elif widget.isVisible():  # every plot would repaint it as it is laid out, so paint once, afterwards
+            widget.setUpdatesEnabled(False)
+            QTimer.singleShot(_LAYOUT_MS, widget, partial(widget.setUpdatesEnabled, True))
     QApplication.setFont(_grown(QApplication.font(), growth))
 
 

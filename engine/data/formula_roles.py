@@ -1,5 +1,7 @@
 """What derived columns mean for a fit: which would give the target away, and what the user is told of them."""
 
+import numpy as np
+
 from svr_lab.engine.data.derived import definitions, measured_headings
 from svr_lab.engine.data.roles import Roles, role_names
 from svr_lab.engine.data.table import Table
@@ -18,11 +20,10 @@ def formula_notes(table: Table, roles: Roles) -> list[str]:
     used = role_names(roles)
     columns = [column for column in table.columns if column.name in used and column.heading.derivation]
     notes = [f"Derived: {definition}." for definition in definitions(column.heading for column in columns)]
-    notes += [
-        f"The formula of “{column.name}” has no value in {count(column.missing, 'row')}."
-        for column in columns
-        if column.missing
-    ]
+    for column in columns:
+        given = [~np.isnan(table.column(each.name).values) for each in measured_headings([column.heading])]
+        if undefined := int((np.isnan(column.values) & np.all(given, axis=0)).sum()):
+            notes.append(f"The formula of “{column.name}” is undefined in {count(undefined, 'row')}, as 1/0 is.")
     if sources := table.column(roles.target).heading.built_on:
         inputs = measured_headings(heading for heading in table.headings if heading.name in roles.inputs)
         if shared := [f"“{heading.name}”" for heading in inputs if heading.name in sources]:

@@ -136,14 +136,15 @@ class DataTable(TextTable):
         cells, width_of = self.cells, self.fontMetrics().horizontalAdvance
         rows = [*range(min(cells.rows, 8)), cells.rows - 1] if cells.rows else []
         margin, widest = width_of("0" * 4), width_of("0" * _WIDEST_DIGITS)
-        roles = {heading.rpartition("\n")[2] for heading in cells.headings}
-        usual = max(map(width_of, (*roles, "0" * _DIGITS_SHOWN))) + margin
-        self.horizontalHeader().setDefaultSectionSize(usual)
-        for column, heading in enumerate(cells.headings):
-            name, _, role = heading.rpartition("\n")
-            if column < _FITTED_COLUMNS or len(name) > _DIGITS_SHOWN:
-                texts = [name, *(cells.text(row, column) for row in rows if column < _FITTED_COLUMNS)]
-                self.setColumnWidth(column, max(min(max(map(width_of, texts)), widest), width_of(role)) + margin)
+        lines = [heading.rpartition("\n") for heading in cells.headings]
+        longest = max((name for name, _, _ in lines[_FITTED_COLUMNS:]), key=len, default="")
+        usual = max(
+            min(width_of(longest), widest), *map(width_of, {role for _, _, role in lines} | {"0" * _DIGITS_SHOWN})
+        )
+        self.horizontalHeader().setDefaultSectionSize(usual + margin)
+        for column, (name, _, role) in enumerate(lines[:_FITTED_COLUMNS]):
+            texts = [name, *(cells.text(row, column) for row in rows)]
+            self.setColumnWidth(column, max(min(max(map(width_of, texts)), widest), width_of(role)) + margin)
 
 
 def _shown_text(column: Column, position: int) -> str:
