@@ -111,6 +111,10 @@ def fit_figures(result: Result, dataset: Dataset | None = None, shown: Shown | N
     x_axis = x_axis if shown.log_x is None else replace(x_axis, log=shown.log_x)
     last = float(np.nanmax(x))
     span = shown.span or ((float(np.nanmin(x)), last + shown.ahead) if shown.ahead else None)
+    tested = [] if several else held_points(dataset)
+    if tested and not shown.span:  # so that the curve can be judged against them
+        reach = np.r_[span or (np.nanmin(x), last), tested[0].x[(tested[0].x > 0) | (not x_axis.log)]]
+        span = (float(reach.min()), float(reach.max()))
     cut = slice_along(fit, shown.along, span, x_axis)
     future = (cut.x > last) & bool(shown.ahead)
     bounds, notes = _interval(result, cut, future | shown.interval)
@@ -125,7 +129,7 @@ def fit_figures(result: Result, dataset: Dataset | None = None, shown: Shown | N
         layers += _strokes(fit, x, shown)
         handle = POINT_HANDLE if shown.movable_points else ""
         layers += row_points(x, samples.y, samples.rows, _point_size(samples), _kinds(fit, shown.support), None, handle)
-        layers += (left_out := [*_left_out(dataset), *held_points(dataset)])
+        layers += (left_out := [*_left_out(dataset), *tested])
         if any((each.x == 0).any() for each in left_out):
             x_axis = replace(x_axis, knee=knee_for_blank(x))
     layers += _truth(dataset, cut) if shown.truth else []

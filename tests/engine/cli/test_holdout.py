@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from svr_lab.engine.cli.app import main
+from svr_lab.engine.insight.fit_figures import fit_figures
 from svr_lab.engine.storage.project_file import open_project
 from tests.engine.batches.tables import plates, read, write
 
@@ -91,6 +92,10 @@ def test_a_share_of_a_series_is_its_last_stretch(run, tmp_path):
     rows = [(np.datetime64("2024-01-01") + day, np.sin(day / 5)) for day in days]
     _, held = held_out(run, write(tmp_path / "d.csv", ("date", "y"), rows), "--test", 0.25)
     assert np.array_equal(held, days >= 30)
+    project = open_project(tmp_path / "d.svrlab")
+    layers = {layer.label: layer for layer in fit_figures(project.result, project.dataset).curve.layers}
+    assert np.allclose(layers["Test set"].y, np.sin(days[held] / 5))
+    assert layers["Extrapolation"].x.max() == layers["Test set"].x.max()
 
 
 def test_each_group_gives_its_share(run, tmp_path):
