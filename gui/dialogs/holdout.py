@@ -99,6 +99,7 @@ class HoldoutDialog(QDialog):
             self._looking.submit(lambda _: {text: len(rows) for text, rows in rows_by_value(column).items()}, show)
 
     def _browse(self) -> None:
+        self._lane.cancel()  # its end would close this dialog under the file's
         ask_for_path(self, "Open a table of test rows", "All files (*)", self.use_file)
 
     def use_file(self, path: Path) -> None:

@@ -89,7 +89,7 @@ class Walk:
         assert tuple(heading.name for heading in result.fit.samples.inputs) == roles.inputs
 
     def step(self):
-        dialog = next((found for found in self.window.findChildren(QDialog) if found.isVisible()), None)
+        dialog = next((found for found in self.window.findChildren(QDialog)[::-1] if found.isVisible()), None)
         if dialog and (isinstance(dialog, QFileDialog) or self.random.random() < 0.3):
             dialog.reject()
         self.scope = dialog if dialog and dialog.isVisible() else self.window
