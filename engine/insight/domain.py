@@ -103,7 +103,7 @@ class Domain:
         held[:, inputs], after[:, inputs] = values, values.clip(self.low[inputs], self.high[inputs])
         held, after = self._pairs.reconciled(held, inputs), self._pairs.reconciled(after, inputs)
         given = np.isin(self._numbers, inputs)
-        if given.all():
+        if (given | (self._independence >= BOUND)).all():
             return held
         after = np.where(np.isnan(after) & ~self.is_category, before, after)
 

@@ -24,7 +24,7 @@ from svr_lab.engine.wording import listed
 
 # The points that the traces on show share, and the fewest and most for one.
 POINTS, FEWEST_POINTS, MOST_POINTS = 300, 25, 1_200
-MOST_MARKS = 120
+MOST_MARKS, MOST_KEPT_GRIDS = 120, 500
 # Up to so many inputs fit on a screen, and keep the table's order.
 FEW_INPUTS = 10
 FEW_CHANNELS = 8
@@ -76,6 +76,7 @@ class Profiler:
         leading = leading_inputs(fit) if len(single) > FEW_INPUTS else single
         self._single, self._channels = [index for index in leading if index in single], channels
         self._axes: dict[int, Axis] = {}
+        self._grids: dict[tuple[int, float, int], Floats] = {}
         self._marks = self.domain.rows[thin(len(self.domain.rows), MOST_MARKS)]
         self._y = target_axis(result)
         self._readings = np.r_[np.quantile(fit.samples.y, [0.001, 0.999]), self._predicted(self.centre[None])[1:, 0]]
@@ -88,7 +89,7 @@ class Profiler:
         return [index for index in (*self._single, *channels) if sought in self.inputs[index].label.casefold()]
 
     def text(self, index: int, value: float) -> str:
-        return short_text(self.inputs[index], value, self.widths[index], 6)
+        return short_text(self.inputs[index], value, self.widths[index], 5)
 
     def texts(self, row: Floats) -> Texts:
         return tuple((each.name, format_cell(each, value)) for each, value in zip(self.inputs, row, strict=True))
@@ -166,6 +167,14 @@ class Profiler:
         return Axis(axis.label) if axis.log and not axis.knee and lowest <= 0 else axis
 
     def _grid(self, index: int, value: float, points: int) -> Floats:
+        """A drag leaves most values as they were, so their grids are kept."""
+        if len(self._grids) > MOST_KEPT_GRIDS:
+            self._grids.clear()
+        if (key := (index, value, points)) not in self._grids:
+            self._grids[key] = self._new_grid(*key)
+        return self._grids[key]
+
+    def _new_grid(self, index: int, value: float, points: int) -> Floats:
         """Over the data's range and out to the value, through the data's ends."""
         if index in self.domain.levels:
             return self.domain.levels[index]

@@ -9,6 +9,7 @@ from svr_lab.engine.arrays import Floats
 from svr_lab.engine.figures.extent import off_axis, on_axis
 from svr_lab.engine.figures.figure import Axis, Figure
 from svr_lab.engine.figures.palette import Tone
+from svr_lab.engine.figures.styling import plot_key
 from svr_lab.engine.figures.ticks import choose_ticks
 from svr_lab.engine.insight.traces import Profile, Trace, trace_figure
 from svr_lab.gui.plots.plot import FigureRequest, Purpose
@@ -53,7 +54,7 @@ class TracePlot(QWidget):
     def request(self, purpose: Purpose) -> None:
         """Its styling shows in the export alone, since the plots of the grid share their axis."""
         if (figure := self.figure) and (styles := PlotStyles.above(self)):
-            plot = StyledPlot(styles, styles.of(("Trace", figure.x.label, figure.y.label)), figure, None)
+            plot = StyledPlot(styles, styles.of(plot_key("Trace", figure)), figure, None)
             QApplication.sendEvent(self.window(), FigureRequest(plot, "export" if purpose == "edit" else purpose))
 
     def frame(self) -> QRectF:
@@ -155,7 +156,9 @@ class TracePlot(QWidget):
         """Grey where the data ends, and a mark for each of some fitted values."""
         x = self.across(trace.x)
         edges = np.r_[frame.left(), (x[1:] + x[:-1]) / 2, frame.right()]
-        for left, right in edges[np.flatnonzero(np.diff(np.r_[False, ~trace.inside, False]))].reshape(-1, 2).tolist():
+        for left, right in (
+            edges[np.flatnonzero(np.diff(~trace.inside, prepend=False, append=False))].reshape(-1, 2).tolist()
+        ):
             painter.fillRect(QRectF(left, frame.top(), right - left, frame.height()), colour("muted", 0.22))
         if not trace.axis.categories:
             marks, bottom = self.across(trace.marks), frame.bottom()
@@ -198,5 +201,5 @@ def _span(ends: Floats, axis: Axis, margin: float) -> tuple[float, float]:
 def _stroke(painter: QPainter, x: Floats, y: Floats, tone: Tone, width: float, style: Qt.PenStyle) -> None:
     """NaN breaks the line."""
     painter.setPen(QPen(colour(tone), width, style))
-    for first, end in np.flatnonzero(np.diff(np.r_[False, np.isfinite(x + y), False])).reshape(-1, 2).tolist():
+    for first, end in np.flatnonzero(np.diff(np.isfinite(x + y), prepend=False, append=False)).reshape(-1, 2).tolist():
         painter.drawPolyline(QPolygonF(list(map(QPointF, x[first:end].tolist(), y[first:end].tolist()))))

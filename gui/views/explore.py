@@ -230,7 +230,7 @@ class ExploreView(Pane):
         self.headline.setText(self.profiler.headline(profile))
         self.caption.setText(profile.caveat or (HINT if self.grid.cards else "No input has such a name."))
         self._show_cards()
-        if self.explain.isChecked():
+        if self.explain.isChecked() and self._move is None:  # it would halve the pace of a drag
             self.effects.explain(self.profiler.result.fit, profile.row if np.isfinite(profile.value) else None)
         self.shown.emit(profile)
 

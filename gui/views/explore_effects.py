@@ -19,7 +19,7 @@ class EffectsPlot(Plot):
         self._explaining = Lane(self)
 
     def explain(self, fit: Fit | None, row: Floats | None) -> None:
-        """During a drag, the last figure stays until the next is ready."""
+        """The last figure stays until the next is ready."""
         if fit is None or row is None:
             self._explaining.cancel()
             self.show_figure(None)

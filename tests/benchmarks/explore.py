@@ -25,15 +25,16 @@ def friedman(rows: int, inputs: int) -> Dataset:
     return Dataset(Table.of_numbers(columns | {"y": y}), Roles("y", tuple(columns)))
 
 
-def drag_frames(view) -> list[float]:
+def drag_frames(view) -> list[tuple[float, float]]:
+    """By the clock, and in processor time, which other work on the machine leaves alone."""
     frames, loop, plot = [], QEventLoop(), view.grid.cards[0].plot
     view.shown.connect(loop.quit)
     for value in np.linspace(0.05, 0.95, MOVES).tolist():
-        began = time.perf_counter()
+        began, used = time.perf_counter(), time.process_time()
         plot.dragged.emit(value)
         loop.exec()
-        view.repaint()
-        frames.append((time.perf_counter() - began) / FRAME_SECONDS)
+        view.grab()
+        frames.append(((time.perf_counter() - began) / FRAME_SECONDS, (time.process_time() - used) / FRAME_SECONDS))
         QTimer.singleShot(8, loop.quit)  # the hand moves on a moment later
         loop.exec()
     view.shown.disconnect(loop.quit)
@@ -57,8 +58,8 @@ def main() -> None:
     actions = {"Showing the tab": partial(window.show_page, "Explore"), "Explain": view.explain.click}
     for name, action in (actions | {"Optimise": view.optimise.click}).items():
         stall = stall_of(window, action)
-        median, slow = np.percentile(drag_frames(view), [50, 95])
-        print(f"{name}: stalls {1000 * stall:.0f} ms; a drag then takes {median:.1f} frames, and 95% take {slow:.1f}")
+        clock, processor = np.percentile(drag_frames(view), 95, axis=0)
+        print(f"{name}: stalls {1000 * stall:.0f} ms; 95% of moves take {clock:.1f} frames ({processor:.1f} of CPU)")
         stall_of(window, lambda: None)
     window.close_unasked()
     window.close()
