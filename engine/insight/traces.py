@@ -89,7 +89,7 @@ class Profiler:
         return [index for index in (*self._single, *channels) if sought in self.inputs[index].label.casefold()]
 
     def text(self, index: int, value: float) -> str:
-        return short_text(self.inputs[index], value, self.widths[index], 5)
+        return short_text(self.inputs[index], value, self.widths[index])
 
     def texts(self, row: Floats) -> Texts:
         return tuple((each.name, format_cell(each, value)) for each, value in zip(self.inputs, row, strict=True))

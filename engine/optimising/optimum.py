@@ -27,6 +27,8 @@ LEVEL = 0.95
 CENTRAL_PULL, AIMING_PULL = 1e-4, 0.05
 # On the scaled target: what rounding may cost, and how near an aim counts as hit.
 ROUNDING_COST, HIT = 3e-4, 2e-3
+# As a share of the noise: an input that does less over its whole range is not worth setting.
+NEGLIGIBLE = 0.15
 NUDGES = (0, 1e-4, -1e-4, 1e-3, -1e-3)
 
 
@@ -115,11 +117,15 @@ def optimise(
 
 
 def _settled(region: Region, row: Floats, centre: Floats, cost: Cost) -> Floats:
-    """Each input at an end of its range, or at its typical value, if that is no worse."""
+    """Each input at an end of its range if that is no worse, and at its typical value if it hardly matters."""
+    plan = region.fit.model.plan
+    negligible = NEGLIGIBLE * plan.noise.sigma / plan.target.step * (region.goal.direction != "aim")
     for index in np.flatnonzero(region.graded):
         trials = np.tile(row, (3, 1))
         trials[:, index] = np.nan_to_num(centre[index]), region.low[index], region.high[index]
-        row = _best_of(region, np.vstack([region.repaired(trials), row]), cost)
+        trials = np.vstack([region.repaired(trials), row])
+        idle = np.ptp(cost(trials)) < negligible and region.violation(trials[:1])[0] == 0
+        row = trials[0] if idle else _best_of(region, trials, cost)
     return row
 
 

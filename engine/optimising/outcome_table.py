@@ -17,5 +17,5 @@ def outcome_lines(found: Optimum) -> list[tuple[str, ...]]:
         lines.append((f"{LEVEL:.0%} interval", *map("{} to {}".format, lower, upper)))
     for column in predictions.inputs:
         width = float(np.ptp(column.values))
-        lines.append((column.heading.label, *(short_text(column.heading, v, width, 6) for v in column.values)))
+        lines.append((column.heading.label, *(short_text(column.heading, v, width, 5) for v in column.values)))
     return lines

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QPolygonF
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from svr_lab.engine.arrays import Floats
@@ -33,6 +33,8 @@ class TracePlot(QWidget):
         self.trace: Trace | None = None
         self._profile: Profile | None = None
         self._index, self._value = 0, np.nan
+        self._backdrop = QPixmap()
+        self._backdrop_key: object = None
         self._x_span, self._y_span = (0.0, 1.0), (0.0, 1.0)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCursor(Qt.CursorShape.SizeHorCursor)
@@ -107,14 +109,12 @@ class TracePlot(QWidget):
         menu.popup(event.globalPos())
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        frame, backdrop = self.frame(), self._current_backdrop()
         with QPainter(self) as painter:
-            frame = self.frame()
-            painter.fillRect(self.rect(), self.palette().window())
-            painter.fillRect(frame, self.palette().base())
+            painter.drawPixmap(0, 0, backdrop)
             if self.trace and self._profile and frame.isValid():
-                self._paint_axes(painter, frame, self.trace.axis, self._profile.y)
                 painter.setClipRect(frame)
-                self._paint_data(painter, frame, self.trace)
+                self._paint_outside(painter, frame, self.trace)
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 (self._paint_levels if self.trace.axis.categories else self._paint_curve)(painter, self.trace)
                 painter.setClipRect(frame.adjusted(-MARGIN, 0, MARGIN, 0))
@@ -124,6 +124,22 @@ class TracePlot(QWidget):
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.setPen((self.palette().highlight() if self.hasFocus() else self.palette().mid()).color())
             painter.drawRect(frame)
+
+    def _current_backdrop(self) -> QPixmap:
+        """The axes and the marks, which take half of the painting and seldom change in a drag."""
+        trace, profile, frame, ratio = self.trace, self._profile, self.frame(), self.devicePixelRatioF()
+        drawn = trace and profile and (trace.axis, trace.marks.tobytes(), profile.y, self._x_span)
+        if (key := (drawn, frame, ratio, self.palette().cacheKey(), self.font().key())) != self._backdrop_key:
+            self._backdrop_key, self._backdrop = key, QPixmap(self.size() * ratio)
+            self._backdrop.setDevicePixelRatio(ratio)
+            self._backdrop.fill(self.palette().window().color())
+            with QPainter(self._backdrop) as painter:
+                painter.setFont(self.font())
+                painter.fillRect(frame, self.palette().base())
+                if trace and profile and frame.isValid():
+                    self._paint_axes(painter, frame, trace.axis, profile.y)
+                    self._paint_marks(painter, frame, trace)
+        return self._backdrop
 
     def _paint_axes(self, painter: QPainter, frame: QRectF, x_axis: Axis, y_axis: Axis) -> None:
         metrics, ink = self.fontMetrics(), self.palette().placeholderText().color()
@@ -152,14 +168,17 @@ class TracePlot(QWidget):
             left = min(max(x - width / 2, self.gutter), self.width() - width)
             painter.drawText(QPointF(left, frame.bottom() + 2 + metrics.ascent()), text)
 
-    def _paint_data(self, painter: QPainter, frame: QRectF, trace: Trace) -> None:
-        """Grey where the data ends, and a mark for each of some fitted values."""
+    def _paint_outside(self, painter: QPainter, frame: QRectF, trace: Trace) -> None:
+        if trace.inside.all():
+            return
         x = self.across(trace.x)
         edges = np.r_[frame.left(), (x[1:] + x[:-1]) / 2, frame.right()]
         for left, right in (
             edges[np.flatnonzero(np.diff(~trace.inside, prepend=False, append=False))].reshape(-1, 2).tolist()
         ):
             painter.fillRect(QRectF(left, frame.top(), right - left, frame.height()), colour("muted", 0.22))
+
+    def _paint_marks(self, painter: QPainter, frame: QRectF, trace: Trace) -> None:
         if not trace.axis.categories:
             marks, bottom = self.across(trace.marks), frame.bottom()
             painter.setPen(colour("muted"))
