@@ -22,8 +22,9 @@ ROWS = 30
 
 def seconds(groups, settings, validate):
     rng, group = np.random.default_rng(0), np.repeat(np.arange(groups), ROWS)
-    x = rng.uniform(0, 3, len(group))
-    table = Table.of_numbers({"group": group, "x": x, "y": np.sin(x + group % 3) + rng.normal(0, 0.1, len(x))})
+    # The groups are copies, since the time of one automatic fit depends on its rows.
+    x, noise = np.tile(rng.uniform(0, 3, ROWS), groups), np.tile(rng.normal(0, 0.1, ROWS), groups)
+    table = Table.of_numbers({"group": group, "x": x, "y": np.sin(x) + noise})
     start = time.process_time()
     dataset, batch = arranged(Dataset(table, Roles("y", ("x",))), ("y",), "group")
     batch = fit_batch(dataset, settings, batch, Progress(), validate=validate)
