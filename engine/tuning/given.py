@@ -117,7 +117,9 @@ def logarithm(values: Floats, name: str) -> Transform:
 def plain_target(samples: Samples, settings: Settings) -> Transform:
     grows = settings.proportional and len(samples.inputs) > 1
     if (samples.target.name in settings.log or grows) and np.ptp(samples.y):
-        return logarithm(samples.y, samples.target.name)
+        logged = logarithm(samples.y, samples.target.name)
+        if logged.gain:  # readings that differ only in their last digit can have one logarithm
+            return logged
     if not settings.scale:
         return Transform()
     (transform,) = standardising(within_reach(samples.y)[:, None])

@@ -96,7 +96,10 @@ def _choose_slack(search: Search) -> tuple[Plan, Decision]:
     samples = study.samples.take(whole_specimens(study.samples, thresholds.SLACK_TRIAL_ROWS, study.settings.seed))
     try:
         folds, quiet = split(samples, 4, study.settings.seed), search.progress.silent()
-        errors = [cross_validated_error(samples, replace(each, solver="auto"), folds, quiet) for each in plans.values()]
+        errors = [
+            cross_validated_error(samples, replace(each, solver="auto", monotone=()), folds, quiet)
+            for each in plans.values()
+        ]
     except Refusal:
         return settled(1, "usual")
     slack = 2 if errors[1] < math.sqrt(1 - thresholds.SLACK_MARGIN) * errors[0] else 1

@@ -15,8 +15,8 @@ ROUGHNESS_MARGIN = 0.5
 # A line extrapolates better than a curve, and on a tall table only a kernel of low rank is quick to solve.
 LINE_MARGIN = -1.0
 LOW_RANK_MARGIN = -5.0
-# A line is not tried if it can't come within this factor of the curve's error.
-PLAINLY_CURVED = 1.3
+# A line is not tried if it can't come within this factor of the curve's error, or within this lead.
+PLAINLY_CURVED, HOPELESS_LINE = 1.3, 25.0
 # The log-likelihood on left-out rows that a varying size of the noise must win before the tube may follow it.
 VARYING_NOISE_GAIN = 5.0
 # It then has all the evidence, so its left-out errors must be not much worse, or for lopsided noise better.

@@ -63,14 +63,14 @@ class Timeline:
         span = float(times[-1] - times[0])
         return Timeline(index, is_date, max(step, 1e-7 * span), span, is_even, given if settings.periods else None)
 
-    def periods(self, samples: Samples, known: Sequence[float]) -> list[Period]:
-        """Those that the rows hint at, beside the cycles that are `known`."""
+    def periods(self, samples: Samples, known: Sequence[float], doubt: float = 0.0) -> list[Period]:
+        """Those that the rows hint at, beside the cycles that are `known`. `doubt` adds to the odds against any."""
         some = samples.take(thin(len(samples), MOST_ROWS))
         seen = Periodogram.of(some.x[:, self.input], self._remainder(some, known), self.step)
         usual = [each for each in self._usual() if all(abs(each / other - 1) > 0.02 for other in known)]
-        found = [Period(each, -thresholds.USUAL_PERIOD_ODDS) for each in usual if seen.support(each) > 1]
+        found = [Period(each, -thresholds.USUAL_PERIOD_ODDS) for each in usual if seen.support(each) > 1 + doubt]
         (peak, strength), odds = seen.strongest(known), -math.log(seen.resolved) - thresholds.ANY_PERIOD_ODDS
-        for multiple in MULTIPLES if strength > math.log(seen.resolved) + thresholds.PEAK_BAR else ():
+        for multiple in MULTIPLES if strength > math.log(seen.resolved) + thresholds.PEAK_BAR + doubt else ():
             length = multiple * peak
             # A peak lies within a fraction of a turn, over the whole span, of its true place.
             is_usual = any(abs(multiple / each - 1 / peak) * self.span < 0.3 for each in usual)

@@ -85,7 +85,8 @@ def _is_plainly_curved(best: Candidate) -> bool:
         return False
     z, y = rows.columns - rows.columns.mean(axis=1, keepdims=True), y - y.mean()
     left = y - np.linalg.lstsq(z @ z.T, z @ y)[0] @ z
-    return root_mean_square(left) > thresholds.PLAINLY_CURVED * root_mean_square(best.errors * best.study.target.gain)
+    factor = min(thresholds.PLAINLY_CURVED, 1 + thresholds.HOPELESS_LINE / len(y))
+    return root_mean_square(left) > factor * root_mean_square(best.errors * best.study.target.gain)
 
 
 def try_a_line(search: Search) -> None:

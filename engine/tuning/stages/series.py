@@ -12,7 +12,6 @@ from svr_lab.engine.gp.rows import Rows
 from svr_lab.engine.kernels import named
 from svr_lab.engine.kernels.linear import Linear
 from svr_lab.engine.kernels.matern import Matern32
-from svr_lab.engine.kernels.periodic import Periodic
 from svr_lab.engine.noise.serial import wanders
 from svr_lab.engine.svr.encoding import DAY, Feature
 from svr_lab.engine.svr.transform import Transform, bent
@@ -34,24 +33,25 @@ def try_trend_and_cycles(search: Search) -> None:
     study = search.study
     if not (timeline := study.timeline) or (place := study.place_of(Feature(timeline.input))) is None:
         return
-    asked = [Period(length) for length in timeline.given or ()]
-    periods = timeline.periods(study.ordinary, ()) if timeline.given is None else asked
-    forced = bool(asked or (study.is_curve and study.settings.terms and _is_logged_in_time(study, timeline)))
-    if not (periods or forced or _is_logged_in_time(study, timeline)):
+    asked, is_log = [Period(length) for length in timeline.given or ()], _is_logged_in_time(study, timeline)
+    periods = (
+        timeline.periods(study.ordinary, (), 0.0 if is_log else thresholds.CYCLE_MARGIN)
+        if timeline.given is None
+        else asked
+    )
+    forced = bool(asked or (study.is_curve and study.settings.terms and is_log))
+    if not (periods or forced or is_log):
         return
     holder = _in_stretches(search, timeline)
     gain = study.inputs[study.used[place]].gain
     terms = SeriesTerms(place, gain, timeline.span * gain, 0.0 if study.is_curve else holder.target_size)
     trial = search.fork(_without_cycles(holder, terms, search))
     _add_cycles(trial, timeline, terms, periods)
-    has_cycle = any(isinstance(term, Periodic) for term in trial.best.hyperparameters.kernel.terms) or bool(
-        trial.best.study.features != study.features
-    )
-    if not (has_cycle or forced or _is_logged_in_time(study, timeline)):
+    if not (trial.has_won("cycle 1") or forced or is_log):
         return
     _try_a_logarithm(trial)
     found = pruned(trial.best, search.progress, AskedTerms(trial.study))
-    margin = thresholds.SERIES_MARGIN if _is_logged_in_time(study, timeline) else thresholds.CYCLE_MARGIN
+    margin = thresholds.SERIES_MARGIN if is_log else thresholds.CYCLE_MARGIN
     before, search.best = search.best, holder
     if not search.offer("series", ONE_KERNEL, SERIES, found, -math.inf if forced else margin):
         search.best = before

@@ -79,7 +79,9 @@ def _more_terms(search: Search, asked: AskedTerms) -> list[Hyperparameters]:
         place for place in numbers if (affordable and place not in study.switches) or asked.wants("effect", place)
     ):
         made += [terms.bends(bending, missed)] if not (study.is_curve and is_curved) else []
-    if numbers and len(numbers) + len(study.labels) > 1 and (affordable or asked.wants("joint")):
+    # A rough term would need a constraint at each of its corners to stay monotone.
+    may_step = affordable and not given.monotone(study.table, study.settings)
+    if numbers and len(numbers) + len(study.labels) > 1 and (may_step or (asked.wants("joint") and not is_curved)):
         joint = terms.joint_steps(numbers, missed)
         made.append(joint * terms.within_levels(study.labels) if study.labels else joint)
     return made
