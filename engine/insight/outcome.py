@@ -8,8 +8,8 @@ from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.insight import rivalry, summary
 from svr_lab.engine.insight.findings import specimens_of, units_held_out
 from svr_lab.engine.insight.forecast_errors import band_words
-from svr_lab.engine.insight.residual_checks import find_suspects, is_crowd
-from svr_lab.engine.insight.scoring import describe_test_set, score_test_set
+from svr_lab.engine.insight.residual_checks import FALSE_ALARM, find_suspects, is_crowd
+from svr_lab.engine.insight.scoring import Score, describe_test_set, score_test_set
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.tuning.explanation import some_of
@@ -18,6 +18,8 @@ from svr_lab.engine.wording import count, number
 
 # Select the rows, choose the columns' roles, put the settings on auto, or look at the errors.
 Remedy = Literal["rows", "columns", "auto", "errors"]
+# On a large test set, a shortfall can be certain and yet too small to matter.
+POOR_COVERAGE = 0.9
 
 
 @dataclass(frozen=True)
@@ -38,12 +40,12 @@ class Outcome:
 
 
 def outcome_of(result: Result, dataset: Dataset, progress: Progress | None = None) -> Outcome:
-    tested = describe_test_set(result, dataset, score_test_set(result, dataset, progress))
+    tested = describe_test_set(result, dataset, score := score_test_set(result, dataset, progress))
     if result.validation is None:
         return Outcome(
             "This fit is not validated, so its error on new rows is unknown.", " ".join(result.fit.notes), tested
         )
-    return Outcome(_headline(result), _against(result), tested, tuple(_checks(result)))
+    return Outcome(_headline(result), _against(result), tested, (*_test_checks(score), *_checks(result)))
 
 
 def _within(result: Result, rmse: float) -> str:
@@ -68,6 +70,15 @@ def _against(result: Result) -> str:
     if validation.forecasts:
         return f"Among the fitted times: {_within(result, validation.rmse)} (R² {validation.r2:.3f}). {others}"
     return others
+
+
+def _test_checks(score: Score | None) -> Iterator[Check]:
+    if score is None or score.coverage is None or score.level is None or score.coverage >= POOR_COVERAGE:
+        return
+    from scipy.special import bdtr
+
+    if bdtr(round(score.coverage * score.rows), score.rows, score.level) < FALSE_ALARM:
+        yield Check("Too few test rows lie within their intervals, so they may be unlike the fitted rows.", "errors")
 
 
 def _checks(result: Result) -> Iterator[Check]:

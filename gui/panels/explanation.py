@@ -31,6 +31,7 @@ class ExplanationPanel(QWidget):
             inside.setContentsMargins(8, 0, 0, 8)
             inside.addWidget(self.evidence[topic])
             column.addWidget(fold)
+        Fold.align(*self.folds.values())
         document.result_changed.connect(self._follow)
         document.dataset_changed.connect(self._follow)
         document.stopped.connect(lambda: self._follow(stopped=True))

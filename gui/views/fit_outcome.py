@@ -15,7 +15,7 @@ from svr_lab.gui.views.rivals import RivalsButton
 from svr_lab.gui.widgets.message import Message
 from svr_lab.gui.widgets.text import button, plain_label
 
-MOST_CHECKS = 3
+MOST_CHECKS = 4
 HEADLINE_TIP = "RMSE is the typical error on rows that the fit had not seen. The 95% interval is about twice as wide."
 
 

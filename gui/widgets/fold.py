@@ -35,6 +35,13 @@ class Fold(QWidget):
         self.toggle.clicked.connect(lambda unfolded: QSettings().setValue(self._key, unfolded))
         self._unfold(self.toggle.isChecked())
 
+    @staticmethod
+    def align(*folds: "Fold") -> None:
+        """So that their summaries make one column."""
+        width = max(fold.toggle.sizeHint().width() for fold in folds)
+        for fold in folds:
+            fold.toggle.setFixedWidth(width)
+
     def hold_open(self, held: bool) -> None:
         """While it is held, it is just its body."""
         if held != self.toggle.isHidden():

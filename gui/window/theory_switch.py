@@ -10,7 +10,7 @@ class TheorySwitch(QToolButton):
     """It starts open on generated data and closed on measured data, and remembers the user's choice for each."""
 
     def __init__(self, document: Document) -> None:
-        super().__init__(autoRaise=True)
+        super().__init__()
         self._document = document
         self.setCheckable(True)
         self.setText("Theory panel")
