@@ -112,6 +112,7 @@ def test_lopsided_noise_is_not_called_gaussian_or_efficient(window):
     x = rng.uniform(0, 6, 400)
     table = Table.of_numbers({"x": x, "y": np.sin(x) + 0.3 * rng.exponential(size=400)})
     window.document.open(Project(Dataset(table, Roles("y", ("x",)))))
+    window.theory_switch.click()
     settle(window)
     panel = window.theory_panel
     assert panel.noise.choice.currentText() == "Auto: lopsided"

@@ -31,8 +31,8 @@ def test_a_dropped_table_is_fitted_and_sliced_along_any_input(window, table_file
     view = window.fit_view
     assert window.windowTitle().startswith("plant.csv")
     assert window.document.result.validation.r2 > 0.9
-    assert view.agreement.isVisible()
-    assert view.agreement.figure.y.label == "Predicted yield"
+    assert view.held_out.isVisible()
+    assert view.held_out.figure.y.label == "Predicted yield"
     choose(view.along, "<b>spare</b>")
     settle(window)
     assert view.curve.figure.x.label == "<b>spare</b>"
@@ -197,7 +197,7 @@ def test_a_target_that_the_inputs_do_not_predict_is_pointed_out(window, tmp_path
         tmp_path / "t.csv", np.random.default_rng(2).normal(size=(200, 2)), delimiter=",", header="x,room", comments=""
     )
     drop(window, tmp_path / "t.csv")
-    assert "“room” hardly better than its mean" in window.fit_view.message.text()
+    assert "“room” hardly better than its mean" in window.fit_view.outcome.checks[0].text()
 
 
 @pytest.mark.parametrize("predicted_before", [False, True])

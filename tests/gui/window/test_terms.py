@@ -74,6 +74,7 @@ def test_a_drag_keeps_the_sum_and_is_one_step(window, terms, field):
 
 def test_the_future_and_the_terms_are_drawn(window, terms):
     view, last = window.fit_view, window.document.result.fit.samples.x[:, 0].max()
+    view.parts["interval"].setChecked(False)
     choose(view.ahead, 14 * DAY)
     settle(window)
     layers = view.curve.figure_as_shown().layers
@@ -82,7 +83,7 @@ def test_the_future_and_the_terms_are_drawn(window, terms):
     noons = last + DAY * (np.arange(14) + 0.5)
     truth = 130 + (np.arange(14) + 69.5) / 5 - 20 * ((np.arange(14) + 69) % 7 > 4)
     assert ((np.interp(noons, lower.x, lower.y) < truth) & (truth < np.interp(noons, upper.x, upper.y))).all()
-    assert view.footer.text().startswith("Forecasts of the past")
+    assert view.outcome.headline.text().startswith("Forecasts load")
 
     view.show_terms.click()
     settle(window)
