@@ -5,7 +5,7 @@ from typing import cast
 
 from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtGui import QFont
-from PySide6.QtWidgets import QApplication, QLabel, QWidget
+from PySide6.QtWidgets import QApplication, QLabel, QMainWindow, QWidget
 
 SCALE_KEY = "window/text_scale"
 SCALES = (1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
@@ -42,10 +42,18 @@ def apply_text_scale(scale: float) -> None:
     for widget in QApplication.allWidgets():
         if not widget.isWindow():
             _grow(widget, growth)
-        elif widget.isVisible():  # every plot would repaint it as it is laid out, so paint once, afterwards
-            widget.setUpdatesEnabled(False)
-            QTimer.singleShot(_LAYOUT_MS, widget, partial(widget.setUpdatesEnabled, True))
+        elif isinstance(widget, QMainWindow) and widget.isVisible() and (contents := widget.centralWidget()):
+            _paint_afterwards(contents)
     QApplication.setFont(_grown(QApplication.font(), growth))
+
+
+def _paint_afterwards(contents: QWidget) -> None:
+    """Or every plot would repaint the window as it is laid out.
+
+    It must not be the window itself: one that is held while a repaint is pending never paints again.
+    """
+    contents.setUpdatesEnabled(False)
+    QTimer.singleShot(_LAYOUT_MS, contents, partial(contents.setUpdatesEnabled, True))
 
 
 def _fitting_scales() -> list[float]:
