@@ -80,8 +80,8 @@ class ExploreView(Pane):
         self.headline.setFont(font)
         self.headline.setAccessibleName("Prediction")
         self.headline.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.caption.setWordWrap(False)  # or the plots would move under the pointer
-        self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.caption.setFixedHeight(2 * self.fontMetrics().lineSpacing())  # or the plots would move under the pointer
+        self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.start.setFixedWidth(4 * line)
         self.search.setFixedWidth(7 * line)
         top = QHBoxLayout()

@@ -13,6 +13,7 @@ from PySide6.QtCore import (
     QPersistentModelIndex,
     QSize,
     Qt,
+    QTimer,
 )
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QTableView, QToolTip
@@ -127,6 +128,13 @@ class TextTable(QTableView):
         super().changeEvent(event)
         if event.type() == QEvent.Type.FontChange:
             self._fit_rows()
+            if len(self.cells.headings) > 1:  # a single column fills the table as it is
+                QTimer.singleShot(0, self, self._fit_columns)  # by then the header has the font too
+
+    def _fit_columns(self) -> None:
+        for column in range(min(len(self.cells.headings), _MOST_FITTED_COLUMNS)):
+            needed = max(self.sizeHintForColumn(column), self.horizontalHeader().sectionSizeHint(column))
+            self.setColumnWidth(column, min(needed, _WIDEST) + 10)
 
     def _fit_rows(self) -> None:
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
@@ -138,9 +146,8 @@ class TextTable(QTableView):
     def show_cells(self, cells: Cells, fit_columns: bool = True) -> None:
         self._model.replace(cells)
         self.horizontalHeader().setStretchLastSection(len(cells.headings) - 1 in cells.words)
-        for column in range(min(len(cells.headings), _MOST_FITTED_COLUMNS) if fit_columns else 0):
-            needed = max(self.sizeHintForColumn(column), self.horizontalHeader().sectionSizeHint(column))
-            self.setColumnWidth(column, min(needed, _WIDEST) + 10)
+        if fit_columns:
+            self._fit_columns()
         self.viewport().update()
 
     def selected_rows(self) -> list[int]:
