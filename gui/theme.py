@@ -25,7 +25,7 @@ _COLOURS: dict[tuple[Role, ...], tuple[str, str]] = {
     (Role.Link, Role.LinkVisited): (LIGHT["blue"], DARK["blue"]),
     (Role.Mid,): ("#d0d7de", "#444c56"),
 }
-_CHECK_BOX_OUTLINE = "#8b949e"
+_DARK_OUTLINE = "#8b949e"
 
 
 def apply_theme(theme: Theme) -> None:
@@ -38,9 +38,9 @@ def apply_theme(theme: Theme) -> None:
     for role in (Role.WindowText, Role.Text, Role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, role, QColor("#6e7681" if dark else "#9aa4af"))
     QApplication.setPalette(palette)
-    if dark:  # the style draws a check box's outline darker than the window, where it can't be seen
-        palette.setColor(Role.Window, QColor(_CHECK_BOX_OUTLINE))
-    for kind in ("QCheckBox", "QListView"):
+    if dark:  # the style draws the outlines of check boxes and fields darker than the window, where they can't be seen
+        palette.setColor(Role.Window, QColor(_DARK_OUTLINE))
+    for kind in ("QCheckBox", "QListView", "QLineEdit"):
         QApplication.setPalette(palette, kind)  # type: ignore[arg-type]
 
 

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QVBoxLayout, QWidget
 
 from svr_lab.engine.arrays import Ints
 from svr_lab.engine.data.dataset import Dataset
-from svr_lab.engine.figures.extent import Span, extent, off_axis
+from svr_lab.engine.figures.extent import MARGIN, Span, extent, off_axis
 from svr_lab.engine.figures.figure import Figure, Heatmap, Points
 from svr_lab.engine.figures.styling import Styling, plot_key
 from svr_lab.engine.figures.thinning import MOST_UNTHINNED, is_crowded, thinned
@@ -20,11 +20,13 @@ from svr_lab.gui.jobs import Lane
 from svr_lab.gui.plots.canvas import Canvas, Pointer
 from svr_lab.gui.plots.legend import Legend
 from svr_lab.gui.plots.styles import PlotStyles, StyledPlot
+from svr_lab.gui.text_size import text_scale
 from svr_lab.gui.widgets.text import button
 
 View = tuple[Span, Span]
 Purpose = Literal["export", "copy", "edit"]
 FOCUS_FRAME = 1
+POINT_RADIUS = 4
 LEAST_FILL = 0.75  # a range is kept while the figure fills this much of it, so axes don't twitch in a drag
 
 
@@ -226,9 +228,10 @@ class Plot(QWidget):
                 canvas.view.setAspectLocked(figure.equal_scales)
         if figure and needed and not self.zoomed:
             exact = before is None or _is_map(figure)
+            sizes = canvas.view.width(), canvas.view.height()
             x, y = (
-                span if exact or axis.limits or not _serves(shown, span) else shown
-                for axis, shown, span in zip((figure.x, figure.y), self.view(), needed, strict=True)
+                span if exact or axis.limits or not _serves(shown, span, pixels) else shown
+                for axis, shown, span, pixels in zip((figure.x, figure.y), self.view(), needed, sizes, strict=True)
             )
             x = self._leader.view()[0] if self._leader else x
             if (x, y) != self.view():
@@ -325,7 +328,9 @@ def _prepared(
     return ringed if figure.equal_scales else thinned(ringed, held_view or needed), needed
 
 
-def _serves(shown: Span, needed: Span) -> bool:
-    slack = 0.02 * (needed[1] - needed[0])  # part of the margin may be given up
+def _serves(shown: Span, needed: Span, pixels: float) -> bool:
+    """Half of the margin may be given up, but not what the outermost point needs to be drawn whole."""
+    spare = min(max(MARGIN - POINT_RADIUS * text_scale() / max(pixels, 1), 0), MARGIN / 2)
+    slack = spare * (needed[1] - needed[0])
     covers = shown[0] <= needed[0] + slack and needed[1] - slack <= shown[1]
     return covers and needed[1] - needed[0] >= LEAST_FILL * (shown[1] - shown[0])
