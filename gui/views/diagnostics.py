@@ -27,6 +27,7 @@ class DiagnosticsView(QTabWidget):
         errors: list[list[QWidget]] = [[self.measured, self.residuals], [self.quantiles, self.suspects]]
         self._add_page("Errors", "How the fit misses, and the rows that it misses most", errors)
         inputs = self._add_page("Inputs", "Which inputs matter, and how", [[self.importance, self.contour]])
+        self._inputs_page = self.count() - 1
         inputs.setColumnStretch(0, 2)
         inputs.setColumnStretch(1, 3)
         settings = self._add_page(
@@ -43,12 +44,16 @@ class DiagnosticsView(QTabWidget):
         self.spectra = SpectraPane(document)
         self._add_page("Spectra", "The spectra as the fit sees them, and the bands that matter", [[self.spectra]])
         self._spectra_page = self.count() - 1
+        self.setTabVisible(self._spectra_page, False)
         document.result_changed.connect(self._offer_spectra)
         self._offer_spectra()
 
     def _offer_spectra(self) -> None:
-        result = self._document.result
-        self.setTabVisible(self._spectra_page, bool(result and channels_of(result.fit)))
+        """A spectrum alone would leave the Inputs page one bar and no map. The pages stay while a fit is awaited."""
+        if result := self._document.result:
+            channels = len(channels_of(result.fit))
+            self.setTabVisible(self._spectra_page, channels > 0)
+            self.setTabVisible(self._inputs_page, channels < len(result.fit.samples.inputs))
 
     def _offer_forecasts(self) -> None:
         """The page stays while a changed fit waits for its validation."""

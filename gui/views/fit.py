@@ -106,7 +106,7 @@ class FitView(QWidget):
         menu.aboutToShow.connect(self._show_scale)
         menu.addSeparator()
         menu.addAction("Only the points and the curve", self._show_plainly)
-        show = QPushButton("Show")
+        self._show_menu = show = QPushButton("Show")
         show.setToolTip("Choose what the plot shows")
         show.setAccessibleName("Show")
         show.setMenu(menu)
@@ -183,6 +183,8 @@ class FitView(QWidget):
 
     def _turn(self) -> None:
         self._faces.setCurrentIndex(self.show_terms.isChecked())
+        for control in (self.edit_points, self._along_label, self.along, self._show_menu):
+            control.setEnabled(not self.show_terms.isChecked())
 
     def _choose_ahead(self) -> None:
         if self._future and self.ahead.value() and (result := self._document.result):
