@@ -112,7 +112,7 @@ def _scans(samples: Samples, graded: Bools, equal: Ints) -> Specimens | None:
     for labels, share in tries:
         # They must add to what equal inputs show, and not split any of those.
         joins = labels.max() < equal.max() == copy_labels(equal, labels).max()
-        if joins and _lie_close(z, labels, share):
+        if joins and _lie_close(z, labels, equal, share):
             return Specimens(labels, "scans")
     return None
 
@@ -129,13 +129,14 @@ def _stretches(z: Floats, order: Ints) -> Ints | None:
     return labels
 
 
-def _lie_close(z: Floats, labels: Ints, share: float) -> bool:
+def _lie_close(z: Floats, labels: Ints, equal: Ints, share: float) -> bool:
+    """Exact copies are no sign of scans, or the crowded end of a dilution series would pass for one specimen."""
     sizes = np.bincount(labels)
-    repeated = np.flatnonzero(sizes > 1)
+    repeated = np.flatnonzero(np.bincount(labels[np.unique(equal, return_index=True)[1]]) > 1)
     if len(repeated) < FEWEST_SCANNED or sizes[repeated].sum() < len(labels) / 2:
         return False
     centres = group_means(labels, z)
     radii = np.sqrt(group_means(labels, np.square(z - centres[labels]).sum(axis=1)))
     asked = repeated[thin(len(repeated), 30)]
     nearest = [np.partition(np.linalg.norm(centres - centres[each], axis=1), 1)[1] for each in asked]
-    return bool(np.mean(radii[asked] < share * np.array(nearest)) > 0.6 and np.median(radii[asked]) > 0)
+    return bool(np.mean(radii[asked] < share * np.array(nearest)) > 0.6)

@@ -18,7 +18,7 @@ LOW_RANK_MARGIN = -5.0
 # A line is not tried if it can't come within this factor of the curve's error, or within this lead.
 PLAINLY_CURVED, HOPELESS_LINE = 1.3, 25.0
 # The log-likelihood on left-out rows that a varying size of the noise must win before the tube may follow it.
-VARYING_NOISE_GAIN = 5.0
+VARYING_NOISE_GAIN = 6.0
 # It then has all the evidence, so its left-out errors must be not much worse, or for lopsided noise better.
 VARYING_MARGIN, LOPSIDED_VARYING_MARGIN = 2.0, 7.0
 # The log of the odds against a table's having any outlier, and the lead that setting rows aside then needs,

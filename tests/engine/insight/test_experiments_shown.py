@@ -151,8 +151,8 @@ def test_clean_standards_without_replicates_seldom_have_a_suspect(fitted):
 @pytest.mark.parametrize("code", [-999, 9.9e37])
 @pytest.mark.parametrize(("signal", "said"), [(1, "2 wild values. On the other rows R² is 0.9"), (0, "hardly better")])
 def test_wild_values_do_not_make_a_good_fit_useless_or_excuse_a_useless_one(fitted, code, signal, said):
-    x = np.linspace(0, 6, 60)
-    y = signal * np.sin(x) + np.random.default_rng(0).normal(0, 0.05, 60)
+    x = np.linspace(0, 6, 200)  # among few rows, noise can pass for a little signal
+    y = signal * np.sin(x) + np.random.default_rng(0).normal(0, 0.05, 200)
     y[[11, 40]] = code
     (warning,) = summary.warnings(fitted(x, y, validated=True))
     assert said in warning

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from svr_lab.engine.data.design import with_specimens
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.data.table import Heading
 from svr_lab.engine.errors import Refusal
@@ -305,3 +306,12 @@ def test_scales_and_growing_noise_can_be_set_by_hand():
     assert not auto_fit(samples, Settings(proportional=False)).model.plan.noise.varies
     with pytest.raises(Refusal, match="logarithmic scale"):
         auto_fit(noisy(), Settings(log=("x",)))
+
+
+@pytest.mark.parametrize("levels", range(5, 13))
+@pytest.mark.parametrize("factor", [2, 3.186, 10])
+def test_the_crowded_end_of_a_dilution_series_is_not_one_specimen(levels, factor):
+    x = np.repeat(0.03 * factor ** np.arange(levels), 3)
+    y = x / (1 + x) + 0.01 * np.random.default_rng(0).normal(size=len(x))
+    specimens = with_specimens(Samples.of_arrays(x, y)).specimens
+    assert (specimens.kind, len(specimens)) == ("replicates", levels)
