@@ -38,8 +38,9 @@ def test_the_terms_and_the_forecasts_are_in_the_json_and_the_report(fit, sales, 
     page = tmp_path / "report.html"
     assert main(["export", str(tmp_path / "fit.svrlab"), "--format", "report", "--output", str(page)]) == 0
     report = page.read_text(encoding="utf-8")
-    for words in ("<td>up to 1 day</td>", "The forecast for 2 weeks past the last row", "Cycle of 10", "Trend, ±"):
+    for words in ("<td>up to 1 day</td>", "The forecast for 2 weeks past the last row", "Trend, ±"):
         assert words in report
+    assert f"Cycle of {cycle['period']:.3g}" in report
 
 
 def test_the_flags_are_honoured_saved_and_undone(fit, sales, tmp_path):

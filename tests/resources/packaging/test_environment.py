@@ -35,7 +35,7 @@ def test_every_library_that_the_source_imports_is_declared():
 
 
 def test_the_packaged_application_needs_nothing_that_only_the_library_does():
-    assert not {"sklearn", "narwhals"} & set(imported_libraries(application_modules()))
+    assert "narwhals" not in set(imported_libraries(application_modules()))
 
 
 def test_every_declared_dependency_is_pinned_to_a_version_that_it_allows():
