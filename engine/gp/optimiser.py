@@ -14,7 +14,7 @@ from svr_lab.engine.progress import Progress
 LEAST_RIDGE = 1e-9
 LONGEST_STEP = 2.0
 # A gain in log-likelihood of less than this for each specimen is not worth a step.
-GAIN_FOR_A_SPECIMEN = 0.004
+GAIN_FOR_A_SPECIMEN = 0.008
 
 
 def warm_up() -> None:
@@ -27,7 +27,7 @@ def climb(start: Hyperparameters, rows: Rows, progress: Progress, steps: int, en
     from svr_lab.engine.gp.reml import Likelihood
 
     specimens = len(rows.y) if rows.specimens is None else int(rows.specimens.max()) + 1
-    likelihood, enough = Likelihood(start, rows), enough or min(max(specimens * GAIN_FOR_A_SPECIMEN, 0.3), 1.5)
+    likelihood, enough = Likelihood(start, rows), enough or min(max(specimens * GAIN_FOR_A_SPECIMEN, 0.3), 2.0)
     best, damping = likelihood(start, progress), 0.0
     for _ in range(steps if len(best.gradient) else 0):
         step, promised = _step(best, damping)

@@ -95,7 +95,7 @@ def _choose_slack(search: Search) -> tuple[Plan, Decision]:
     plans = {slack: plan_for(search, slack) for slack in NORMS}
     samples = study.samples.take(whole_specimens(study.samples, thresholds.SLACK_TRIAL_ROWS, study.settings.seed))
     try:
-        folds, quiet = split(samples, 4, study.settings.seed), search.progress.silent()
+        folds, quiet = split(samples, 3, study.settings.seed), search.progress.silent()
         errors = [
             cross_validated_error(samples, replace(each, solver="auto", monotone=()), folds, quiet)
             for each in plans.values()

@@ -18,10 +18,14 @@ from svr_lab.engine.tuning.comparing import lead
 SMALL_WEIGHT = 0.3
 
 
-def pruned(candidate: Candidate, progress: Progress, asked: AskedTerms) -> Candidate:
-    """Parts that are needless one by one may stand in for each other, so the result must pass the rule too."""
+def pruned(candidate: Candidate, progress: Progress, asked: AskedTerms, hedging: bool = False) -> Candidate:
+    """Parts that are needless one by one may stand in for each other, so the result must pass the rule too.
+
+    A sum that is `hedging` loses only its idle parts.
+    """
     kernel = candidate.hyperparameters.kernel.confined(len(candidate.study.used))
-    for harm, margin in ((thresholds.HARMFUL_PART, thresholds.PRUNING_MARGIN), (math.inf, thresholds.IDLE_MARGIN)):
+    tries = [(thresholds.HARMFUL_PART, thresholds.PRUNING_MARGIN), (math.inf, thresholds.IDLE_MARGIN)]
+    for harm, margin in tries[hedging:]:
         start = _without_needless_parts(candidate, asked, harm)
         if start is None or start.kernel == kernel:
             break

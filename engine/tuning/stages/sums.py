@@ -14,7 +14,7 @@ from svr_lab.engine.tuning.comparing import lead
 from svr_lab.engine.tuning.pruning import pruned
 from svr_lab.engine.tuning.search import Search
 
-STEPS, ENOUGH = 12, 2.0
+STEPS, ENOUGH = 12, 3.0
 EFFECTS = "a sum of separate effects"
 
 
@@ -27,9 +27,9 @@ def try_more_terms(search: Search) -> None:
         return
     start = best.hyperparameters.confined(len(study.used))
     fuller = asked.obeyed(sum(_more_terms(search, asked), start), best.target_size)
+    is_noisy = _missed(best) - best.target_size > math.log(thresholds.NOISY_SHARE)
     if fuller.kernel != start.kernel:
         found = replace(best, name=SUM, evidence=climb(fuller, best.rows, search.progress, STEPS, ENOUGH))
-        is_noisy = _missed(best) - best.target_size > math.log(thresholds.NOISY_SHARE)
         margin = thresholds.HEDGING_MARGIN if is_noisy else thresholds.SUM_MARGIN
         search.offer("terms", best.name, SUM, found, -math.inf if forced else margin)
         if not forced and (
@@ -39,7 +39,7 @@ def try_more_terms(search: Search) -> None:
     if forced:
         search.amend("terms", basis="given")
     if len(search.best.hyperparameters.kernel.products) > 1:
-        search.best = pruned(search.best, search.progress, asked)
+        search.best = pruned(search.best, search.progress, asked, is_noisy and not search.has_won("series"))
 
 
 def _try_effects_alone(search: Search) -> None:
