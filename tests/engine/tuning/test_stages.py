@@ -31,7 +31,7 @@ WORTH = {
     "narrow features": ("narrow peak", 3),
 }
 # These small tables vary much from seed to seed.
-QUICK = ("power law", "clean plane")
+QUICK = ("power law", "clean plane", "flat, then rising")
 
 
 def test_every_stage_is_accounted_for():
