@@ -3,8 +3,9 @@
 import numpy as np
 
 from svr_lab.engine.arrays import Floats, Ints
+from svr_lab.engine.data.moments import DAY
 from svr_lab.engine.rivals.features import Task
-from svr_lab.engine.svr.encoding import DAY, Feature, coded, encode, one_hot
+from svr_lab.engine.svr.encoding import Feature, coded, encode, one_hot
 from svr_lab.engine.svr.transform import standardising
 
 # The fewest rows in a leaf, and the share of the inputs that a split may choose from.

@@ -7,10 +7,10 @@ from functools import reduce
 from typing import Literal
 
 from svr_lab.engine.arrays import Floats
+from svr_lab.engine.data.moments import DAY
 from svr_lab.engine.kernels.expression import S
 from svr_lab.engine.kernels.kernel import DOT_PRODUCT, Kernel, Term, combined
 from svr_lab.engine.kernels.periodic import Periodic
-from svr_lab.engine.svr.encoding import DAY
 from svr_lab.engine.svr.model import Model
 
 PartKind = Literal["line", "effect", "joint", "cycle"]

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from svr_lab.engine.arrays import Floats, Ints, thin
-from svr_lab.engine.gp.hyperparameters import AMPLITUDE, KNEES, ORIGINS, SHARPNESS
+from svr_lab.engine.gp.hyperparameters import AMPLITUDE, KNEES, NOISE_FLOOR, ORIGINS, SHARPNESS
 from svr_lab.engine.gp.optimiser import climb
 from svr_lab.engine.kernels.local import Local
 from svr_lab.engine.noise.shape import OUTLIER_DISTANCE, robust_size
@@ -44,7 +44,7 @@ def offer_narrow_features(search: Search, fit: Fit) -> bool:
     ratios = fit.model.plan.noise.ratio(rows.columns.T)
     plain = best.hyperparameters.without(KNEES, ORIGINS)
     rows = replace(rows, aside=aside, variances=rows.variances * ratios**2, signal=None)
-    rows = in_blocks(plain := plain.without(("noise floor", 0)), rows, thresholds.LARGE_BLOCK_ROWS)
+    rows = in_blocks(plain := plain.without(NOISE_FLOOR), rows, thresholds.LARGE_BLOCK_ROWS)
     holder = Candidate(wider, best.name, inputs, best.target, climb(plain, rows, search.progress, 0))
 
     start, scaled = plain, fit.model.scaled(fit.samples.x)[:, 0]

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from svr_lab.engine.arrays import Floats, thin
+from svr_lab.engine.data.moments import DAY
 from svr_lab.engine.data.table import Heading
-from svr_lab.engine.svr.encoding import DAY
 from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.svr.parts import Part, parts_of
 from svr_lab.engine.svr.record import Decision, Record, decided

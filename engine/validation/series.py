@@ -10,8 +10,8 @@ from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.noise import serial
 from svr_lab.engine.svr.cycles import cycles_of
 from svr_lab.engine.svr.fit import Fit
+from svr_lab.engine.tuning.timeline import FEWEST_TIMES
 
-FEWEST_TIMES = 12
 ROWS_TO_JUDGE = 20_000
 
 

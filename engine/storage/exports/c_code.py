@@ -8,6 +8,7 @@ import numpy as np
 
 from svr_lab.engine import __version__
 from svr_lab.engine.data.derived import definitions
+from svr_lab.engine.data.moments import DAY
 from svr_lab.engine.data.table import Heading
 from svr_lab.engine.solvers.expansion import Expansion
 from svr_lab.engine.storage.exports.c_preparation import braced, category_codes, preparation_source, table
@@ -16,7 +17,7 @@ from svr_lab.engine.storage.exports.doubts import Doubts
 from svr_lab.engine.storage.exports.portable import expansion_of, offset_of, scaling_of
 from svr_lab.engine.storage.exports.printing import Factor, language, literal, operand, printed_terms, whole_kernel
 from svr_lab.engine.storage.plain_text import one_line
-from svr_lab.engine.svr.encoding import DAY, FIRST_WEEKDAY
+from svr_lab.engine.svr.encoding import FIRST_WEEKDAY
 from svr_lab.engine.svr.model import Model
 from svr_lab.engine.svr.transform import Transform
 

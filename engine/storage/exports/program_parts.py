@@ -8,6 +8,7 @@ from functools import partial, reduce
 import numpy as np
 
 from svr_lab.engine.arrays import Floats
+from svr_lab.engine.data.moments import DAY
 from svr_lab.engine.kernels.expression import (
     Expression,
     Operand,
@@ -24,7 +25,7 @@ from svr_lab.engine.kernels.kernel import Kernel, Term
 from svr_lab.engine.kernels.on_arrays import value_of
 from svr_lab.engine.solvers.expansion import Expansion
 from svr_lab.engine.storage.exports.program import Builder
-from svr_lab.engine.svr.encoding import DAY, FIRST_WEEKDAY
+from svr_lab.engine.svr.encoding import FIRST_WEEKDAY
 from svr_lab.engine.svr.plan import Plan
 from svr_lab.engine.svr.preparation import Preparation
 from svr_lab.engine.svr.spectrum import LEAST_SIZE

@@ -7,13 +7,14 @@ import numpy as np
 
 from svr_lab.engine import __version__
 from svr_lab.engine.data.derived import definitions
+from svr_lab.engine.data.moments import DAY
 from svr_lab.engine.solvers.expansion import Expansion
 from svr_lab.engine.storage.exports.doubts import Doubts
 from svr_lab.engine.storage.exports.portable import empty_codes, expansion_of, offset_of, scaling_of
 from svr_lab.engine.storage.exports.printing import Factor, language, literal, operand, printed_terms, whole_kernel
 from svr_lab.engine.storage.exports.python_preparation import preparation_source, table
 from svr_lab.engine.storage.exports.python_program import HELPERS, python_function
-from svr_lab.engine.svr.encoding import DAY, FIRST_WEEKDAY
+from svr_lab.engine.svr.encoding import FIRST_WEEKDAY
 from svr_lab.engine.svr.model import Model
 from svr_lab.engine.svr.preparation import NEW_LEVEL
 from svr_lab.engine.svr.transform import FURTHEST_TAIL, Transform

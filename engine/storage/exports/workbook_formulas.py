@@ -6,9 +6,10 @@ One prediction is one SUMPRODUCT over all the centres, so a row can be copied do
 
 from collections.abc import Mapping
 
+from svr_lab.engine.data.moments import DAY
 from svr_lab.engine.solvers.expansion import Expansion
 from svr_lab.engine.storage.exports.printing import Factor, Printed, language, printed_terms, whole_kernel
-from svr_lab.engine.svr.encoding import DAY, FIRST_WEEKDAY, Feature
+from svr_lab.engine.svr.encoding import FIRST_WEEKDAY, Feature
 from svr_lab.engine.svr.transform import FURTHEST_TAIL, Transform
 
 # The day on which spreadsheets start 1970, and the decimals of a second that their dates can hold.

@@ -6,20 +6,21 @@ from dataclasses import replace
 import numpy as np
 
 from svr_lab.engine.data.column_names import is_time
-from svr_lab.engine.gp.hyperparameters import RELEVANCES, RIDGE, Hyperparameters
+from svr_lab.engine.data.moments import DAY
+from svr_lab.engine.gp.hyperparameters import NOISE_FLOOR, RELEVANCES, RIDGE, Hyperparameters
 from svr_lab.engine.gp.optimiser import climb
-from svr_lab.engine.gp.rows import Rows
 from svr_lab.engine.kernels import named
 from svr_lab.engine.kernels.linear import Linear
 from svr_lab.engine.kernels.matern import Matern32
 from svr_lab.engine.noise.serial import wanders
-from svr_lab.engine.svr.encoding import DAY, Feature
-from svr_lab.engine.svr.transform import Transform, bent
+from svr_lab.engine.svr.encoding import Feature
+from svr_lab.engine.svr.transform import bent
 from svr_lab.engine.tuning import given, thresholds
 from svr_lab.engine.tuning.asked_terms import AskedTerms
 from svr_lab.engine.tuning.candidate import SUM, Candidate, with_noise
 from svr_lab.engine.tuning.pruning import pruned
 from svr_lab.engine.tuning.search import Search
+from svr_lab.engine.tuning.stages.warps import PLAIN, WARPED
 from svr_lab.engine.tuning.study import Study
 from svr_lab.engine.tuning.terms import SeriesTerms
 from svr_lab.engine.tuning.timeline import WEEK, Period, Timeline
@@ -88,26 +89,22 @@ def _in_stretches(search: Search, timeline: Timeline) -> Candidate:
         study.samples.x.T[[timeline.input]], thresholds.SERIES_BLOCK_ROWS
     )
     rows = replace(rows, aside=np.isin(study.samples.rows, best.study.samples.rows[best.rows.aside]))
-    return best.climbed(best.hyperparameters.without(("noise floor", 0)), search.progress, 3, rows, study=study)
+    return best.climbed(best.hyperparameters.without(NOISE_FLOOR), search.progress, 3, rows, study=study)
 
 
 def _without_cycles(holder: Candidate, terms: SeriesTerms, search: Search) -> Candidate:
     study, settings = holder.study, holder.study.settings
-    name = study.samples.inputs[study.features[study.used[terms.time]].input].name
-    bends = given.wants(settings, "effect", name) is not False and settings.kernel != Linear.name
+    asked = AskedTerms(study)
+    bends = asked.wants("effect", terms.time) is not False and settings.kernel != Linear.name
     parts = [terms.trend(named(settings.kernel) if settings.kernel else Matern32()), terms.wander()] if bends else []
-    parts += [terms.drift()] if given.wants(settings, "line") is not False or not parts else []
+    parts += [terms.drift()] if asked.wants("line") is not False or not parts else []
     if not study.is_curve:
         start = _without_time(holder.hyperparameters.confined(len(study.used)), terms.time)
         return holder.climbed(sum(parts, start), search.progress, STEPS // 2, name=SUM)
     start = with_noise(sum(parts[1:], parts[0]), study).opened(RIDGE, *thresholds.SERIES_NOISE_PRIOR)
-    rows = _rows_of(holder, study, study.inputs)
+    own = study.rows(study.inputs, study.target)
+    rows = replace(holder.rows, columns=own.columns, y=own.y, signal=None)
     return Candidate(study, SUM, study.inputs, study.target, climb(start, rows, search.progress, STEPS // 2))
-
-
-def _rows_of(holder: Candidate, study: Study, inputs: tuple[Transform, ...]) -> Rows:
-    own = study.rows(inputs, study.target)
-    return replace(holder.rows, columns=own.columns, y=own.y, signal=None)
 
 
 def _without_time(start: Hyperparameters, time: int) -> Hyperparameters:
@@ -115,8 +112,8 @@ def _without_time(start: Hyperparameters, time: int) -> Hyperparameters:
     group, columns = start.groups.get((RELEVANCES, 0)), start.kernel.terms[0].columns
     if group is None or time not in columns:
         return start
-    is_time = group.places == columns.index(time)
-    return start.changed((RELEVANCES, 0), values=np.where(is_time, np.minimum(group.values, -1), group.values))
+    along_time = group.places == columns.index(time)
+    return start.changed((RELEVANCES, 0), values=np.where(along_time, np.minimum(group.values, -1), group.values))
 
 
 def _add_cycles(trial: Search, timeline: Timeline, terms: SeriesTerms, periods: list[Period]) -> None:
@@ -170,5 +167,5 @@ def _try_a_logarithm(trial: Search) -> None:
     target = bent(study.samples.y, -thresholds.SERIES_LOG_SHIFT * float(y.mean()), 1e-8 * float(y.min()))
     rows = replace(best.rows, y=study.rows(best.inputs, target).y)
     logged = best.climbed(best.hyperparameters, trial.progress, 8, rows, target=target)
-    trial.offer("target warp", "plain", "logarithm-like", logged, thresholds.SERIES_LOG_MARGIN)
+    trial.offer("target warp", PLAIN, WARPED, logged, thresholds.SERIES_LOG_MARGIN)
     trial.amend("target warp", subjects=(study.samples.target.name,))
