@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -108,9 +109,13 @@ class Table:
     def __len__(self) -> int:
         return len(self.row_numbers)
 
-    @property
+    @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns)
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in reversed(self.columns)}
 
     @property
     def headings(self) -> tuple[Heading, ...]:
@@ -121,8 +126,7 @@ class Table:
         return replace(self, columns=columns, row_numbers=self.row_numbers[rows])
 
     def column(self, name: str) -> Column:
-        for column in self.columns:
-            if column.name == name:
-                return column
+        if name in self._by_name:
+            return self._by_name[name]
         shown = ", ".join(self.names[:12]) + (", …" if len(self.columns) > 12 else "")
         raise Refusal(f"The table has no column named “{name}”; its columns are {shown}.")
