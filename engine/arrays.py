@@ -28,8 +28,10 @@ def ranks(values: Floats | Ints) -> Ints:
 def copy_labels(*columns: Floats | Ints) -> Ints:
     """A label for each row, counted in order of first appearance, which only its exact copies share."""
     rows = np.ascontiguousarray(np.column_stack(columns) + 0.0)  # adding zero makes −0 and 0 the same bytes
-    # Sorting one column is quick, and in most tables it shows that no two rows are the same.
-    if np.diff(np.sort(rows[:, 0])).all():
+    # Sorting a hash of each row is quick, and in most tables it shows that no two rows are the same.
+    halves = rows.view(np.uint32)
+    multipliers = np.random.default_rng(0).integers(2**64, size=halves.shape[1], dtype=np.uint64)
+    if np.diff(np.sort(np.einsum("ij,j->i", halves, multipliers))).all():
         return np.arange(len(rows))
     keys = rows if rows.shape[1] == 1 else rows.view(np.dtype((np.void, rows.itemsize * rows.shape[1])))
     _, first, labels = np.unique(keys.ravel(), return_index=True, return_inverse=True)

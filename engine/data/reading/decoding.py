@@ -16,6 +16,8 @@ _REST_OF_A_LINE = 200
 
 
 def encoding_of(opening: bytes) -> str:
+    if opening.isascii() and b"\0" not in opening:  # loading the detector takes longer than reading most tables
+        return "utf-8"
     from chardet import detect
 
     telling, usual = _telling_lines(opening), ("ascii", *UNICODE, *_CODE_PAGES)
