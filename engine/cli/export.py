@@ -2,11 +2,13 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
+from functools import partial
 from pathlib import Path
 
 from svr_lab.engine.cli.export_figure import FIGURE, add_figure_arguments, refuse_figure_flags, write_figure
-from svr_lab.engine.cli.terminal import terminal_progress
+from svr_lab.engine.cli.terminal import watched
 from svr_lab.engine.cli.writing import add_force_argument
+from svr_lab.engine.progress import Progress
 from svr_lab.engine.storage.exports import FORMATS
 from svr_lab.engine.storage.project_file import open_project
 
@@ -25,13 +27,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    print(watched(partial(_write, args)), file=sys.stderr)
+
+
+def _write(args: Namespace, progress: Progress) -> str:
     project = open_project(args.project)
     if args.format == FIGURE:
-        print(write_figure(project, args), file=sys.stderr)
-        return
+        return write_figure(project, args)
     refuse_figure_flags(args)
     key = "report-pdf" if args.format == "report" and args.output.suffix.lower() == ".pdf" else args.format
     chosen = next(each for each in FORMATS if each.key == key)
-    with terminal_progress() as progress:
-        written = chosen.write(project, args.output, progress, source=args.project, force=args.force)
-    print(written, file=sys.stderr)
+    return chosen.write(project, args.output, progress, source=args.project, force=args.force)

@@ -3,6 +3,7 @@
 import argparse
 import sys
 from dataclasses import fields, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +13,12 @@ from svr_lab.engine.batches.members import none_fitted, open_key, settings_of, w
 from svr_lab.engine.cli.assumptions import add_assumption_arguments, column_assumptions, plain_assumptions
 from svr_lab.engine.cli.column_lists import column_names
 from svr_lab.engine.cli.fit_data import opened_data, with_columns, with_test_set
-from svr_lab.engine.cli.fit_output import one_fit, several_fits
+from svr_lab.engine.cli.fit_output import Output, one_fit, several_fits
 from svr_lab.engine.cli.plain_json import plain_json
 from svr_lab.engine.cli.reading import add_reading_arguments
 from svr_lab.engine.cli.recipes import add_noise_arguments, noise_spec
 from svr_lab.engine.cli.table_work import add_table_work_arguments, with_table_work
-from svr_lab.engine.cli.terminal import terminal_progress
+from svr_lab.engine.cli.terminal import watched
 from svr_lab.engine.cli.terms import add_term_arguments, term_changes
 from svr_lab.engine.cli.writing import add_force_argument
 from svr_lab.engine.data.roles import with_constants
@@ -89,12 +90,7 @@ def run(args: argparse.Namespace) -> None:
     if args.save and not args.force:
         check_project_path(args.save)
     known = revision_of(args.save) if args.save else None  # a window may save there during the fit
-    with terminal_progress() as progress:
-        project = with_columns(args, with_table_work(args, opened_data(args, progress.part(0, 0.05, "Reading"))))
-        project = with_test_set(args, project, _settings(args, project, changes), progress.part(0.05, 0.1, "Reading"))
-        project = _fitted(_with_settings(args, project, changes), not args.no_validate, progress.part(0.1, 1))
-        project = _with_rivals(project, progress) if args.rivals else project
-        output = several_fits(project) if project.batch else one_fit(project)
+    project, output = watched(partial(_work, args, changes))
     if args.save:
         save_revision(project, args.save, revision_of(args.save) if args.force else known)
     print(*output.remarks, sep="\n", file=sys.stderr)
@@ -102,6 +98,14 @@ def run(args: argparse.Namespace) -> None:
         print(plain_json({**output.facts, "notes": output.remarks}))
     else:
         print(*output.lines, sep="\n")
+
+
+def _work(args: argparse.Namespace, changes: dict[str, Any], progress: Progress) -> tuple[Project, Output]:
+    project = with_columns(args, with_table_work(args, opened_data(args, progress.part(0, 0.05, "Reading"))))
+    project = with_test_set(args, project, _settings(args, project, changes), progress.part(0.05, 0.1, "Reading"))
+    project = _fitted(_with_settings(args, project, changes), not args.no_validate, progress.part(0.1, 1))
+    project = _with_rivals(project, progress) if args.rivals else project
+    return project, several_fits(project, progress) if project.batch else one_fit(project, progress)
 
 
 def _settings(args: argparse.Namespace, project: Project, changes: dict[str, Any], target: str = "") -> Settings:
@@ -127,7 +131,8 @@ def _with_settings(args: argparse.Namespace, project: Project, changes: dict[str
 def _fitted(project: Project, validate: bool, progress: Progress) -> Project:
     dataset, settings = project.dataset, project.settings
     if project.batch is None:
-        result = Result(auto_fit(dataset.samples(), settings, progress.part(0, 0.45, "Fitting")), settings)
+        fitting = progress.part(0, 0.45 if validate else 1, "Fitting")
+        result = Result(auto_fit(dataset.samples(), settings, fitting), settings)
         validating = progress.part(0.45, 1, "Validating")
         return replace(project, result=with_validation(result, validating) if validate else result)
     batch = fit_batch(dataset, settings, project.batch, progress, validate=validate)

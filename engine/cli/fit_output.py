@@ -14,6 +14,7 @@ from svr_lab.engine.insight import findings, rivalry, summary
 from svr_lab.engine.insight.forecast_errors import forecasts_in
 from svr_lab.engine.insight.scoring import Score, describe_test_set, score_test_set
 from svr_lab.engine.insight.terms import by_size, is_sum, name_of, terms_of
+from svr_lab.engine.progress import Progress
 from svr_lab.engine.storage.plain_text import one_line
 from svr_lab.engine.storage.project import Project
 from svr_lab.engine.svr.parts import Part
@@ -33,20 +34,20 @@ class Output:
     facts: dict[str, Any]
 
 
-def one_fit(project: Project) -> Output:
+def one_fit(project: Project, progress: Progress) -> Output:
     dataset, result = project.dataset, project.result
     assert result is not None
-    score = score_test_set(result, dataset)
+    score = score_test_set(result, dataset, progress)
     tested, said = describe_test_set(result, dataset, score), lines(result)
     said.insert(len(said) - len(result.fit.model.plan.reasons), tested)
     remarks = [*_on_the_data(dataset), *summary.notes(result)]
     return Output(remarks, list(filter(None, said)), facts(result) | _test_facts(dataset, score))
 
 
-def several_fits(project: Project) -> Output:
+def several_fits(project: Project, progress: Progress) -> Output:
     dataset, batch = project.dataset, project.batch
     assert batch is not None
-    overview, remarks, fits = overview_of(dataset, batch), _on_the_data(dataset, batch.targets), []
+    overview, remarks, fits = overview_of(dataset, batch, progress), _on_the_data(dataset, batch.targets), []
     remarks += filter(None, [rows_without_group(dataset, batch)])
     for entry, (result, own) in zip(overview.entries, members(dataset, batch), strict=True):
         notes = list(filter(None, (*summary.notes(result), rivalry.verdict(result))))

@@ -2,9 +2,11 @@
 
 import argparse
 import sys
+from functools import partial
 from pathlib import Path
 
 from svr_lab.engine.cli.recipes import add_recipe_arguments, recipe
+from svr_lab.engine.cli.terminal import watched
 from svr_lab.engine.cli.writing import add_force_argument
 from svr_lab.engine.data.synthetic import generate
 from svr_lab.engine.storage.csv_text import save_csv
@@ -22,5 +24,5 @@ def run(args: argparse.Namespace) -> None:
     if not args.force:
         check_output(args.output)
     table = generate(recipe(args)).table
-    save_csv(args.output, table.columns)
+    watched(partial(save_csv, args.output, table.columns))
     print(f"Wrote {count(len(table), 'row')} to {args.output}.", file=sys.stderr)

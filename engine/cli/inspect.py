@@ -3,12 +3,14 @@
 import argparse
 import json
 import math
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from svr_lab.engine.cli.reading import add_reading_arguments, read_options
+from svr_lab.engine.cli.terminal import watched
 from svr_lab.engine.data.edits import format_cell
 from svr_lab.engine.data.reading import Reading, read_source
 from svr_lab.engine.data.reading.result import quoted
@@ -30,7 +32,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     dataset = open_project(args.data).dataset if is_project(args.data) else None
-    reading = Reading(dataset.table, "project") if dataset else read_source(args.data, read_options(args))
+    reading = (
+        Reading(dataset.table, "project") if dataset else watched(partial(read_source, args.data, read_options(args)))
+    )
     try:
         roles = dataset.roles if dataset else guess_roles(reading.table)
         choice = describe_roles(reading.table, roles)

@@ -4,10 +4,11 @@ import argparse
 import json
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from svr_lab.engine.cli.predict import validated
-from svr_lab.engine.cli.terminal import terminal_progress
+from svr_lab.engine.cli.terminal import watched
 from svr_lab.engine.cli.writing import add_force_argument
 from svr_lab.engine.data.edits import format_cell
 from svr_lab.engine.data.table import Column, Table
@@ -16,6 +17,7 @@ from svr_lab.engine.optimising.choosing import optimise_project
 from svr_lab.engine.optimising.goal import Goal, Limit
 from svr_lab.engine.optimising.optimum import Optimum
 from svr_lab.engine.optimising.outcome_table import outcome_lines
+from svr_lab.engine.progress import Progress
 from svr_lab.engine.storage.csv_text import save_csv
 from svr_lab.engine.storage.guard import check_output
 from svr_lab.engine.storage.plain_text import one_line
@@ -54,17 +56,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    project = open_project(args.project)
-    results = list(project.batch.results if project.batch and project.batch.results else filter(None, [project.result]))
-    if not results:
-        raise Refusal(f"“{args.project}” holds no fit; make one with svr-lab fit and --save.")
-    if args.output and not args.force:
-        check_output(args.output, project, args.project, [])
-    goal, target = _goal(args, project), _target(args.target, results)
-    results = [validated(result)[0] if result.fit.samples.target.name == target else result for result in results]
-    with terminal_progress() as progress:
-        by = project.batch.by if project.batch else None
-        found = optimise_project(results, target, goal, by, progress)
+    target, found = watched(partial(_work, args))
     if args.output:
         save_csv(args.output, found.table().columns)
     if args.json:
@@ -77,6 +69,18 @@ def run(args: argparse.Namespace) -> None:
     for name, *cells in lines:
         print(name.ljust(widths[0]), *map(str.rjust, cells, widths[1:]), sep="  ")
     print(*found.remarks(), sep="\n", file=sys.stderr)
+
+
+def _work(args: argparse.Namespace, progress: Progress) -> tuple[str, Optimum]:
+    project = open_project(args.project)
+    results = list(project.batch.results if project.batch and project.batch.results else filter(None, [project.result]))
+    if not results:
+        raise Refusal(f"“{args.project}” holds no fit; make one with svr-lab fit and --save.")
+    if args.output and not args.force:
+        check_output(args.output, project, args.project, [])
+    goal, target = _goal(args, project), _target(args.target, results)
+    results = [validated(each, progress)[0] if each.fit.samples.target.name == target else each for each in results]
+    return target, optimise_project(results, target, goal, project.batch.by if project.batch else None, progress)
 
 
 def _goal(args: argparse.Namespace, project: Project) -> Goal:

@@ -3,32 +3,31 @@
 import argparse
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from svr_lab.engine.cli.predict_several import several_answers
+from svr_lab.engine.cli.predict_several import Answer, several_answers
 from svr_lab.engine.cli.reading import add_reading_arguments, read_options
-from svr_lab.engine.cli.terminal import terminal_progress
+from svr_lab.engine.cli.terminal import watched
 from svr_lab.engine.cli.writing import add_force_argument
 from svr_lab.engine.data.reading import ReadOptions, read_table
-from svr_lab.engine.data.table import Column, Table
+from svr_lab.engine.data.table import Table
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.insight.backwards import solve_table
 from svr_lab.engine.insight.calibration import require_curve
 from svr_lab.engine.insight.prediction import input_columns, output_table, predict_table
 from svr_lab.engine.insight.recovery import Performance, performance_of
-from svr_lab.engine.insight.scoring import scored_remark
+from svr_lab.engine.insight.scoring import USUAL_LEVEL, scored_remark
 from svr_lab.engine.insight.unknowns import own_unknowns
+from svr_lab.engine.progress import Progress
 from svr_lab.engine.storage.columns import followed_by
 from svr_lab.engine.storage.csv_text import csv_chunks, save_csv
 from svr_lab.engine.storage.guard import check_output
 from svr_lab.engine.storage.plain_text import one_line
-from svr_lab.engine.storage.project import Project
 from svr_lab.engine.storage.project_file import open_project
 from svr_lab.engine.validation.cross_validation import validate
 from svr_lab.engine.validation.intervals import checked_validation
 from svr_lab.engine.validation.result import Result
-
-USUAL_LEVEL = 0.95
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -65,32 +64,34 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     _check_flags(args)
-    project = open_project(args.project)
-    if (result := project.result) is None:
-        raise Refusal(f"“{args.project}” holds no fit; make one with svr-lab fit and --save.")
-    if args.output and not args.force:
-        check_output(args.output, project, args.project, [args.data] if args.data else [])
-    columns, notes = several_answers(project, project.batch, args) if project.batch else _answer(project, result, args)
+    columns, notes = watched(partial(_work, args))
     if args.output:
-        save_csv(args.output, columns)
+        watched(partial(save_csv, args.output, columns))
     else:
         sys.stdout.writelines(csv_chunks(columns))
     print(*notes, sep="\n", file=sys.stderr)
 
 
-def _answer(project: Project, result: Result, args: argparse.Namespace) -> tuple[list[Column], list[str]]:
+def _work(args: argparse.Namespace, progress: Progress) -> Answer:
+    project = open_project(args.project)
+    if (result := project.result) is None:
+        raise Refusal(f"“{args.project}” holds no fit; make one with svr-lab fit and --save.")
+    if args.output and not args.force:
+        check_output(args.output, project, args.project, [args.data] if args.data else [])
+    if project.batch:
+        return several_answers(project, project.batch, args, progress)
     model = result.fit.model
     if args.backwards:
         require_curve(result.fit.samples)
     wanted = (model.target,) if args.backwards else model.inputs
     if args.data:
-        table = read_table(args.data, replace(read_options(args), known=wanted))
+        table = read_table(args.data, replace(read_options(args), known=wanted), progress)
     else:
         table = own_unknowns(project.dataset)
     # Matching the columns first keeps a refusal from waiting on the validation.
     input_columns(wanted, table)
 
-    columns, notes = (_backwards if args.backwards else _forwards)(result, table, args)
+    columns, notes = (_backwards if args.backwards else _forwards)(result, table, args, progress)
     return columns, [*table.notes, *notes]
 
 
@@ -107,39 +108,36 @@ def _check_flags(args: argparse.Namespace) -> None:
         raise Refusal("The flags for reading a table need DATA, the file to read.")
 
 
-def validated(result: Result) -> tuple[Result, list[str]]:
+def validated(result: Result, progress: Progress) -> tuple[Result, list[str]]:
     if result.validation is not None:
         return result, list(result.validation.notes)
-    with terminal_progress() as progress:
-        validation = validate(result.fit, result.settings, progress)
+    validation = validate(result.fit, result.settings, progress)
     note = "The project was saved without validation, so it was validated now for the intervals."
     return replace(result, validation=validation), [note, *validation.notes]
 
 
-def _forwards(result: Result, table: Table, args: argparse.Namespace) -> tuple[list[Column], list[str]]:
-    result, notes = (result, []) if args.interval is None else validated(result)
-    with terminal_progress() as progress:
-        predictions = predict_table(result, table, args.interval, progress, explain=args.explain)
+def _forwards(result: Result, table: Table, args: argparse.Namespace, progress: Progress) -> Answer:
+    result, notes = (result, []) if args.interval is None else validated(result, progress)
+    predictions = predict_table(result, table, args.interval, progress, explain=args.explain)
     used = {column.name for column in predictions.inputs}
     columns = followed_by(predictions.table().columns, [column for column in table.columns if column.name not in used])
     return columns, [*notes, *filter(None, [scored_remark(result, table, predictions)]), predictions.summary()]
 
 
-def _backwards(result: Result, table: Table, args: argparse.Namespace) -> tuple[list[Column], list[str]]:
+def _backwards(result: Result, table: Table, args: argparse.Namespace, progress: Progress) -> Answer:
     """Too few standards for an interval still give the values, unless an interval was asked for."""
     level = args.interval or USUAL_LEVEL
     try:
-        result, notes = validated(result)
+        result, notes = validated(result, progress)
         checked_validation(result, level)
     except Refusal as refusal:
         if args.interval:
             raise
         level, notes = None, [f"There are no intervals. {refusal}"]
     average = True if args.average is None else args.average != "no" and args.average
-    with terminal_progress() as progress:
-        solved = solve_table(result, table, level, progress, average)
-        if solved.limits:
-            notes += _performance_lines(performance_of(result, progress))
+    solved = solve_table(result, table, level, progress, average)
+    if solved.limits:
+        notes += _performance_lines(performance_of(result, progress))
     own = output_table(solved.given, solved.found("prediction"))
     return followed_by(own.columns, solved.others), [*notes, solved.summary]
 

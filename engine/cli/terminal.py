@@ -2,13 +2,21 @@
 
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from svr_lab.engine.interruption import T, interruptible
 from svr_lab.engine.progress import Progress
+from svr_lab.engine.storage.plain_text import one_line
 
 EVERY_SECONDS = 0.2
-LINE_WIDTH = 50
+LINE_WIDTH = 79
+
+
+def watched(work: Callable[[Progress], T]) -> T:
+    """A command's long work, which shows its progress and which Ctrl+C stops."""
+    with terminal_progress() as progress:
+        return interruptible(work, progress)
 
 
 @contextmanager
@@ -20,7 +28,7 @@ def terminal_progress() -> Iterator[Progress]:
         nonlocal last
         if (now := time.monotonic()) - last > EVERY_SECONDS:
             last = now
-            _overwrite(f"{activity or 'Working'}: {fraction:.0%}")
+            _overwrite(f"{one_line(activity) or 'Working'}: {fraction:.0%}")
 
     try:
         yield Progress(show if sys.stderr.isatty() else None)
@@ -30,4 +38,4 @@ def terminal_progress() -> Iterator[Progress]:
 
 
 def _overwrite(line: str) -> None:
-    print(line.ljust(LINE_WIDTH), end="\r", file=sys.stderr, flush=True)
+    print(line[-LINE_WIDTH:].ljust(LINE_WIDTH), end="\r", file=sys.stderr, flush=True)

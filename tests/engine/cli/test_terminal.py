@@ -1,4 +1,7 @@
+import _thread
 import sys
+import threading
+import time
 
 import pytest
 
@@ -13,3 +16,17 @@ def test_progress_is_shown_only_at_a_terminal_and_then_wiped(capsys, monkeypatch
         progress.report(0.4, "Fitting")
     lines = [line.strip() for line in capsys.readouterr().err.split("\r")]
     assert lines == (["Fitting: 40%", "", ""] if at_terminal else [""])
+
+
+def test_ctrl_c_stops_work_that_only_watches_its_flag():
+    ended = threading.Event()
+
+    def work(progress):
+        _thread.interrupt_main()
+        while not progress.stopped:
+            time.sleep(0.001)
+        ended.set()
+
+    with pytest.raises(KeyboardInterrupt):
+        terminal.watched(work)
+    assert ended.is_set()
