@@ -25,6 +25,11 @@ def ranks(values: Floats | Ints) -> Ints:
     return np.unique(values, return_inverse=True)[1]
 
 
+def stretches(mask: Bools) -> Ints:
+    """A row for each unbroken run of true values: its start, and the position after its end."""
+    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
+
+
 def copy_labels(*columns: Floats | Ints) -> Ints:
     """A label for each row, counted in order of first appearance, which only its exact copies share."""
     rows = np.ascontiguousarray(np.column_stack(columns) + 0.0)  # adding zero makes −0 and 0 the same bytes

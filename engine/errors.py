@@ -14,3 +14,8 @@ class Refusal(Exception):
 
 class Stopped(Exception):
     """The user stopped the work."""
+
+
+def cause_of(error: OSError) -> str:
+    """The system's words, to end a refusal with."""
+    return (error.strerror or str(error)).lower()

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 
 from svr_lab.engine.data.reading.cells import Look
 from svr_lab.engine.data.reading.grid import Grid, Scan
-from svr_lab.engine.data.reading.header import Header, header_cells
+from svr_lab.engine.data.reading.header import Header
+from svr_lab.engine.data.reading.header_rows import header_cells
 from svr_lab.engine.data.reading.lines import Block
 from svr_lab.engine.data.reading.records import Record, Splitter
 from svr_lab.engine.data.reading.result import LeftOut

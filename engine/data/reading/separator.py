@@ -7,8 +7,9 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
+from svr_lab.engine.arrays import stretches
 from svr_lab.engine.data.reading.cells import VALUES, Look
-from svr_lab.engine.data.reading.header import header_cells, known_names_in, names_to_seek
+from svr_lab.engine.data.reading.header_rows import header_cells, known_names_in, names_to_seek
 from svr_lab.engine.data.reading.limits import MAX_COLUMNS
 from svr_lab.engine.data.reading.numbers import parse_number
 from svr_lab.engine.data.reading.options import SEPARATORS, ReadOptions
@@ -126,5 +127,5 @@ def _gutters(lines: list[str]) -> tuple[float, ...]:
     for record in run:
         for word in WORD.finditer(record.text):
             inked[word.start() : word.end()] = True
-    edges = np.flatnonzero(np.diff(inked, prepend=False)).reshape(-1, 2)
+    edges = stretches(inked)
     return tuple(float(left[1] + right[0]) / 2 for left, right in pairwise(edges))

@@ -21,7 +21,7 @@ from svr_lab.engine.data.reading.tables import chosen_table
 from svr_lab.engine.data.replicates import find_replicates, replicates_note
 from svr_lab.engine.data.stacking import stack_replicates
 from svr_lab.engine.data.table import Table
-from svr_lab.engine.errors import Refusal
+from svr_lab.engine.errors import Refusal, cause_of
 from svr_lab.engine.progress import Progress
 
 OPENING_BYTES = 4_000_000
@@ -53,7 +53,7 @@ def read_source(source: Path | str, options: ReadOptions = _NO_OPTIONS, progress
         else:
             reading = _read(blocks_of([source]), "The pasted text", options, progress)
     except OSError as error:
-        raise Refusal(f"“{source}” can't be read: {(error.strerror or str(error)).lower()}.") from error
+        raise Refusal(f"“{source}” can't be read: {cause_of(error)}.") from error
     except MemoryError as error:
         raise Refusal(f"There is not enough memory to read “{name}”.") from error
     if options.table and not reading.found.get("table"):
