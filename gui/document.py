@@ -3,17 +3,18 @@
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 
+from svr_lab.engine.document.editing import EditableDocument
 from svr_lab.engine.document.fitter import Fitter
 from svr_lab.engine.document.keeper import Keeper
 from svr_lab.engine.document.rivals import RivalScorer
-from svr_lab.engine.document.state import DocumentState, Event
+from svr_lab.engine.document.state import Event
 from svr_lab.engine.storage.project import Project
 from svr_lab.gui.jobs import Lane
 
 REST_MS = 150
 
 
-class Document(DocumentState, QObject):
+class Document(EditableDocument, QObject):
     opened = Signal()
     replaced = Signal()
     dataset_changed = Signal()
@@ -34,7 +35,7 @@ class Document(DocumentState, QObject):
         QObject.__init__(self, parent)
         self._rest = QTimer(self, singleShot=True, interval=REST_MS)
         self._rest.timeout.connect(self._check_rest)
-        DocumentState.__init__(self, project, Lane(self), Lane(self))
+        EditableDocument.__init__(self, project, Lane(self), Lane(self))
         self.keeper = Keeper(self, Lane(self, keeps_all=True))
         self.rivals_lane = Lane(self)
         self.rivals = RivalScorer(self, self.rivals_lane)

@@ -14,6 +14,7 @@ from svr_lab.engine.data.recipe import Recipe
 from svr_lab.engine.data.roles import Roles
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.data.table import Heading, Table
+from svr_lab.engine.data.usable_rows import UsableRows
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.wording import count
 
@@ -88,10 +89,12 @@ class Dataset:
         left_out, test_rows = (rows and rows & frozenset(numbers.tolist()) for rows in (self.left_out, self.test_rows))
         return replace(self, table=table, left_out=left_out, test_rows=test_rows, subset=None)
 
-    def without_lost_test_rows(self) -> Dataset:
-        """Once rows are deleted. A new row may be given one of their numbers, and is no test row."""
-        kept = frozenset(self.table.row_numbers[self.test_mask()].tolist())
-        return replace(self, test_rows=kept, holdout=self.holdout if kept else None)
+    def without_lost_rows(self) -> Dataset:
+        """Once rows are deleted. A new row may be given one of their numbers, and is neither left out nor tested."""
+        left_out, tested = (
+            frozenset(self.table.row_numbers[mask].tolist()) for mask in (self.left_out_mask(), self.test_mask())
+        )
+        return replace(self, left_out=left_out, test_rows=tested, holdout=self.holdout if tested else None)
 
     def narrowed(self) -> Dataset:
         """Without the rows of other groups."""
@@ -103,55 +106,19 @@ class Dataset:
         return self.take(np.flatnonzero(held)).table
 
     def samples(self) -> Samples:
-        """The rows that a fit can use, with a note on every row that it can't. A row needs only one of its inputs."""
+        """The rows that a fit can use, with a note on every row that it can't."""
         if self.subset:
             return self.narrowed().samples()
         self._check_roles()
         table, roles = self.table, self.roles
-        usable = ~self.left_out_mask()
-        notes = [f"{count(int((~usable).sum()), 'row')} left out by you."] if not usable.all() else []
-        if self.where:
-            failing = usable & self.filtered_out_mask()
-            notes.append(f"{count(int(failing.sum()), 'row')} left out by the filter “{self.where}”.")
-            usable &= ~failing
-        if (testing := usable & self.test_mask()).any():
-            notes.append(f"{count(int(testing.sum()), 'row')} kept apart as a test set.")
-            usable &= ~testing
-
-        optional = (roles.weights, roles.errors, roles.group, roles.time)
-        values = {name: table.column(name).values for name in (roles.target, *roles.inputs, *optional) if name}
-        for name, column in values.items():
-            self._refuse_rows(usable & np.isinf(column), f"Column “{name}” holds an infinite value")
-            empty = usable & np.isnan(column)
-            if name in roles.inputs and name not in optional:
-                if len(roles.inputs) > 1 and empty.any() and np.array_equal(empty, usable):
-                    raise Refusal(f"Column “{name}” is empty in every usable row, so it can't be an input.")
-                empty &= len(roles.inputs) == 1
-            if empty.any():
-                notes.append(f"{count(int(empty.sum()), 'row')} left out because “{name}” is empty.")
-                usable &= ~empty
-            limits = table.column(name).censoring
-            if name != roles.target and limits is not None and (vague := usable & (limits != 0)).any():
-                notes.append(f"{count(int(vague.sum()), 'row')} left out because “{name}” gives only a limit.")
-                usable &= ~vague
-        blank = usable.copy()
-        for name in roles.inputs:
-            blank &= np.isnan(values[name])
-        if blank.any():
-            notes.append(f"{count(int(blank.sum()), 'row')} left out because every input is empty.")
-            usable &= ~blank
-        if roles.weights:
-            weights = values[roles.weights]
-            self._refuse_rows(usable & (weights < 0), f"Column “{roles.weights}” holds a negative weight")
-            if weightless := int((usable & (weights == 0)).sum()):
-                notes.append(f"{count(weightless, 'row')} of weight 0 left out.")
-                usable &= weights > 0
-        if roles.errors:
-            problem = f"Column “{roles.errors}” holds an error bar that is not positive"
-            self._refuse_rows(usable & (values[roles.errors] <= 0), problem)
-        if (found := int(usable.sum())) < 2:
-            why = f" ({notes[-1].rstrip('.')})" if notes else ""
-            raise Refusal(f"A fit needs at least 2 usable rows, and the table has {found}{why}.")
+        rows = UsableRows(table)
+        rows.leave_out(self.left_out_mask(), "left out by you")
+        rows.leave_out(
+            self.filtered_out_mask(), f"left out by the filter “{self.where}”", always_noted=bool(self.where)
+        )
+        testing = rows.leave_out(self.test_mask(), "kept apart as a test set")
+        rows.screen(roles)
+        usable = rows.mask
 
         censoring = table.column(roles.target).censoring
         censoring = censoring[usable] if censoring is not None and censoring[usable].any() else None
@@ -159,20 +126,19 @@ class Dataset:
             raise Refusal(f"A fit needs at least 2 readings of “{roles.target}” that are values and not just limits.")
 
         def kept(name: str | None) -> Floats | None:
-            return values[name][usable] if name else None
+            return table.column(name).values[usable] if name else None
 
-        notes += formula_notes(table, roles)
         return Samples(
             tuple(self._fitted_heading(name, testing) for name in roles.inputs),
             table.column(roles.target).heading,
-            np.column_stack([values[name][usable] for name in roles.inputs]),
-            values[roles.target][usable],
+            np.column_stack([table.column(name).values[usable] for name in roles.inputs]),
+            table.column(roles.target).values[usable],
             table.row_numbers[usable],
             weights=kept(roles.weights),
             errors=kept(roles.errors),
             groups=kept(roles.group),
             times=kept(roles.time),
-            notes=tuple(notes),
+            notes=(*rows.notes, *formula_notes(table, roles)),
             censoring=censoring,
         )
 
@@ -207,7 +173,3 @@ class Dataset:
         ):
             if found_size > limit:
                 raise Refusal(f"The table has {count(found_size, noun)}, and the limit is {limit:,}.")
-
-    def _refuse_rows(self, bad: Bools, problem: str) -> None:
-        if bad.any():
-            raise Refusal(f"{problem} in row {self.table.row_numbers[bad.argmax()]}.")

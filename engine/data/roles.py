@@ -29,6 +29,11 @@ class Roles:
     group: str | None = None
     time: str | None = None
 
+    @property
+    def auxiliary(self) -> dict[str, str]:
+        """The columns of weights, error bars, groups and time, each with its role in words."""
+        return {name: role for field, role in OPTIONAL_ROLES.items() if (name := getattr(self, field))}
+
 
 def guess_roles(
     table: Table,

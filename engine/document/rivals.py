@@ -2,13 +2,13 @@
 
 from functools import partial
 
+from svr_lab.engine.document.editing import EditableDocument
 from svr_lab.engine.document.lanes import Job, Lane
-from svr_lab.engine.document.state import DocumentState
 from svr_lab.engine.validation.result import Result
 
 
 class RivalScorer:
-    def __init__(self, document: DocumentState, lane: Lane) -> None:
+    def __init__(self, document: EditableDocument, lane: Lane) -> None:
         self._document, self.lane = document, lane
         self._asked: Result | None = None
 

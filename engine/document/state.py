@@ -1,4 +1,4 @@
-"""The open work. Every edit goes through here, which gives undo and keeps the fit current."""
+"""The open work's state machine. Every edit goes through `_edit`, which gives undo and keeps the fit current."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,17 +8,14 @@ import numpy as np
 
 from svr_lab.engine.arrays import Ints
 from svr_lab.engine.batches.batch import Batch, Key, key_of
-from svr_lab.engine.batches.members import kept_in_step, open_key, settings_of, with_target
+from svr_lab.engine.batches.members import open_key
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.document.fitter import Fitter, Stage
 from svr_lab.engine.document.history import History, same_question, same_rivals
 from svr_lab.engine.document.lanes import Lane
 from svr_lab.engine.errors import Refusal
-from svr_lab.engine.optimising.goal import Goal
-from svr_lab.engine.storage.presentation import Presentation
 from svr_lab.engine.storage.project import Project
 from svr_lab.engine.svr.settings import Settings
-from svr_lab.engine.tuning.changing import changed_settings, settings_for_target
 from svr_lab.engine.validation.result import Result
 
 NO_ROWS: Ints = np.empty(0, np.int64)
@@ -123,64 +120,6 @@ class DocumentState:
         self._follow(None, related=False)
         self.announce("opened")
 
-    def change_settings(self, **changes: Any) -> None:
-        """None puts a setting on auto. Changes in one drag make one undo step."""
-        try:
-            settings = changed_settings(self.settings, **changes)
-        except Refusal as refusal:
-            self.announce("setting_refused", str(refusal))
-            self.announce("settings_changed")  # so that the control shows the kept value again
-            return
-        self.set_settings(settings, "Change settings", gesture=",".join(sorted(changes)))
-
-    def set_settings(self, settings: Settings, label: str, gesture: str | None = None) -> None:
-        if settings != self.settings:
-            batch = self.batch and self.batch.unfitted()
-            self._edit(replace(self.project, settings=settings, result=None, batch=batch), label, gesture)
-
-    def reset_settings(self) -> None:
-        self.set_settings(Settings(), "Put all settings on auto")
-
-    def set_dataset(self, dataset: Dataset, label: str, gesture: str | None = None) -> None:
-        """`label` names the edit in the Undo menu. Edits with the same `gesture` in one drag make one step."""
-        if dataset.test_rows and len(dataset.table) < len(self.dataset.table):
-            dataset = dataset.without_lost_test_rows()
-        self.set_fits(*kept_in_step(self.batch, self.dataset, dataset), label, gesture)
-
-    def set_fits(self, dataset: Dataset, batch: Batch | None, label: str, gesture: str | None = None) -> None:
-        """Ask for several fits, or with None for one. The dataset must have been `arranged` for them."""
-        before, settings, target = self.dataset, self.settings, dataset.roles.target
-        if self.batch and target in self.batch.targets:
-            before, settings = with_target(before, target), settings_of(target, before, settings, self.batch)
-        if batch and self.batch:
-            said = dict(self.batch.target_settings) | {self.dataset.roles.target: self.settings}
-            kept = tuple(pair for pair in said.items() if pair[0] in batch.targets and pair[0] != target)
-            batch = replace(batch, target_settings=kept)
-        settings = settings_for_target(settings, before, dataset)
-        self._edit(replace(self.project, dataset=dataset, settings=settings, result=None, batch=batch), label, gesture)
-
-    def open_fit(self, key: Key) -> None:
-        """Show another of the several fits in every tab."""
-        found = [result for result in self.batch.results if key_of(result) == key] if self.batch else []
-        if self.batch and found and key != open_key(self.dataset):
-            self._edit(self.project.opening(found[0]), f"Open the fit for {self.batch.title(key)}", None)
-
-    def leave_out(self, rows: Ints) -> None:
-        self._set_left_out(self.dataset.left_out | set(rows.tolist()), "Leave rows out")
-
-    def bring_back(self, rows: Ints | None = None) -> None:
-        """Bring back these rows, or all."""
-        remaining = frozenset[int]() if rows is None else self.dataset.left_out - set(rows.tolist())
-        self._set_left_out(remaining, "Bring rows back")
-
-    def selected_left_out(self) -> Ints:
-        return self.selection[np.isin(self.selection, np.fromiter(self.dataset.left_out, np.int64))]
-
-    def bring_back_selected(self) -> None:
-        """The selected rows, if any of them are left out, or else all."""
-        rows = self.selected_left_out()
-        self.bring_back(rows if len(rows) else None)
-
     def select(self, rows: Ints, toggle: bool = False) -> None:
         """Rows are the table's row numbers. With `toggle` they join the selection, or leave if all are in it."""
         if toggle:
@@ -208,26 +147,6 @@ class DocumentState:
 
     def set_pinned(self, pinned: tuple[Result, ...], label: str) -> None:
         self._edit(replace(self.project, pinned=pinned), label, None)
-
-    def set_presentation(self, presentation: Presentation, label: str) -> None:
-        if presentation != self.project.presentation:
-            self._edit(replace(self.project, presentation=presentation), label, None)
-
-    def set_goal(self, goal: Goal | None) -> None:
-        if goal != self.project.goal:
-            self._edit(replace(self.project, goal=goal), "Change the goal", None)
-
-    def explore(self, row: tuple[tuple[str, str], ...]) -> None:
-        if row != self.project.explored:
-            self._edit(replace(self.project, explored=row), "Move the explored row", None)
-
-    def set_rivals(self, result: Result) -> None:
-        """`result` is the chosen fit, with its rivals scored."""
-        if batch := self.batch:
-            key = open_key(self.dataset)
-            results = (replace(each, rivals=result.rivals) if key_of(each) == key else each for each in batch.results)
-            batch = replace(batch, results=tuple(results))
-        self._edit(replace(self.project, result=result, batch=batch), "Try other methods", None)
 
     def undo(self) -> None:
         if self.history.undo_label is not None:
@@ -311,10 +230,6 @@ class DocumentState:
             self._known_fits |= {key_of(result): result for result in project.batch.results}
             self._known_fits |= {open_key(project.dataset): project.result} if project.result else {}
 
-    def _set_left_out(self, rows: frozenset[int], label: str) -> None:
-        if rows != self.dataset.left_out:
-            self.set_dataset(replace(self.dataset, left_out=rows), label)
-
     def _edit(self, project: Project, label: str, gesture: str | None) -> None:
         before = self.project
         dragging = gesture is not None and gesture == self._gesture
@@ -389,12 +304,9 @@ class DocumentState:
 
 def _same_columns(before: Dataset, after: Dataset) -> bool:
     """Whether a plan made for one dataset is a fair start for the other."""
-    if (before.roles, before.subset) != (after.roles, after.subset) or (before.recipe is None) != (
-        after.recipe is None
-    ):
-        return False
-    if before.recipe and after.recipe:
-        functions = {(recipe.function, recipe.formula) for recipe in (before.recipe, after.recipe)}
-        if len(functions) > 1:
-            return False
-    return [column.heading for column in before.table.columns] == [column.heading for column in after.table.columns]
+
+    def outline(dataset: Dataset) -> tuple[object, ...]:
+        function = dataset.recipe and (dataset.recipe.function, dataset.recipe.formula)
+        return dataset.roles, dataset.subset, function, dataset.table.headings
+
+    return outline(before) == outline(after)

@@ -3,9 +3,10 @@
 from collections import deque
 from collections.abc import Callable
 
+from svr_lab.engine.document.editing import EditableDocument
 from svr_lab.engine.document.keeper import Keeper
 from svr_lab.engine.document.lanes import Job, Lane
-from svr_lab.engine.document.state import DocumentState, Event
+from svr_lab.engine.document.state import Event
 from svr_lab.engine.storage.project import Project
 
 Turns = deque[Callable[[], None]]
@@ -25,7 +26,7 @@ class SynchronousLane(Lane):
         self._turns.append(call)
 
 
-class SynchronousDocument(DocumentState):
+class SynchronousDocument(EditableDocument):
     """`events` lists what it has announced."""
 
     def __init__(self, project: Project) -> None:

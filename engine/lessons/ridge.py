@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from svr_lab.engine.arrays import Floats
+from svr_lab.engine.arrays import Floats, root_mean_square
 from svr_lab.engine.figures.figure import Axis, Band, Figure, Layer, Line, Rule
 from svr_lab.engine.lessons.common import draggable, epsilon_slider, settled
 from svr_lab.engine.lessons.least_squares import LeastSquares
@@ -61,10 +61,10 @@ def scene(state: State) -> Scene:
     )
     distance = settled(np.abs(svr - ridge).max())
     readouts = {
-        "least squares at the points": settled(_rms(ridge_curve(x, y, degree, 0, x) - y)),
-        "least squares from truth": _rms(plain - truth(GRID)),
-        "ridge from truth": _rms(ridge - truth(GRID)),
-        "SVR from truth": _rms(svr - truth(GRID)),
+        "least squares at the points": settled(root_mean_square(ridge_curve(x, y, degree, 0, x) - y)),
+        "least squares from truth": root_mean_square(plain - truth(GRID)),
+        "ridge from truth": root_mean_square(ridge - truth(GRID)),
+        "SVR from truth": root_mean_square(svr - truth(GRID)),
         "C = 1/(2λ)": C,
         "support vectors": int(np.count_nonzero(solution.beta)),
     }
@@ -73,13 +73,9 @@ def scene(state: State) -> Scene:
     return Scene((fits, _error_figure(x, y, degree, penalty)), readouts, f"SVR {relation}. Errors are RMS.")
 
 
-def _rms(errors: Floats) -> float:
-    return float(np.sqrt(np.mean(errors**2)))
-
-
 def _error_figure(x: Floats, y: Floats, degree: int, penalty: float) -> Figure:
     def errors(amount: float, at: Floats, wanted: Floats) -> Floats:
-        return np.array([_rms(ridge_curve(x, y, each, amount, at) - wanted) for each in DEGREES])
+        return np.array([root_mean_square(ridge_curve(x, y, each, amount, at) - wanted) for each in DEGREES])
 
     degrees = np.array(DEGREES, float)
     layers: tuple[Layer, ...] = (

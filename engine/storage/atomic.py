@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from svr_lab.engine.errors import Refusal
+from svr_lab.engine.errors import Refusal, cause_of
 
 
 @contextmanager
@@ -44,7 +44,7 @@ def refusing_failure(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise Refusal(f"“{path}” could not be written: {(error.strerror or str(error)).lower()}.") from error
+        raise Refusal(f"“{path}” could not be written: {cause_of(error)}.") from error
 
 
 @contextmanager

@@ -55,7 +55,7 @@ def _check_dataset(dataset: Dataset) -> None:
     columns = [column.values for column in table.columns]
     _require(_one_each(len(table), table.row_numbers, *columns), "the table's columns differ in length")
     _require(0 < len(set(table.names)) == len(columns), "the table's columns lack distinct names")
-    named = {roles.target, *roles.inputs, roles.weights, roles.errors, roles.group, roles.time} - {None, ""}
+    named = {roles.target, *roles.inputs, *roles.auxiliary} - {""}
     _require(named <= set(table.names), "a role names a column that the table lacks")
     for column in table.columns:
         _check_censoring(column.censoring, len(table))

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from svr_lab.engine import __version__
-from svr_lab.engine.errors import Refusal
+from svr_lab.engine.errors import Refusal, cause_of
 from svr_lab.engine.storage.atomic import atomic_file
 from svr_lab.engine.storage.consistency import check_project
 from svr_lab.engine.storage.migrations import MIGRATIONS
@@ -76,7 +76,7 @@ def open_project(path: Path | str) -> Project:
     try:
         stream = path.open("rb")
     except OSError as error:
-        raise Refusal(f"“{path}” could not be opened: {(error.strerror or str(error)).lower()}.") from error
+        raise Refusal(f"“{path}” could not be opened: {cause_of(error)}.") from error
     try:
         with stream, zipfile.ZipFile(stream) as archive:
             return _read(archive, path)

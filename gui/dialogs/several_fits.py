@@ -27,9 +27,8 @@ class SeveralFitsDialog(QDialog):
         self.targets.setUniformItemSizes(True)
         self.targets.setAccessibleName("Targets")
         self.targets.setToolTip("Each ticked column gets a fit of its own, and is no input of another")
-        others = (roles.weights, roles.errors, roles.group, roles.time)
         for column in self._dataset.table.columns:
-            if column.heading.kind == "number" and column.name not in others:
+            if column.heading.kind == "number" and column.name not in roles.auxiliary:
                 item, ticked = QListWidgetItem(column.name), column.name in (batch.targets if batch else [roles.target])
                 item.setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
                 self.targets.addItem(item)

@@ -105,10 +105,8 @@ class ColumnControls(QWidget):
         self.message.clear()
         self._review(self._document.dataset)
         self._about.setText(f"{table.name} · {count(len(table), 'row')}" + f" · where {where}" * bool(where))
-        others = {"Weights": roles.weights, "Error bars": roles.errors, "Groups": roles.group, "Time": roles.time}
-        self._other_roles.setText(" · ".join(f"{role}: {name}" for role, name in others.items() if name))
-        self._form.set_shown(self._other_roles, any(others.values()))
-
+        self._other_roles.setText(" · ".join(f"{role}: {name}" for name, role in roles.auxiliary.items()))
+        self._form.set_shown(self._other_roles, bool(roles.auxiliary))
         free = [column for column in table.columns if column.name not in (roles.weights, roles.errors, roles.group)]
         self.target.set_options({column.name: column.name for column in free if column.heading.kind == "number"})
         self.target.set_value(roles.target)

@@ -6,7 +6,7 @@ from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QTransform
 
-from svr_lab.engine.arrays import Floats
+from svr_lab.engine.arrays import Floats, stretches
 from svr_lab.engine.figures.extent import cell_edges, on_axis
 from svr_lab.engine.figures.figure import Band, Bars, Figure, Heatmap, Line, Points, Rule, Stems
 from svr_lab.engine.figures.palette import BAND_OPACITY, CAP_WIDTH, COLOUR_MAP
@@ -119,8 +119,7 @@ class LayersItem(pg.GraphicsObject):
         x, low, high = self.x_pixels(band.x), self.y_pixels(band.low), self.y_pixels(band.high)
         low = np.where(np.isnan(low) & (band.low <= 0), FAR_PIXELS, low)  # off the foot of a logarithmic axis
         painter.setBrush(colour(band.tone, BAND_OPACITY))
-        changes = np.flatnonzero(np.diff(np.r_[False, np.isfinite(x + low + high), False]))
-        for start, end in changes.reshape(-1, 2):
+        for start, end in stretches(np.isfinite(x + low + high)):
             run = slice(start, end)
             outline = np.r_[x[run], x[run][::-1]], np.r_[low[run], high[run][::-1]]
             painter.drawPolygon(pg.functions.arrayToQPolygonF(*outline))

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from svr_lab.engine.document.state import DocumentState
+from svr_lab.engine.document.editing import EditableDocument
 from svr_lab.engine.figures.figure import Figure
 from svr_lab.engine.figures.styling import Styling
 from svr_lab.engine.insight.styled_rows import styled
@@ -17,7 +17,7 @@ class PlotStyles(QObject):
 
     changed = Signal()
 
-    def __init__(self, window: QWidget, document: DocumentState) -> None:
+    def __init__(self, window: QWidget, document: EditableDocument) -> None:
         super().__init__(window)
         self.document = document
         self._stylings = document.project.presentation.stylings

@@ -5,7 +5,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QPolygonF
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
-from svr_lab.engine.arrays import Floats
+from svr_lab.engine.arrays import Floats, stretches
 from svr_lab.engine.figures.extent import off_axis, on_axis
 from svr_lab.engine.figures.figure import Axis, Figure
 from svr_lab.engine.figures.palette import Tone
@@ -173,9 +173,7 @@ class TracePlot(QWidget):
             return
         x = self.across(trace.x)
         edges = np.r_[frame.left(), (x[1:] + x[:-1]) / 2, frame.right()]
-        for left, right in (
-            edges[np.flatnonzero(np.diff(~trace.inside, prepend=False, append=False))].reshape(-1, 2).tolist()
-        ):
+        for left, right in edges[stretches(~trace.inside)].tolist():
             painter.fillRect(QRectF(left, frame.top(), right - left, frame.height()), colour("muted", 0.22))
 
     def _paint_marks(self, painter: QPainter, frame: QRectF, trace: Trace) -> None:
@@ -220,5 +218,5 @@ def _span(ends: Floats, axis: Axis, margin: float) -> tuple[float, float]:
 def _stroke(painter: QPainter, x: Floats, y: Floats, tone: Tone, width: float, style: Qt.PenStyle) -> None:
     """NaN breaks the line."""
     painter.setPen(QPen(colour(tone), width, style))
-    for first, end in np.flatnonzero(np.diff(np.isfinite(x + y), prepend=False, append=False)).reshape(-1, 2).tolist():
+    for first, end in stretches(np.isfinite(x + y)).tolist():
         painter.drawPolyline(QPolygonF(list(map(QPointF, x[first:end].tolist(), y[first:end].tolist()))))

@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtCore import QItemSelection, QItemSelectionModel
 from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QTableView
 
+from svr_lab.engine.arrays import stretches
 from svr_lab.engine.document.state import NO_ROWS
 from svr_lab.engine.insight.residual_checks import RowList, rows_to_review
 from svr_lab.engine.validation.result import Result
@@ -65,7 +66,7 @@ class SuspectsPane(LivePane):
         self._mirroring, model = True, self.table.model()
         chosen, selection = np.isin(self.rows, self.document.selection), QItemSelection()
         if np.flatnonzero(chosen).tolist() != self.table.selected_rows():
-            for start, end in np.flatnonzero(np.diff(chosen, prepend=False, append=False)).reshape(-1, 2).tolist():
+            for start, end in stretches(chosen).tolist():
                 selection.select(model.index(start, 0), model.index(end - 1, len(HEADINGS) - 1))
             self.table.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
         self._mirroring = False

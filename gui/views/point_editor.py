@@ -1,13 +1,12 @@
 """Adding, moving and removing the points of a one-input plot with the mouse."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QObject
 
+from svr_lab.engine.data.derived import measured_headings
 from svr_lab.engine.data.edits import append_row, remove_rows, set_cells
-from svr_lab.engine.data.table import Table
 from svr_lab.engine.insight.fit_figures import POINT_HANDLE
 from svr_lab.gui.document import Document
 from svr_lab.gui.plots.canvas import Pointer
@@ -28,11 +27,15 @@ class PointEditor(QObject):
         table, roles = self._document.dataset.table, self._document.dataset.roles
         # A row with no weight, error bar, group or time would be left out, so it takes its neighbour's.
         neighbour = np.nan_to_num(abs(table.column(roles.inputs[0]).values - pointer.x), nan=np.inf).argmin()
-        others = filter(None, (roles.weights, roles.errors, roles.group, roles.time))
-        borrowed = {name: float(table.column(name).values[neighbour]) for name in others}
+        lenders = dict.fromkeys(roles.auxiliary, neighbour)
         if subset := self._document.dataset.subset:
-            borrowed[subset.column] = float(table.column(subset.column).values[subset.holds(table).argmax()])
-        self._set_table(append_row(table, borrowed | self._cells(pointer)), "Add a point")
+            lenders[subset.column] = subset.holds(table).argmax()
+        borrowed = {
+            source.name: float(table.column(source.name).values[row])
+            for name, row in lenders.items()
+            for source in measured_headings([table.column(name).heading])
+        }
+        self._document.set_table(append_row(table, borrowed | self._cells(pointer)), "Add a point")
 
     def _move(self, pointer: Pointer) -> None:
         table = self._document.dataset.table
@@ -42,18 +45,13 @@ class PointEditor(QObject):
             moved = set_cells(
                 set_cells(table, pointer.row, self._cells(pointer)), pointer.row, {target: pointer.y}, side
             )
-            self._set_table(moved, "Move a point", f"point {pointer.row}")
+            self._document.set_table(moved, "Move a point", f"point {pointer.row}")
 
     def _remove(self, pointer: Pointer) -> None:
         table = self._document.dataset.table
         if self._is_on() and pointer.row is not None and pointer.row in table.row_numbers:
-            self._set_table(remove_rows(table, [pointer.row]), "Remove a point")
+            self._document.set_table(remove_rows(table, [pointer.row]), "Remove a point")
 
     def _cells(self, pointer: Pointer) -> dict[str, float]:
         roles = self._document.dataset.roles
         return {roles.inputs[0]: pointer.x, roles.target: pointer.y}
-
-    def _set_table(self, table: Table, label: str, gesture: str | None = None) -> None:
-        dataset = self._document.dataset
-        left_out = dataset.left_out.intersection(table.row_numbers.tolist()) if dataset.left_out else dataset.left_out
-        self._document.set_dataset(replace(dataset, table=table, left_out=left_out), label, gesture)

@@ -1,6 +1,5 @@
 """The Table tab: the data, to read, sort, filter, edit and pick rows from."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -13,7 +12,6 @@ from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.edits import append_row, remove_rows, set_cell_text
 from svr_lab.engine.data.replicates import named_alike
 from svr_lab.engine.data.stacking import stacked_dataset
-from svr_lab.engine.data.table import Table
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.wording import count
 from svr_lab.gui.document import Document
@@ -152,22 +150,16 @@ class TableView(QWidget):
         except Refusal as refusal:
             self.message.say(refusal)
         else:
-            self._set_table(table, "Edit a cell")
+            self._document.set_table(table, "Edit a cell")
 
     def _add_row(self) -> None:
         if self._document.dataset.where:
             self.message.say("An empty row would not meet the filter, so clear that first.")
             return
         table = append_row(self._document.dataset.table, {})
-        self._set_table(table, "Add a row")
+        self._document.set_table(table, "Add a row")
         self.grid.go_to(table.row_numbers[-1], column=1)
         self.grid.setFocus()
 
     def _remove_rows(self) -> None:
-        dataset, rows = self._document.dataset, self._document.selection
-        left_out = dataset.left_out.difference(rows.tolist()) if dataset.left_out else dataset.left_out
-        changed = replace(dataset, table=remove_rows(dataset.table, rows), left_out=left_out)
-        self._document.set_dataset(changed, "Remove rows")
-
-    def _set_table(self, table: Table, label: str) -> None:
-        self._document.set_dataset(replace(self._document.dataset, table=table), label)
+        self._document.set_table(remove_rows(self._document.dataset.table, self._document.selection), "Remove rows")

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.data.derived import with_derived
 from svr_lab.engine.data.recipe import Recipe
 from svr_lab.engine.data.roles import Roles
 from svr_lab.engine.data.synthetic import generate
@@ -268,3 +269,14 @@ def test_stop_leaves_no_fit_of_earlier_settings_on_show(window):
     assert window.document.result is None
     assert window.message.text().startswith("Stopped")
     assert_nothing_stale(window)
+
+
+def test_a_point_can_be_added_where_the_weights_come_from_a_formula(window):
+    x = np.linspace(1, 5, 20)
+    table = with_derived(Table.of_numbers({"x": x, "sd": x / 10, "y": np.sin(x)}), "w", "1 / (sd * x)")
+    window.document.open(Project(Dataset(table, Roles("y", ("x",), weights="w"))))
+    window.fit_view.edit_points.click()
+    settle(window)
+    click(window.fit_view.curve, place(window.fit_view.curve, 5, 0.5))
+    settle(window)
+    assert window.document.result.fit.samples.weights[20] == pytest.approx(1 / (0.5 * 5), rel=0.02)
