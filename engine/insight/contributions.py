@@ -12,6 +12,7 @@ from svr_lab.engine.arrays import Floats, Ints, thin
 from svr_lab.engine.data.table import Column, Heading
 from svr_lab.engine.figures.figure import Axis, Bars, Figure, Rule
 from svr_lab.engine.insight.spectra import channels_of, feature_owners, input_names
+from svr_lab.engine.insight.stepping import stepped_values
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.wording import count, number
@@ -20,7 +21,6 @@ from svr_lab.engine.wording import count, number
 BUDGET = 1e7
 FEWEST_STARTS, MOST_STARTS = 12, 200
 POOL, DRAWS = 4_000, 300
-MOST_CELLS = 2_000_000
 MOST_BARS = 8
 
 
@@ -43,7 +43,6 @@ def contributions(fit: Fit, x: Floats, progress: Progress | None = None) -> Cont
     turns = np.random.default_rng(0).permuted(np.tile(np.arange(len(used)), (len(starts) // 2, 1)), axis=1)
     turns = np.vstack([turns, len(used) - 1 - turns])
     feature_turns = turns[:, np.searchsorted(used, owners).clip(max=len(used) - 1)] if len(used) else turns
-    paths_at_a_time = max(MOST_CELLS // (max(len(used), 1) * len(owners)), 1)
 
     with np.errstate(over="ignore", invalid="ignore"):
         values = model.predict(np.where(np.isinf(x).any(axis=1, keepdims=True), np.nan, x))
@@ -53,11 +52,8 @@ def contributions(fit: Fit, x: Floats, progress: Progress | None = None) -> Cont
         progress.report(done / len(rows), "Explaining")
         along = np.empty((len(starts), len(used) + 1))
         along[:, 0], along[:, -1] = before, values[row]
-        for first in range(0, len(starts) * (len(used) > 1), paths_at_a_time):
-            some = slice(first, first + paths_at_a_time)
-            taken = feature_turns[some, None, :] <= np.arange(len(used) - 1)[:, None]
-            between = np.where(taken, scaled, starts[some, None, :]).reshape(-1, len(owners))
-            along[some, 1:-1] = model.in_units(model.function(between)).reshape(-1, len(used) - 1)
+        if len(used) > 1:  # the last step ends at the row itself
+            along[:, 1:-1] = model.in_units(stepped_values(model.function, starts, scaled, feature_turns)[:, :-1])
         effects[row, used] = np.take_along_axis(np.diff(along, axis=1), turns, axis=1).mean(axis=0)
     return Contributions(float(before.mean()), effects)
 

@@ -4,23 +4,28 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from svr_lab.engine.arrays import Floats, root_mean_square, thin
+from svr_lab.engine.arrays import Floats, Ints, root_mean_square, thin
 from svr_lab.engine.figures.figure import Axis, Band, Bars, Figure, Line
 from svr_lab.engine.insight.domain import Domain
 from svr_lab.engine.insight.spectra import channels_of, corrected_spectra, feature_owners, input_names
+from svr_lab.engine.insight.stepping import stepped_values
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.svr.fit import Fit
+from svr_lab.engine.svr.transform import standardising, transformed
 
 MOST_BARS, MOST_BANDS = 15, 60
 # Terms of the kernel sums to spend on all the inputs together: about a second's work.
 _BUDGET, _QUICK_BUDGET = 2e8, 1e7
 _FEWEST_ROWS, _MOST_ROWS = 60, 2_000
+# Of more inputs than this, a screen on a few rows chooses those that are weighed.
+MOST_WEIGHED, _SCREENED_ROWS = 80, 16
 
 
 @dataclass(frozen=True, eq=False)
 class Importance:
     """An effect for each input, in the target's units. That of a whole spectrum goes by its first channel.
 
+    Of very many inputs, those that a screen shows to be far from the first have an effect of 0.
     For a spectrum, `bands` has a row of positions along it and a row of the effects there.
     """
 
@@ -62,7 +67,7 @@ class _Moves:
         self.fit, samples, model, channels = fit, fit.samples, fit.model, channels_of(fit)
         self.owners = feature_owners(fit)
         self.used = np.unique(self.owners[[transform.gain != 0 for transform in model.plan.inputs]])
-        features, moves = len(self.owners), max(len(self.used), 1) + MOST_BANDS * bool(channels)
+        features, moves = len(self.owners), np.clip(len(self.used), 1, MOST_WEIGHED) + MOST_BANDS * bool(channels)
         cost_of_a_row = moves * ((len(model.function.centres) + 1) * (1 + features / 30) + 10 * len(samples.inputs))
         pairs = int(np.clip(budget / cost_of_a_row, _FEWEST_ROWS, _MOST_ROWS))
         # A small table is gone through several times, with other partners each time.
@@ -73,6 +78,19 @@ class _Moves:
     def effect(self, moved: Floats) -> float:
         return root_mean_square(self._predict(moved) - self._before) / np.sqrt(2)
 
+    def leading(self) -> Ints:
+        """Those that move the prediction most by themselves, and those that go with it most, as followers would."""
+        if len(self.used) <= MOST_WEIGHED:
+            return self.used
+        model, few = self.fit.model, slice(None, None, len(self.scaled) // _SCREENED_ROWS)
+        steps = np.searchsorted(self.used, self.owners).clip(max=len(self.used) - 1)
+        moved = stepped_values(model.function, self.scaled[few], self.scaled[self.partners[few]], steps, alone=True)
+        alone = np.abs(model.in_units(moved) - self._before[few, None]).mean(axis=0)
+        rows = thin(len(self.fit.samples), _MOST_ROWS)
+        scaled, fitted = model.scaled(self.fit.samples.x[rows]), self.fit.fitted[rows]
+        following = np.bincount(steps, np.abs((fitted - fitted.mean()) @ transformed(scaled, standardising(scaled))))
+        return self.used[np.union1d(*(np.argsort(-each)[: MOST_WEIGHED // 2] for each in (alone, following)))]
+
     def _predict(self, scaled: Floats) -> Floats:
         return self.fit.model.in_units(self.fit.model.function(scaled))
 
@@ -80,8 +98,8 @@ class _Moves:
 def _effects(moves: _Moves, progress: Progress) -> Floats:
     fit, channels = moves.fit, channels_of(moves.fit)
     effects, partners, domain = np.zeros(len(fit.samples.inputs)), moves.x[moves.partners], Domain.of(fit)
-    for done, index in enumerate(moves.used):
-        progress.report(done / len(moves.used), "Weighing the inputs")
+    for done, index in enumerate(weighed := moves.leading()):
+        progress.report(done / len(weighed), "Weighing the inputs")
         inputs = list(channels) if index in channels else [index]
         effects[index] = moves.effect(fit.model.scaled(domain.moved(moves.x, inputs, partners[:, inputs])))
     return effects

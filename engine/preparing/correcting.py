@@ -16,7 +16,7 @@ from svr_lab.engine.progress import Progress
 from svr_lab.engine.svr.encoding import encode, one_hot
 from svr_lab.engine.svr.record import Decision, Trial, decided
 from svr_lab.engine.svr.spectrum import LEAST_SIZE, Components, Correction, Spectrum
-from svr_lab.engine.svr.transform import standardising
+from svr_lab.engine.svr.transform import standardising, transformed
 
 FEWEST_ROWS, MOST_ROWS, KERNEL_ROWS = 8, 1000, 300
 FOLDS = 10
@@ -139,7 +139,7 @@ def _judge(samples: Samples, seed: int) -> QuickErrors:
 
 
 def _standardised(columns: Floats) -> Floats:
-    return np.column_stack([each.forward(own) for each, own in zip(standardising(columns), columns.T, strict=True)])
+    return transformed(columns, standardising(columns))
 
 
 def _other_inputs(samples: Samples, spectrum: Spectrum) -> Floats:

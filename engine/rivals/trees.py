@@ -6,7 +6,7 @@ from svr_lab.engine.arrays import Floats, Ints
 from svr_lab.engine.data.moments import DAY
 from svr_lab.engine.rivals.features import Task
 from svr_lab.engine.svr.encoding import Feature, coded, encode, one_hot
-from svr_lab.engine.svr.transform import standardising
+from svr_lab.engine.svr.transform import standardising, transformed
 
 # The fewest rows in a leaf, and the share of the inputs that a split may choose from.
 FORESTS = ((1, 1.0), (4, 0.5))
@@ -36,7 +36,7 @@ def _features(task: Task) -> Floats:
     dates = [index for index, heading in enumerate(inputs) if heading.kind == "date"]
     features += tuple(Feature(index, "weekday") for index in dates)
     z = np.hstack([encode(features, x), x[:, dates] % DAY, x[:, dates] % YEAR])
-    return np.column_stack([each.forward(z[:, j]) for j, each in enumerate(standardising(z[: len(task.known)]))])
+    return transformed(z, standardising(z[: len(task.known)]))
 
 
 def _forest(task: Task, z: Floats, train: Ints, test: Ints, settings: tuple[int, float], trees: int) -> Floats:

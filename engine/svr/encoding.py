@@ -9,7 +9,7 @@ import numpy as np
 from svr_lab.engine.arrays import Floats
 from svr_lab.engine.data.moments import DAY
 from svr_lab.engine.data.table import Heading
-from svr_lab.engine.svr.transform import Transform
+from svr_lab.engine.svr.transform import Transform, transformed
 
 # 1 January 1970 was so many days after a Monday.
 FIRST_WEEKDAY = 3
@@ -60,7 +60,8 @@ def coded(inputs: Sequence[Heading]) -> Features:
 
 def encode(features: Sequence[Feature], x: Floats, transforms: Sequence[Transform] | None = None) -> Floats:
     """The features of raw rows, each passed through its transform if those are given."""
-    encoded = np.empty((len(x), len(features)))
+    encoded = x.take(np.array([feature.input for feature in features], np.int64), axis=1).astype(float, copy=False)
     for place, feature in enumerate(features):
-        encoded[:, place] = transforms[place].forward(feature.of(x)) if transforms else feature.of(x)
-    return encoded
+        if feature.kind in ("level", "weekday"):
+            encoded[:, place] = feature.of(x)
+    return transformed(encoded, transforms) if transforms else encoded

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from svr_lab.engine.arrays import Bools, Floats
-from svr_lab.engine.svr.transform import Transform
+from svr_lab.engine.svr.transform import Transform, transformed
 
 # In standard deviations. A value further out is wild, and says nothing about the others.
 FURTHEST_INFORMATIVE = 6.0
@@ -63,7 +63,7 @@ class Filling:
 
 def standardised(scales: tuple[Transform, ...], numbers: Floats) -> Floats:
     with np.errstate(over="ignore"):
-        return np.column_stack([scale.forward(values) for scale, values in zip(scales, numbers.T, strict=True)])
+        return transformed(numbers, scales)
 
 
 def informative(z: Floats) -> Bools:

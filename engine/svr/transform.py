@@ -1,6 +1,7 @@
 """The rising map from a column's own units to the scale on which the SVR works."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -31,11 +32,12 @@ class Transform:
     width: float | None = None
 
     def forward(self, values: Floats) -> Floats:
+        return (self.warped(values) - self.centre) * self.gain
+
+    def warped(self, values: Floats) -> Floats:
         if self.knee is not None:
             values = np.arcsinh((values - self.origin) / self.knee)
-        if self.width is not None:
-            values = logistic((values - self.middle) / self.width)
-        return (values - self.centre) * self.gain
+        return values if self.width is None else logistic((values - self.middle) / self.width)
 
     def backward(self, scaled: Floats) -> Floats:
         """For a transform without a `width`."""
@@ -63,6 +65,16 @@ class Transform:
 
 def logistic(values: Floats) -> Floats:
     return 1 / (1 + np.exp(np.minimum(-values, FURTHEST_TAIL)))
+
+
+def transformed(columns: Floats, transforms: Sequence[Transform]) -> Floats:
+    """Each column through its transform, all in one pass but for those that are warped."""
+    scaled = columns - np.array([transform.centre for transform in transforms])
+    for place, transform in enumerate(transforms):
+        if transform.is_warped:
+            scaled[:, place] = transform.warped(columns[:, place]) - transform.centre
+    scaled *= np.array([transform.gain for transform in transforms])
+    return scaled
 
 
 def standardising(columns: Floats) -> tuple[Transform, ...]:

@@ -24,25 +24,24 @@ class AskedTerms:
         name = "" if place is None else study.samples.inputs[study.features[study.used[place]].input].name
         return given.wants(study.settings, kind, name)
 
-    def of(self, product: tuple[Term, ...], place: int) -> bool | None:
-        """The same for what a product does along one of its features. A cycle is settled when it is added."""
+    def of(self, product: tuple[Term, ...], places: tuple[int, ...]) -> list[bool | None]:
+        """The same for what a product does along each of these features. A cycle is settled when it is added."""
         features = [self.study.features[self.study.used[each]] for term in product for each in term.columns]
         if any(isinstance(term, Periodic) for term in product) or any(each.kind == "weekday" for each in features):
-            return (place in product[0].columns and any(length for _, length in self.study.settings.periods)) or None
+            is_given = any(length for _, length in self.study.settings.periods)
+            return [(is_given and place in product[0].columns) or None for place in places]
         if isinstance(product[0], Linear):
-            return self.wants("line")
+            return [self.wants("line")] * len(places)
         if product[0].profile == S or len({each.input for each in features}) == 1:
-            return self.wants("effect", place)
-        return self.wants("joint")
+            return [self.wants("effect", place) for place in places]
+        return [self.wants("joint")] * len(places)
 
     def obeyed(self, start: Hyperparameters, size: float) -> Hyperparameters:
         """Without what was removed. `size` is for the slopes that stand in if that was every curved term."""
         kept, place = list[list[int]](), 0
         for product in start.kernel.products:
             first, place = place, place + len(product)
-            allowed = [
-                index for index, column in enumerate(product[0].columns) if self.of(product, column) is not False
-            ]
+            allowed = [index for index, said in enumerate(self.of(product, product[0].columns)) if said is not False]
             if 0 < len(allowed) < len(product[0].columns):
                 start = start.narrowed(first, allowed)
             kept += [list(range(first, place))] if allowed else []

@@ -40,15 +40,13 @@ def _without_needless_parts(candidate: Candidate, asked: AskedTerms, harm: float
     for product in start.kernel.products:
         first, factors = place, []
         for term in product:
-            used = _needed_inputs(candidate, place, term, harm) | [
-                bool(asked.of(product, each)) for each in term.columns
-            ]
+            used = _needed_inputs(candidate, place, term, harm) | np.array(asked.of(product, term.columns), bool)
             if used.any() and not used.all():
                 start = start.narrowed(place, np.flatnonzero(used).tolist())
             factors += [place] if used.any() else []
             place += 1
         whole = _are_needed(candidate, (AMPLITUDE, first), 1, harm)
-        is_asked = any(asked.of(product, each) for each in product[0].columns)
+        is_asked = any(asked.of(product, product[0].columns))
         if factors and (whole is None or whole[0] or is_asked):
             kept.append(sorted({first, *factors}))  # the first factor holds the amplitude
     return start.keeping(kept) if kept else None

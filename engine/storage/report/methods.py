@@ -122,7 +122,8 @@ def _preparation(result: Result) -> Iterator[str]:
             ", ".join(f"{name} {scale}" for name, scale in scales) if len(scales) <= MOST_SCALES else "see the table"
         )
         yield f"Each standardised input was multiplied by a factor of its own, its inverse length scale ({factors})."
-    if unused := [heading.name for heading in columns if heading.name not in dict(used)]:
+    named = dict(used)
+    if unused := [heading.name for heading in columns if heading.name not in named]:
         yield f"The model makes no use of {listed(unused, MOST_NAMED)}."
 
 

@@ -17,3 +17,12 @@ def test_inputs_that_act_only_together_are_found(fitted):
 
 def test_the_most_important_input_is_drawn_on_top(plane):
     assert importance_figure(plane.fit, input_importance(plane.fit)).y.categories == ("x3", "x2", "x1")
+
+
+def test_the_few_that_matter_are_found_among_hundreds(fitted):
+    x = np.random.default_rng(0).normal(size=(500, 320))
+    slopes = np.zeros(320)
+    slopes[[7, 150, 319]] = 3, -2, 1
+    importance = input_importance(fitted(x, x @ slopes, kernel="linear", C=10, epsilon=0.01).fit)
+    assert importance.ranking()[:3] == [7, 150, 319]
+    assert importance.effects == pytest.approx(np.abs(slopes), rel=0.25, abs=0.02)
