@@ -123,6 +123,11 @@ class Study:
     def is_curve(self) -> bool:
         return len(self.samples.inputs) == 1 and self.samples.inputs[0].kind != "category"
 
+    @property
+    def large_block_rows(self) -> int:
+        affordable = max(thresholds.MOST_PAIRS // len(self), thresholds.BLOCK_ROWS)
+        return thresholds.LARGE_BLOCK_ROWS if self.is_curve else min(affordable, thresholds.LARGE_BLOCK_ROWS)
+
     @cached_property
     def is_standard_curve(self) -> bool:
         """Whether it is a curve of a few levels, or one that runs into a limit, and so needs a shape to lean on."""

@@ -27,8 +27,9 @@ OUTLIER_ODDS, OUTLIER_MARGIN, GROSS = 3.0, 1.0, 0.25
 
 # The rows that the search works on: a sample of so many, or of so many cells, or more for a finely detailed curve.
 MOST_ROWS, MOST_CELLS, MOST_ROWS_OF_A_CURVE = 2000, 400_000, 32_000
-# The rows in a block of the likelihood, at first and at last.
-BLOCK_ROWS, LARGE_BLOCK_ROWS = 200, 500
+# The rows in a block of the likelihood, at first and at last. On several inputs, more rows get smaller blocks at last,
+# so that these hold no more than so many pairs of rows.
+BLOCK_ROWS, LARGE_BLOCK_ROWS, MOST_PAIRS = 200, 500, 500_000
 # Above this many rows, a chosen kernel without low rank is fitted to a sample.
 MOST_ROWS_AT_FULL_RANK = 100_000
 # Up to this many rows it is affordable to have every one a support vector.

@@ -1,4 +1,4 @@
-"""Cross-validation of the whole automatic fit: every fold is tuned afresh, so the tuning can't flatter it."""
+"""Cross-validation of the whole automatic fit: no held-out row takes part in the tuning that predicts it."""
 
 from dataclasses import replace
 
@@ -14,9 +14,9 @@ from svr_lab.engine.noise.wild_values import wild_targets
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.svr.settings import Settings
-from svr_lab.engine.tuning.automatic import auto_fit
 from svr_lab.engine.tuning.study import whole_specimens
 from svr_lab.engine.validation.conformal import calibrate
+from svr_lab.engine.validation.cross_fitting import cross_fitted
 from svr_lab.engine.validation.forecasting import ends_of, forecasts_of
 from svr_lab.engine.validation.forecasts import Forecasts
 from svr_lab.engine.validation.gaps import gap_notes, without_gap_errors
@@ -50,7 +50,7 @@ def validation_folds(fit: Fit, settings: Settings) -> tuple[Samples, Ints, Folds
 def validate(fit: Fit, settings: Settings, progress: Progress | None = None) -> Validation:
     progress, (table, used, folds) = progress or Progress(), validation_folds(fit, settings)
     samples, unit = table.take(used), table.target.unit
-    predicted = _held_out(samples, settings, folds, progress.part(0, 0.7, "Validating"))
+    predicted = cross_fitted(samples, settings, folds, progress.part(0, 0.7, "Validating"))
     linear = held_out_linear(samples, folds)
     notes = []
     if len(samples) < len(table):
@@ -81,7 +81,7 @@ def validate(fit: Fit, settings: Settings, progress: Progress | None = None) -> 
             block_rmse = forecasts.overall_rmse
         elif samples.times is None:
             part, blocks = samples.take(tame), Folds(time_blocks(times), "blocks")
-            in_blocks = _held_out(part, settings, blocks, progress.part(0.7, 1, "Validating in blocks"))
+            in_blocks = cross_fitted(part, settings, blocks, progress.part(0.7, 1, "Validating in blocks"))
             block_rmse = held_out_rmse(part, in_blocks)
         notes.append(_correlation_note(block_rmse, unit, forecasts))
 
@@ -125,16 +125,6 @@ def _model_share(fit: Fit, table: Samples) -> float:
     if not (specimens and specimens.share_inputs and is_curve and fit.model.plan.noise.sigma) or len(table) < 4:
         return 0.0
     return float(np.clip((MANY_LEVELS - len(specimens)) / (MANY_LEVELS - FEW_LEVELS), 0, 1))
-
-
-def _held_out(samples: Samples, settings: Settings, folds: Folds, progress: Progress) -> Floats:
-    predicted, splits = np.full(len(samples), np.nan), folds.splits()
-    # Every solver reaches the same optimum, so the folds take the fast one.
-    settings = replace(settings, solver="auto")
-    for fold, (train, test) in enumerate(splits):
-        stage = progress.part(fold / len(splits), (fold + 1) / len(splits))
-        predicted[test] = auto_fit(samples.take(train), settings, stage).model.predict(samples.x[test])
-    return predicted
 
 
 def _correlated_along(samples: Samples, predicted: Floats, linear: Floats) -> Floats | None:

@@ -68,7 +68,7 @@ def _with_kernel(base: Candidate, kernel: DistanceTerm, search: Search) -> Candi
 
 def refine(search: Search) -> None:
     if is_free_form(search.best):
-        search.best = search.best.regrouped(thresholds.LARGE_BLOCK_ROWS, search.progress, 3)
+        search.best = search.best.regrouped(search.study.large_block_rows, search.progress, 3)
 
 
 def _may_be_a_line(search: Search) -> bool:
