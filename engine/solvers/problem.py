@@ -63,6 +63,12 @@ class DualProblem:
     censoring: Ints | None = None
     rises: Rises | None = None
 
+    def take(self, rows: Ints) -> DualProblem:
+        """Only for a problem without a budget or rises."""
+        censoring = None if self.censoring is None else self.censoring[rows]
+        by_row = self.x[rows], self.y[rows], self.epsilon[rows], self.bound[rows], self.diagonal[rows]
+        return DualProblem(self.kernel, *by_row, censoring=censoring)
+
     @cached_property
     def limits(self) -> tuple[Floats, Floats]:
         """How far each β may go above 0, and how far below."""
