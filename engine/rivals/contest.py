@@ -39,7 +39,8 @@ def with_rivals(result: Result, progress: Progress) -> Result:
     methods: dict[str, Method] = {PLS: predict_pls, TREES: predict_trees}
     if len(samples.inputs) == 1 and samples.inputs[0].kind != "category":
         methods[LOGISTIC] = predict_logistic
-    predictions = {LINE: held_out_linear(samples, folds), **_held_out(result, samples, folds, methods, progress)}
+    predictions = {LINE: held_out_linear(samples, folds, progress)}
+    predictions |= _held_out(result, samples, folds, methods, progress)
     units, rivals = _independent_units(result, samples), []
     for name, predicted in predictions.items():
         rmse = held_out_rmse(samples, predicted)
@@ -58,11 +59,11 @@ def _held_out(
     predictions = {name: np.full(len(samples), np.nan) for name in methods}
     channels = spectrum.channels if spectrum else ()
     for fold, (train, test) in enumerate(splits):
-        progress.report(fold / len(splits), "Scoring other methods")
         complete, (scale,) = completed(samples, train, channels), standardising(samples.y[train, None])
         y = scale.forward(samples.y[train])
         task = Task(complete.take(train), complete.x[test], y, channels, result.settings.seed % 2**32, progress)
-        for name, method in methods.items():
+        for done, (name, method) in enumerate(methods.items()):
+            progress.report((fold + done / len(methods)) / len(splits), "Scoring other methods")
             predictions[name][test] = scale.backward(method(task)) if scale.gain else scale.centre
     return predictions
 

@@ -47,7 +47,9 @@ def _by_components(z: Floats, y: Floats, train: Ints, test: Ints) -> Floats:
 
     centre, mean = z[train].mean(axis=0), y[train].mean()
     parts = np.zeros((MOST_COMPONENTS, len(test)))
-    if np.ptp(y[train]) and (count := min(MOST_COMPONENTS, int(np.linalg.matrix_rank(z[train] - centre)))):
+    # A few random mixtures of many columns show the rank as far as it matters.
+    mixing = np.linalg.qr(np.random.default_rng(0).normal(size=(z.shape[1], MOST_COMPONENTS)))[0]
+    if np.ptp(y[train]) and (count := int(np.linalg.matrix_rank((z[train] - centre) @ mixing))):
         # It warns, or divides by zero, once nothing is left to explain.
         with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"), suppress(ValueError):
             model = PLSRegression(count, scale=False).fit(z[train], y[train])

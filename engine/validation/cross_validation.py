@@ -51,7 +51,7 @@ def validate(fit: Fit, settings: Settings, progress: Progress | None = None) -> 
     progress, (table, used, folds) = progress or Progress(), validation_folds(fit, settings)
     samples, unit = table.take(used), table.target.unit
     predicted = cross_fitted(samples, settings, folds, progress.part(0, 0.7, "Validating"))
-    linear = held_out_linear(samples, folds)
+    linear = held_out_linear(samples, folds, progress)
     notes = []
     if len(samples) < len(table):
         notes.append(f"Validated on {count(len(samples), 'row')} of {len(table):,}, so the fit may be better.")
