@@ -47,7 +47,7 @@ def leading_inputs(fit: Fit) -> list[int]:
     def is_poor(index: int) -> bool:
         return fit.samples.inputs[index].kind == "category" or len(np.unique(few.known(index))) <= 2
 
-    return sorted((index for index in ranking if index in names), key=lambda i: (i not in channels, is_poor(i)))
+    return sorted((index for index in ranking if index in names), key=lambda i: (i not in channels[:1], is_poor(i)))
 
 
 def input_importance(fit: Fit, seed: int = 0, progress: Progress | None = None, budget: float = _BUDGET) -> Importance:

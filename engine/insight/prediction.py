@@ -18,7 +18,7 @@ from svr_lab.engine.insight.contributions import contribution_columns, contribut
 from svr_lab.engine.insight.extrapolation import beyond_range, checked_inputs, unlike_fitted_rows
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.svr.fit import Fit
-from svr_lab.engine.validation.intervals import interval
+from svr_lab.engine.validation.intervals import predict_with_interval
 from svr_lab.engine.validation.result import Result
 from svr_lab.engine.wording import count, listed
 
@@ -77,7 +77,8 @@ def predict_table(
 
     A row gets no prediction if one of its inputs is marked as `mistyped`.
     """
-    samples, progress = result.fit.samples, progress or Progress()
+    samples, whole = result.fit.samples, progress or Progress()
+    progress = whole.part(0, 0.1 if explain else 1)
     inputs = input_columns(samples.inputs, table)
     for index, (column, heading) in enumerate(zip(inputs, samples.inputs, strict=True)):
         refuse_other_scale(column, heading, samples.known(index))
@@ -94,9 +95,10 @@ def predict_table(
         progress.report(start / max(len(usable), 1), "Predicting")
         rows = usable[start : start + _BLOCK]
         with np.errstate(over="ignore", invalid="ignore"):
-            values[rows] = result.fit.model.predict(x[rows])
-            if level is not None:
-                lower[rows], upper[rows] = interval(result, x[rows], level)
+            if level is None:
+                values[rows] = result.fit.model.predict(x[rows])
+            else:
+                values[rows], lower[rows], upper[rows] = predict_with_interval(result, x[rows], level)
     overflowed = usable[~np.isfinite(values[usable])]
     values[overflowed] = lower[overflowed] = upper[overflowed] = np.nan
 
@@ -117,7 +119,7 @@ def predict_table(
     )
     if not explain:
         return found
-    parts = contributions(result.fit, np.where(np.isnan(values)[:, None], np.nan, x), progress)
+    parts = contributions(result.fit, np.where(np.isnan(values)[:, None], np.nan, x), whole.part(0.1, 1))
     return replace(found, effects=tuple(contribution_columns(result.fit, parts)))
 
 

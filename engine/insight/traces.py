@@ -18,7 +18,7 @@ from svr_lab.engine.insight.scoring import USUAL_LEVEL, possible_level
 from svr_lab.engine.insight.slices import central_row, points_for_cycles
 from svr_lab.engine.insight.spectra import channels_of
 from svr_lab.engine.insight.value_words import rounded, short_text
-from svr_lab.engine.validation.intervals import interval
+from svr_lab.engine.validation.intervals import predict_with_interval
 from svr_lab.engine.validation.result import Result
 from svr_lab.engine.wording import listed
 
@@ -72,9 +72,9 @@ class Profiler:
         self.inputs, self.domain, self.derived = fit.samples.inputs, Domain.of(fit), DerivedInputs(fit.samples.inputs)
         self.level, self.widths = possible_level(result, USUAL_LEVEL), self.domain.high - self.domain.low
         self.centre, channels = self.derived(central_row(fit)[None])[0], channels_of(fit)
-        single = [index for index in range(len(self.inputs)) if index not in set(channels)]
+        single = sorted(set(range(len(self.inputs))).difference(channels))
         leading = leading_inputs(fit) if len(single) > FEW_INPUTS else single
-        self._single, self._channels = [index for index in leading if index in single], channels
+        self._single, self._channels = [index for index in leading if index not in channels[:1]], channels
         self._axes: dict[int, Axis] = {}
         self._grids: dict[tuple[int, float, int], Floats] = {}
         self._marks = self.domain.rows[thin(len(self.domain.rows), MOST_MARKS)]
@@ -155,10 +155,11 @@ class Profiler:
         """A row of predictions, and one for each of their bounds."""
         found = np.full((3, len(rows)), np.nan)
         with np.errstate(over="ignore", invalid="ignore"):
-            found[0] = self.result.fit.model.predict(rows)
-            if self.level and (usable := np.isfinite(found[0])).any():
-                found[1:, usable] = interval(self.result, rows[usable], self.level)
-        return np.where(np.isfinite(found), found, np.nan)
+            if self.level and (usable := self.result.fit.model.plan.preparation.covers(rows)).any():
+                found[:, usable] = predict_with_interval(self.result, rows[usable], self.level)
+            else:
+                found[0] = self.result.fit.model.predict(rows)
+        return np.where(np.isfinite(found) & np.isfinite(found[0]), found, np.nan)
 
     def _axis(self, index: int, lowest: float) -> Axis:
         if index not in self._axes:

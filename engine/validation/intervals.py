@@ -47,6 +47,13 @@ def interval(
 
     With more `readings`, they hold the mean of so many. Unless `bounded`, they may leave the target's range.
     """
+    return predict_with_interval(result, x, level, readings, bounded)[1:]
+
+
+def predict_with_interval(
+    result: Result, x: Floats, level: float, readings: Ints | int = 1, bounded: bool = True
+) -> tuple[Floats, Floats, Floats]:
+    """The prediction and its `interval`, from one pass over the support vectors."""
     validation, model = checked_validation(result, level), result.fit.model
     scaled, share = model.scaled(x), validation.model_share
     middle, half_width = model.function(scaled), np.ones(len(x))
@@ -65,13 +72,13 @@ def interval(
     half_width = widened_for_gaps(model, x, half_width, level, validation.gap_factor)
     if model.plan.target.knee:
         half_width = np.minimum(half_width, WIDEST_WARPED)
-    target = model.plan.target
+    target, predicted = model.plan.target, model.in_units(middle)
     if bounded:  # a prediction that is held at an end of the range is as uncertain as any
         middle = np.clip(middle, *target.forward(np.array(model.plan.range)))
     in_units = model.in_units if bounded else target.backward
     highest_lower, lowest_upper = limits_of_measurement(result.fit.samples)
     lower, upper = in_units(middle - half_width), in_units(middle + half_width)
-    return np.minimum(lower, highest_lower), np.maximum(upper, lowest_upper)
+    return predicted, np.minimum(lower, highest_lower), np.maximum(upper, lowest_upper)
 
 
 def limits_of_measurement(samples: Samples) -> tuple[float, float]:
