@@ -12,9 +12,9 @@ from svr_lab.engine.errors import Refusal
 from svr_lab.engine.insight.prediction import Predictions, output_table, predict_table
 from svr_lab.engine.insight.scoring import possible_level
 from svr_lab.engine.insight.slices import central_row
-from svr_lab.engine.insight.value_words import rounded
-from svr_lab.engine.optimising.evolution import Cost, evolve
+from svr_lab.engine.optimising.evolution import evolve
 from svr_lab.engine.optimising.goal import Goal
+from svr_lab.engine.optimising.polishing import best_of, settled, tidied, turns_of
 from svr_lab.engine.optimising.region import Region
 from svr_lab.engine.optimising.suggestions import suggested
 from svr_lab.engine.progress import Progress
@@ -25,11 +25,8 @@ from svr_lab.engine.wording import count, listed, number
 LEVEL = 0.95
 # Where many rows do equally well, as when aiming, the one nearest to the middle of the data is the safest.
 CENTRAL_PULL, AIMING_PULL = 1e-4, 0.05
-# On the scaled target: what rounding may cost, and how near an aim counts as hit.
-ROUNDING_COST, HIT = 3e-4, 2e-3
-# As a share of the noise: an input that does less over its whole range is not worth setting.
-NEGLIGIBLE = 0.15
-NUDGES = (0, 1e-4, -1e-4, 1e-3, -1e-3)
+# On the scaled target: how near an aim counts as hit.
+HIT = 2e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,16 +91,17 @@ def optimise(
     found = evolve(region, pulled, rng, progress.part(0, 0.6))
     if not len(found.seen):
         raise _nothing_allowed(region, others, progress)
-    best = _settled(region, found.best, centre, pulled)
+    turns = turns_of(region)
+    best = settled(region, turns, found.best, centre, pulled, progress)
     if goal.direction == "aim" and cost(best[None])[0] <= HIT:
         # The hits form a thin valley, so the most central is found on a softer cost and then moved onto the aim.
         central = evolve(region, lambda x: cost(x) ** 2 + AIMING_PULL * away(x), rng, progress.part(0.6, 1)).best
-        best = _best_of(region, np.vstack([region.repaired(central[None], goal.aim), best]), pulled)
-    rows = _tidied(region, best, cost)[None]
+        best = best_of(region, np.vstack([region.repaired(central[None], goal.aim), best]), pulled)
+    rows = tidied(region, turns, best, centre, cost, progress)[None]
     if goal.suggestions:
         candidates = np.vstack([rows, found.seen])
         tries = suggested(result, region, candidates, cost(candidates), progress)
-        rows = np.vstack([rows, *(_tidied(region, row, lambda x: np.zeros(len(x))) for row in tries)])
+        rows = np.vstack([rows, *(tidied(region, turns, row, centre, _no_cost, progress) for row in tries)])
 
     inputs = tuple(Column(heading, values) for heading, values in zip(fit.samples.inputs, rows.T, strict=True))
     predictions = predict_table(result, Table(inputs, np.arange(1, len(rows) + 1)), possible_level(result, LEVEL))
@@ -116,33 +114,8 @@ def optimise(
     return Optimum(goal, fit.samples.target, rows, predictions, notes, standing)
 
 
-def _settled(region: Region, row: Floats, centre: Floats, cost: Cost) -> Floats:
-    """Each input at an end of its range if that is no worse, and at its typical value if it hardly matters."""
-    plan = region.fit.model.plan
-    negligible = NEGLIGIBLE * plan.noise.sigma / plan.target.step * (region.goal.direction != "aim")
-    for index in np.flatnonzero(region.graded):
-        trials = np.tile(row, (3, 1))
-        trials[:, index] = np.nan_to_num(centre[index]), region.low[index], region.high[index]
-        trials = np.vstack([region.repaired(trials), row])
-        idle = np.ptp(cost(trials)) < negligible and region.violation(trials[:1])[0] == 0
-        row = trials[0] if idle else _best_of(region, trials, cost)
-    return row
-
-
-def _best_of(region: Region, rows: Floats, cost: Cost) -> Floats:
-    return rows[np.lexsort((cost(rows), region.violation(rows)))[0]]
-
-
-def _tidied(region: Region, row: Floats, cost: Cost) -> Floats:
-    """Each input to a few digits, rounded up or down, where that keeps the row allowed and as good."""
-    dearest = cost(row[None])[0] + ROUNDING_COST
-    for index in np.flatnonzero(region.graded & (region.domain.steps == 0)):
-        trials, width = np.tile(row, (len(NUDGES), 1)), region.high[index] - region.low[index]
-        if region.low[index] < row[index] < region.high[index]:
-            trials[:, index] = [rounded(row[index] + nudge * width, width) for nudge in NUDGES]
-            trials = region.repaired(trials)
-            row = np.vstack([trials[(region.violation(trials) == 0) & (cost(trials) <= dearest)], row])[0]
-    return row
+def _no_cost(x: Floats) -> Floats:
+    return np.zeros(len(x))
 
 
 def _nothing_allowed(region: Region, others: Sequence[Model], progress: Progress) -> Refusal:
@@ -150,7 +123,7 @@ def _nothing_allowed(region: Region, others: Sequence[Model], progress: Progress
     if not goal.restrictions():
         return Refusal("The formulas of the inputs are undefined wherever the optimiser looked.")
     anywhere = Region(region.fit, replace(goal, extrapolate=True), others)
-    if len(evolve(anywhere, lambda x: np.zeros(len(x)), np.random.default_rng(0), progress.part(0.6, 1)).seen):
+    if len(evolve(anywhere, _no_cost, np.random.default_rng(0), progress.part(0.6, 1)).seen):
         return Refusal(
             f"Only inputs unlike any fitted row have {goal.restrictions()}.", flag="--extrapolate allows them"
         )

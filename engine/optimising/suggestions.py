@@ -1,6 +1,6 @@
 """Next experiments by the upper confidence bound of the Gaussian process that matches the fit.
 
-Each suggestion is then taken as run, which lowers the doubt around it and sends the next one elsewhere.
+The best row and then each suggestion is taken as run, which lowers the doubt around it and sends the next elsewhere.
 """
 
 import numpy as np
@@ -52,8 +52,11 @@ class _Doubt:
 
 
 def suggested(result: Result, region: Region, candidates: Floats, costs: Floats, progress: Progress) -> Floats:
-    """From allowed rows and their costs on the scaled target. There are fewer than asked for if the rows run out."""
-    some = np.union1d(thin(len(candidates), MOST_CANDIDATES), [costs.argmin()])
+    """From allowed rows, of which the first is the best, and their costs on the scaled target.
+
+    There are fewer than asked for if the rows run out.
+    """
+    some = np.union1d(thin(len(candidates), MOST_CANDIDATES), [0])
     candidates, costs, doubt = candidates[some], costs[some], _Doubt(result, region)
     samples = result.fit.samples
     fitted = samples.x[thin(len(samples), MOST_ROWS)]
@@ -66,12 +69,13 @@ def suggested(result: Result, region: Region, candidates: Floats, costs: Floats,
     widths = np.where(region.domain.is_category, 1e-9, np.ptp(candidates, axis=0))
     shares, apart = candidates / np.where(widths > 0, widths, 1), np.full(len(candidates), np.inf)
     picked: list[int] = []
-    while len(picked) < region.goal.suggestions and apart.max() > 0:
+    while len(picked) <= region.goal.suggestions and apart.max() > 0:
         progress.check()
         promise = OPTIMISM * np.sqrt(variances) - costs
-        picked.append(best := int(np.where(apart >= min(APART, apart.max() / 2), promise, -np.inf).argmax()))
+        best = int(np.where(apart >= min(APART, apart.max() / 2), promise, -np.inf).argmax()) if picked else 0
+        picked.append(best)
         shared = doubt.between(candidates, candidates[[best]])[:, 0] - known @ known[best]
         known = np.column_stack([known, shared / np.sqrt(variances[best] + doubt.noise)])
         variances = np.maximum(variances - known[:, -1] ** 2, 0)
         apart = np.minimum(apart, np.abs(shares - shares[best]).max(axis=1))
-    return candidates[picked]
+    return candidates[picked[1:]]

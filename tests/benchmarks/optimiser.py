@@ -80,7 +80,7 @@ def runs_needed(problem: Problem, seed: int, guided: bool, most: int = MOST_RUNS
     x = rng.random((FIRST_RUNS, problem.inputs))
     y = problem.measured(x, rng)
     while not (reached := problem.function(x) >= problem.highest - problem.noise).any() and len(x) < most:
-        new = chosen_rows(x, y, problem.goal(BATCH))[1:] if guided else rng.random((most, problem.inputs))
+        new = chosen_rows(x, y, problem.goal(BATCH - 1)) if guided else rng.random((most, problem.inputs))
         x, y = np.vstack([x, new]), np.r_[y, problem.measured(new, rng)]
     return float(reached.argmax() + 1) if reached.any() else np.inf
 

@@ -59,11 +59,11 @@ def test_an_aim_is_hit_near_the_middle_and_one_out_of_reach_is_said_to_be(hill):
     assert "doesn't reach 5" in optimise(hill, Goal("aim", 5)).notes[0]
 
 
-def test_suggestions_are_allowed_and_differ(hill):
-    tries = optimise(hill, Goal(conditions=("x1 + x2 <= 0.8",), suggestions=5)).rows[1:]
-    assert len(tries) == 5
+def test_suggestions_are_allowed_and_differ_from_the_best_and_each_other(hill):
+    tries = optimise(hill, Goal(conditions=("x1 + x2 <= 0.8",), suggestions=5)).rows
+    assert len(tries) == 6
     assert (tries.sum(axis=1) <= 0.8).all()
-    assert (np.abs(tries[:, None] - tries).max(axis=2) + np.eye(5)).min() > 0.05
+    assert (np.abs(tries[:, None] - tries).max(axis=2) + np.eye(6)).min() > 0.05
 
 
 @pytest.mark.parametrize(
