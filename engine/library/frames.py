@@ -27,6 +27,7 @@ from svr_lab.engine.progress import Progress
 
 # How Python, NumPy and pandas print their marks for no value.
 _NO_VALUE = frozenset(("None", "nan", "NaN", "NaT", "<NA>"))
+_CELLS_TO_JUDGE = 100
 _TRUTHS = {"true": 1.0, "false": 0.0}
 
 
@@ -68,6 +69,12 @@ def as_column(cells: Any, heading: Heading, known: Heading | None = None) -> tup
     else:
         numbers = values.astype(float)
     return Column(replace(heading, kind=known.kind if known and np.isnan(numbers).all() else kind), numbers), []
+
+
+def may_be_clock(cells: Any) -> bool:
+    """Whether the first cells are durations, or are written like times of day."""
+    values = _unwrapped(cells[:_CELLS_TO_JUDGE])[0]
+    return values.dtype.kind == "m" or (values.dtype.kind in "OUS" and any(":" in str(cell) for cell in values))
 
 
 def _unwrapped(cells: Any) -> tuple[np.ndarray, bool]:

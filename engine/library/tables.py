@@ -18,7 +18,7 @@ from svr_lab.engine.data.roles import OPTIONAL_ROLES, Roles
 from svr_lab.engine.data.table import Column, Heading, Table
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.insight.prediction import input_columns
-from svr_lab.engine.library.frames import Frame, as_column
+from svr_lab.engine.library.frames import Frame, as_column, may_be_clock
 from svr_lab.engine.wording import listed
 
 # A column is given by its name or by its position.
@@ -51,9 +51,15 @@ def dataset_of(
     ]
     notes = tuple(note for _, some in read for note in some)
     source = FROM_FRAME if frame.names else FROM_ARRAY
-    table = Table(tuple(column for column, _ in read), np.arange(1, frame.rows + 1), source, notes)
-    inputs = tuple(column.name for column in table.columns[:width] if not _is_useless(column))
-    ordered_by = None if time is None else column_name(time, own, "time")
+    clocks = [name for name, cells in zip(own, frame.columns, strict=True) if may_be_clock(cells)]
+    columns, joinings = with_moments([column for column, _ in read], clocks, ())
+    table, wholes = (
+        Table(tuple(columns), np.arange(1, frame.rows + 1), source, (*notes, *joinings)),
+        joined_into(columns),
+    )
+    given = (*columns[:width], *columns[len(read) :])
+    inputs = tuple(column.name for column in given if column.name not in wholes and not _is_useless(column))
+    ordered_by = None if time is None else wholes.get(name := column_name(time, own, "time"), name)
     return Dataset(table, Roles(roles[0], inputs or tuple(own), time=ordered_by, **others))
 
 
@@ -69,6 +75,9 @@ def given_columns(dataset: Dataset) -> tuple[str, ...]:
 def measured_columns(dataset: Dataset) -> tuple[str, ...]:
     """`given_columns`, but with the sources of derived ones in their place, and then in the table's order."""
     given = given_columns(dataset)
+    if dataset.table.name in (FROM_ARRAY, FROM_FRAME):  # these hold the parts of a joined date and time as well
+        joined = set(joined_into(dataset.table.columns).values())
+        given = tuple(name for name in given if name not in joined)
     needed = {each.name for each in measured_headings(each for each in dataset.table.headings if each.name in given)}
     return given if needed == set(given) else tuple(name for name in dataset.table.names if name in needed)
 

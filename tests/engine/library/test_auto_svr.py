@@ -190,3 +190,12 @@ def test_bad_input_to_predict_names_its_cause_before_any_validation(model, new, 
     with pytest.raises(ValueError, match=cause):
         model.predict_interval(new, level)
     assert model.details_["validation_rmse"] is None
+
+
+@pytest.mark.parametrize("spelt", [lambda t: t.strftime("%H:%M:%S"), lambda t: t.time, lambda t: t - t.normalize()])
+def test_a_date_and_a_time_of_day_are_one_input(spelt):
+    times = pd.date_range("2024-03-01", periods=60, freq="3h")
+    apart, y = pd.DataFrame({"Date": times.normalize(), "Time": spelt(times)}), np.sin(np.arange(60) / 5)
+    model, whole = AutoSVR(**QUICK).fit(apart, y), pd.DataFrame({"moment": times})
+    assert (model.details_["inputs"], list(model.feature_names_in_)) == (["Date + Time"], ["Date", "Time"])
+    assert model.predict(apart) == pytest.approx(AutoSVR(**QUICK).fit(whole, y).predict(whole))
