@@ -8,13 +8,14 @@ from typing import Any
 from svr_lab.engine.batches.members import open_key
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.figures.figure import Axis, Figure
-from svr_lab.engine.figures.styling import AxisStyling, Styling, plot_key
+from svr_lab.engine.figures.styling import AxisStyling, Styling
 from svr_lab.engine.insight.axis_limits import parse_limit
-from svr_lab.engine.insight.fit_figures import PLOT_NAMES, FitFigures, Shown, fit_figures
+from svr_lab.engine.insight.fit_figures import FitFigures, Shown, fit_figures
 from svr_lab.engine.insight.future import future_of
 from svr_lab.engine.insight.importance import leading_inputs
 from svr_lab.engine.insight.styled_rows import check_styling, styled
 from svr_lab.engine.storage.figures.files import FigureSize, image_format_of, save_figure
+from svr_lab.engine.storage.figures.saved_styling import saved_styling
 from svr_lab.engine.storage.guard import check_output
 from svr_lab.engine.storage.project import Project
 from svr_lab.engine.wording import listed
@@ -71,9 +72,7 @@ def write_figure(project: Project, args: Namespace) -> str:
     figures, plot = _figures(project, args), PLOTS[args.plot or "fit"]
     if (figure := getattr(figures, plot)) is None:
         raise Refusal(f"The {args.plot} plot needs a {'validated ' * (plot == 'held_out')}fit with several inputs.")
-    saved = project.presentation.styling_of(plot_key(PLOT_NAMES[plot], figure))
-    if plot == "residuals" and figures.slice:
-        saved = saved.following(project.presentation.styling_of(plot_key(PLOT_NAMES["curve"], figures.curve)))
+    saved = saved_styling(project.presentation, figures, plot)
     check_styling(figure, _styling(Styling(), figure, args, project), project.dataset)
     save_figure(styled(figure, _styling(saved, figure, args, project), project.dataset), args.output, size)
     which = f" It shows the fit for {project.batch.title(open_key(project.dataset))}." if project.batch else ""

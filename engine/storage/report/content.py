@@ -29,7 +29,7 @@ def compose(project: Project, result: Result, command: str, progress: Progress) 
     if project.batch:
         return _of_several(project, project.batch, result, command, progress)
     fit = result.fit
-    first, *others = pictures(result, project.dataset, progress)
+    first, *others = pictures(result, project, progress)
     blocks = (
         Paragraph(_overview(result)),
         first,

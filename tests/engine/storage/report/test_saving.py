@@ -15,9 +15,12 @@ from svr_lab.engine.data.reading import read_text
 from svr_lab.engine.data.recipe import Recipe
 from svr_lab.engine.data.roles import Roles
 from svr_lab.engine.data.synthetic import generate
+from svr_lab.engine.figures.styling import AxisStyling, Styling, plot_key
 from svr_lab.engine.insight.detection import limits_of
+from svr_lab.engine.progress import Progress
 from svr_lab.engine.storage.exports import FORMATS
 from svr_lab.engine.storage.project_file import open_project
+from svr_lab.engine.storage.report.pictures import pictures
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.wording import number
 from tests.engine.storage.made import FORMULA_NAME, KERNELS, MARKUP_NAME, fitted_project, planned_project, project_of
@@ -121,3 +124,13 @@ def test_the_methods_say_plainly_that_there_was_no_tube(tmp_path):
     project = fitted_project(generate(Recipe(rows=50)), Settings(slack=2))
     HTML.write(project, tmp_path / "report.html")
     assert "No tube was used (ε = 0), as is most efficient" in " ".join(Page(tmp_path / "report.html").texts["p"])
+
+
+def test_the_fits_plots_keep_their_styling():
+    project = fitted_project(generate(Recipe(rows=30)), Settings(kernel="rbf"))
+    plain = pictures(project.result, project, Progress())[0].figure
+    styling = Styling(plot_key("The fit", plain), "Mine", x=AxisStyling("Depth", -1, 1), grid=True)
+    project = replace(project, presentation=project.presentation.with_styling(styling))
+    curve, residuals = (each.figure for each in pictures(project.result, project, Progress())[:2])
+    assert (plain.title, curve.title, curve.grid) == ("", "Mine", True)
+    assert (curve.x.label, curve.x.limits) == (residuals.x.label, residuals.x.limits) == ("Depth", (-1, 1))
