@@ -13,7 +13,7 @@ from svr_lab.engine.data.time_spans import period_unit
 from svr_lab.engine.insight import findings, rivalry, summary
 from svr_lab.engine.insight.forecast_errors import forecasts_in
 from svr_lab.engine.insight.scoring import Score, describe_test_set, score_test_set
-from svr_lab.engine.insight.terms import by_size, is_sum, name_of, terms_of
+from svr_lab.engine.insight.terms import by_size, fitted_name, is_sum, terms_of
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.storage.plain_text import one_line
 from svr_lab.engine.storage.project import Project
@@ -122,7 +122,7 @@ def _terms(result: Result) -> list[dict[str, Any]]:
     inputs = result.fit.samples.inputs
     return [
         {
-            "name": name_of(term.part, inputs),
+            "name": fitted_name(term.part, result.fit),
             "kind": term.part.kind,
             "inputs": [inputs[index].name for index in term.part.inputs],
             "period": term.part.period or None,
@@ -206,7 +206,7 @@ def _rival_lines(result: Result) -> list[str]:
 def _terms_line(result: Result, terms: list[Part]) -> str:
     samples = result.fit.samples
     sized = [
-        f"{name_of(term.part, samples.inputs)} ± {number(term.size, samples.target.unit, 2)}"
+        f"{fitted_name(term.part, result.fit)} ± {number(term.size, samples.target.unit, 2)}"
         for term in by_size(result.fit, terms)
     ]
     more = f"; {len(sized) - MOST_TERMS:,} more" if len(sized) > MOST_TERMS else ""

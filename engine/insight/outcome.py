@@ -4,7 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
 from svr_lab.engine.data.dataset import Dataset
+from svr_lab.engine.data.time_spans import UNEVENNESS
 from svr_lab.engine.insight import rivalry, summary
 from svr_lab.engine.insight.findings import specimens_of, units_held_out
 from svr_lab.engine.insight.forecast_errors import band_words
@@ -45,20 +48,24 @@ def outcome_of(result: Result, dataset: Dataset, progress: Progress | None = Non
         return Outcome(
             "This fit is not validated, so its error on new rows is unknown.", " ".join(result.fit.notes), tested
         )
-    return Outcome(_headline(result), _against(result), tested, (*_test_checks(score), *_checks(result)))
+    return Outcome(headline(result), _against(result), tested, (*_test_checks(score), *_checks(result)))
 
 
 def _within(result: Result, rmse: float) -> str:
     return f"± {number(rmse, result.fit.samples.target.unit)}".replace(" ", "\N{NO-BREAK SPACE}")
 
 
-def _headline(result: Result) -> str:
+def headline(result: Result, ahead: float = 0.0) -> str:
+    """For a series, it gives the error of forecasts so far `ahead`, or else of the furthest that were tried."""
     validation, target = result.validation, result.fit.samples.target.name
     assert validation
     if forecasts := validation.forecasts:
-        words, (near, far) = band_words(forecasts), (_within(result, forecasts.rmse[end]) for end in (0, -1))
-        further = f", and {far} at {words[-1]}" if len(words) > 1 else ""
-        return f"Forecasts {target} to {near} {words[0]} ahead{further} (RMSE)."
+        words, last = band_words(forecasts), len(forecasts.horizons) - 1
+        wanted = int(np.searchsorted(forecasts.horizons * UNEVENNESS, ahead)) if ahead else last
+        near, far = (_within(result, forecasts.rmse[band]) for band in (0, min(wanted, last)))
+        further = f", and {far} at {words[min(wanted, last)]}" * (min(wanted, last) > 0)
+        untried = " No forecast of the past went further." * (wanted > last)
+        return f"Forecasts {target} to {near} {words[0]} ahead{further} (RMSE).{untried}"
     units = units_held_out(specimens_of(result))
     return f"Predicts {target} for new {units} to {_within(result, validation.rmse)} (RMSE; R² {validation.r2:.3f})."
 

@@ -178,7 +178,9 @@ def _with_unit(text: str, fit: Fit) -> str:
 def _caption(fit: Fit, drawn: int, terms: int) -> str:
     which = "Each term" if drawn == terms else f"Each of the {drawn} largest terms"
     text = f"{which} is drawn about its mean, among the rows less all the other terms. ± is its standard deviation."
-    return " ".join(filter(None, (text, scale_caveat(fit))))
+    has_slopes = any(term.kind == "line" for term in terms_of(fit.model))
+    shared = "The Line among the fit's terms is shared out: each input's slope is drawn with its effect." * has_slopes
+    return " ".join(filter(None, (text, shared, scale_caveat(fit))))
 
 
 def scale_caveat(fit: Fit) -> str:

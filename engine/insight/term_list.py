@@ -1,11 +1,11 @@
 """The list in which the user keeps, removes and adds terms, and the changes of settings that each of those makes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from svr_lab.engine.data.table import Heading
-from svr_lab.engine.insight.terms import by_size, name_of, terms_of
+from svr_lab.engine.insight.terms import by_size, fitted_name, name_of, terms_of
 from svr_lab.engine.kernels.linear import Linear
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.svr.fit import Fit
@@ -25,12 +25,16 @@ class Entry:
     input: str = ""
     period: float = 0.0
     kept: bool | None = None
+    # What the fit calls it, if it has it.
+    found_as: str = field(default="", compare=False)
 
     @property
     def key(self) -> tuple[PartKind, str, float]:
         return self.kind, self.input, self.period
 
     def name(self, inputs: Sequence[Heading]) -> str:
+        if self.found_as:
+            return self.found_as
         if self.kind == "cycle" and not self.period:
             return "Cycles"
         named = (each for each in inputs if (each.name == self.input if self.input else each.kind == "date"))
@@ -42,7 +46,10 @@ def found_entries(fit: Fit, progress: Progress | None = None) -> tuple[Entry, ..
     parts, inputs = terms_of(fit.model), fit.samples.inputs
     parts = [term.part for term in by_size(fit, parts, progress)] if len(parts) > 1 else parts
     own = (inputs[part.inputs[0]].name if part.kind in ("effect", "cycle") else "" for part in parts)
-    return tuple(Entry(part.kind, name, float(f"{part.period:.12g}")) for part, name in zip(parts, own, strict=True))
+    return tuple(
+        Entry(part.kind, name, float(f"{part.period:.12g}"), found_as=fitted_name(part, fit))
+        for part, name in zip(parts, own, strict=True)
+    )
 
 
 def entries(found: Sequence[Entry], settings: Settings) -> list[Entry]:
@@ -52,7 +59,9 @@ def entries(found: Sequence[Entry], settings: Settings) -> list[Entry]:
     given += [Entry("cycle", (name or time) * bool(length), length, bool(length)) for name, length in settings.periods]
     said = {replace(entry, period=float(f"{entry.period:.12g}")).key: entry for entry in given}
     present = [entry for entry in found if entry.key in said or entry.kind != "cycle" or not settings.periods]
-    return list(({entry.key: entry for entry in present} | said).values())
+    named = {entry.key: entry for entry in present}
+    said = {key: replace(entry, found_as=named.get(key, entry).found_as) for key, entry in said.items()}
+    return list((named | said).values())
 
 
 def changes_for(entry: Entry, kept: bool | None, listed: Sequence[Entry], settings: Settings) -> dict[str, Any]:

@@ -66,5 +66,11 @@ def effect_of(part: Part, model: Model, scaled: Floats) -> Floats:
     return part.values(model, scaled) * model.plan.target.step
 
 
+def fitted_name(part: Part, fit: Fit) -> str:
+    """A line along an input that has been bent into an S is no line."""
+    is_bent = part.kind == "line" and any(transform.width for transform in fit.model.plan.inputs)
+    return "S-curve" if is_bent else name_of(part, fit.samples.inputs)
+
+
 def name_of(part: Part, inputs: Sequence[Heading]) -> str:
     return GATHERED.get(part.kind) or part_name(part, inputs)

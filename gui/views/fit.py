@@ -255,6 +255,7 @@ class FitView(QWidget):
             ahead=self.ahead.value() if self._future and self._future.input == along else 0.0,
             **{name: action.isChecked() for name, action in self.parts.items()},
         )
+        self.outcome.look_ahead(shown.ahead)
         self._asked = result
         work = partial(_figures, result, dataset, shown, self._along_is_set, result is self._document.project.result)
         self._lane.submit(work, partial(self._show, result), interrupt=False)

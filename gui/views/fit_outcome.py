@@ -7,7 +7,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
-from svr_lab.engine.insight.outcome import Check, Outcome, outcome_of
+from svr_lab.engine.insight.forecast_errors import forecasts_in
+from svr_lab.engine.insight.outcome import Check, Outcome, headline, outcome_of
 from svr_lab.engine.validation.result import Result
 from svr_lab.gui.document import Document
 from svr_lab.gui.jobs import Lane
@@ -29,6 +30,8 @@ class OutcomePanel(QWidget):
         super().__init__()
         self._document, self._lane = document, Lane(self)
         self._asked: Result | None = None
+        self._shown: Result | None = None
+        self._ahead = 0.0
         self._checks: tuple[Check, ...] = ()
         self.headline = plain_label(wrap=True, bold=True)
         self.headline.setAccessibleName("Accuracy on unseen rows")
@@ -61,6 +64,12 @@ class OutcomePanel(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self._follow()
 
+    def look_ahead(self, ahead: float) -> None:
+        """The headline gives the error at the horizon that the plot reaches."""
+        self._ahead = ahead
+        if self._shown and forecasts_in(self._shown):
+            self.headline.setText(headline(self._shown, ahead))
+
     def _clear(self) -> None:
         self._lane.cancel()
         self._asked = None
@@ -82,7 +91,9 @@ class OutcomePanel(QWidget):
 
     def _show(self, result: Result | None, outcome: Outcome) -> None:
         self.setEnabled(result is not None)
+        self._shown = result
         self.headline.setText(outcome.headline)
+        self.look_ahead(self._ahead)
         for label, text in ((self.against, outcome.against), (self.tested, outcome.tested)):
             label.setText(text)
             label.setVisible(bool(text))

@@ -84,6 +84,9 @@ def test_the_future_and_the_terms_are_drawn(window, terms):
     truth = 130 + (np.arange(14) + 69.5) / 5 - 20 * ((np.arange(14) + 69) % 7 > 4)
     assert ((np.interp(noons, lower.x, lower.y) < truth) & (truth < np.interp(noons, upper.x, upper.y))).all()
     assert view.outcome.headline.text().startswith("Forecasts load")
+    choose(view.ahead, 7 * DAY)
+    settle(window)
+    assert view.outcome.headline.text().endswith(("7 days (RMSE).", "1 week (RMSE)."))
 
     view.show_terms.click()
     settle(window)
