@@ -9,6 +9,7 @@ from llvmlite import ir
 
 from svr_lab.engine.solvers.compiled.lanes import PADDING, constant, emit_larger, integers_like, llvm
 
+LEAST_POWER = -64.0
 _fma = llvm("fmuladd")
 
 
@@ -37,7 +38,7 @@ def _power_series(degree: int) -> list[float]:
 def exp2(builder: ir.IRBuilder, x: ir.Value) -> ir.Value:
     """2ˣ to the last bit or two, short of overflow, with a floor of 2⁻⁶⁴ that keeps slow subnormal numbers away."""
     vector, integers, (mantissa, bias) = x.type, integers_like(x.type), _layout(x)
-    x = emit_larger(builder, constant(vector, -64.0), x)
+    x = emit_larger(builder, constant(vector, LEAST_POWER), x)
     # Adding this rounds x to a whole number, and leaves that number's biased exponent in the lowest bits.
     rounder = constant(vector, 1.5 * 2**mantissa + bias)
     rounded = builder.fadd(x, rounder)
@@ -50,7 +51,10 @@ def exp2(builder: ir.IRBuilder, x: ir.Value) -> ir.Value:
 
 
 def exp(builder: ir.IRBuilder, x: ir.Value) -> ir.Value:
-    return exp2(builder, builder.fmul(x, constant(x.type, math.log2(math.e)), flags=["reassoc", "nsz"]))
+    """0 below the floor, which a far row's polynomial would otherwise multiply up to any size."""
+    power = builder.fmul(x, constant(x.type, math.log2(math.e)), flags=["reassoc", "nsz"])
+    vanishes = builder.fcmp_ordered("<", power, constant(x.type, LEAST_POWER))
+    return builder.select(vanishes, constant(x.type, 0.0), exp2(builder, power))
 
 
 def expm1(builder: ir.IRBuilder, x: ir.Value) -> ir.Value:
