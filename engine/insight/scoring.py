@@ -121,7 +121,7 @@ def _score(result: Result, table: Table, measured: Column, found: Predictions, w
         predicted,
         rmse,
         float(np.average(np.abs(rows.y - predicted), weights=rows.weights)),
-        1 - (rmse / spread) ** 2 if np.ptp(rows.y) else np.nan,
+        1 - (rmse / spread) * (rmse / spread) if np.ptp(rows.y) else np.nan,
         fitted.target.unit,
         found.level,
         coverage,

@@ -21,6 +21,7 @@ from svr_lab.engine.validation.forecasting import ends_of, forecasts_of
 from svr_lab.engine.validation.forecasts import Forecasts
 from svr_lab.engine.validation.gaps import gap_notes, without_gap_errors
 from svr_lab.engine.validation.linear import held_out_linear
+from svr_lab.engine.validation.remoteness import has_wild_input
 from svr_lab.engine.validation.result import Result
 from svr_lab.engine.validation.scores import Validation
 from svr_lab.engine.wording import count, number
@@ -59,9 +60,8 @@ def validate(fit: Fit, settings: Settings, progress: Progress | None = None) -> 
     scored = samples.tells_against(predicted)
     if not scored.any():
         raise Refusal("The fit can't be validated, since every row that could be held out gives only a limit.")
-    wild = wild_targets(lambda: fit.model.scaled(samples.x), samples.y) | np.isin(
-        samples.rows, fit.model.plan.set_aside
-    )
+    wild = wild_targets(lambda: fit.model.scaled(samples.x), samples.y) | has_wild_input(fit.model, samples.x)
+    wild |= np.isin(samples.rows, fit.model.plan.set_aside)
     tame = np.flatnonzero(scored & ~wild if (scored & ~wild).any() else scored)
     if len(tame) < scored.sum():
         notes.append(

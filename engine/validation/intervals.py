@@ -6,6 +6,8 @@ ends of a curve, and in a series' long gaps, they are at least as wide as foreca
 """
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -40,6 +42,15 @@ def checked_validation(result: Result, level: float) -> Validation:
     return validation
 
 
+@contextmanager
+def refusing_absurd_fits() -> Iterator[None]:
+    """A project that was edited by hand may hold numbers that are each allowed, and yet overflow together."""
+    try:
+        yield
+    except (ArithmeticError, np.linalg.LinAlgError) as error:
+        raise Refusal("This fit holds numbers too large or too small to give an interval, so fit it again.") from error
+
+
 def interval(
     result: Result, x: Floats, level: float, readings: Ints | int = 1, bounded: bool = True
 ) -> tuple[Floats, Floats]:
@@ -50,6 +61,7 @@ def interval(
     return predict_with_interval(result, x, level, readings, bounded)[1:]
 
 
+@refusing_absurd_fits()
 def predict_with_interval(
     result: Result, x: Floats, level: float, readings: Ints | int = 1, bounded: bool = True
 ) -> tuple[Floats, Floats, Floats]:

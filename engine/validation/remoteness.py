@@ -12,12 +12,14 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from svr_lab.engine.arrays import Floats, Ints, thin
+from svr_lab.engine.arrays import Bools, Floats, Ints, thin
 from svr_lab.engine.kernels.kernel import Kernel
 from svr_lab.engine.noise.heteroscedastic import far_apart
+from svr_lab.engine.noise.wild_values import LARGEST_SHARE, wild_inputs
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.svr.loss import matching_ridge
+from svr_lab.engine.svr.model import Model
 
 MOST_CENTRES = 300
 MOST_ROWS = 5000
@@ -83,10 +85,18 @@ class Remoteness:
         return variances
 
 
+def has_wild_input(model: Model, x: Floats) -> Bools:
+    """For each raw row, whether the kernel sees a number in it that is far from those of all the others."""
+    numbers = [feature.kind == "value" for feature in model.plan.features]
+    wild = wild_inputs(model.scaled(x)[:, numbers]).any(axis=1)
+    return wild & (wild.mean() <= LARGEST_SHARE)
+
+
 def _measure(fit: Fit) -> Remoteness:
     """A tall table is stood in for by rows that cover it, each weighted by the number of rows nearest to it."""
     samples, kernel = fit.samples, fit.model.plan.kernel
     every, some = fit.model.scaled(samples.x), thin(len(samples), MOST_ROWS)
+    some = some[~has_wild_input(fit.model, samples.x[some])]
     codes = [place for place, feature in enumerate(fit.model.plan.features) if feature.kind == "code"]
     levels = {place: np.append(np.bincount(every[every[:, place] >= 0, place].astype(int)), 0) for place in codes}
     scaled = _in_one_level(every[some], levels)

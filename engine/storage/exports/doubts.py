@@ -101,6 +101,7 @@ class _Interval:
         self.fit, self.plan = result.fit, result.fit.model.plan
         self.steps = _builder("step_", self.fit.model)
 
+    @intervals.refusing_absurd_fits()
     def program(self) -> Program:
         steps, plan, share = self.steps, self.plan, self.validation.model_share
         size, half_width = self._local_size(), expression(1)

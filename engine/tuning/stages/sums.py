@@ -48,7 +48,8 @@ def _try_effects_alone(search: Search) -> None:
     bending = tuple(place for place in study.numbers if place not in study.switches)
     if not bending or len(study.used) < 2 or search.has_won("series"):
         return
-    parts = [terms.slopes(study.numbers, 0.0), terms.bends(bending, 0.0, thresholds.LONE_EFFECT_SPREAD)]
+    parts = [] if len(study.wild_inputs) else [terms.slopes(study.numbers, 0.0)]
+    parts += [terms.bends(bending, 0.0, thresholds.LONE_EFFECT_SPREAD)]
     parts += [terms.level_effects(study.labels)] if study.labels else []
     start = with_noise(sum(parts[1:], parts[0]), study, math.exp(_missed(best) - best.target_size))
     warps = {key: group for key, group in best.hyperparameters.groups.items() if key in (KNEES, ORIGINS)}
@@ -73,7 +74,8 @@ def _more_terms(search: Search, asked: AskedTerms) -> list[Hyperparameters]:
     # Where little can be predicted, what is missed is mostly noise, and no further term is likely to be large.
     explained = math.log(max(1 - math.exp(_missed(best) - best.target_size), thresholds.LEAST_EXPLAINED))
     missed = _missed(best) + explained
-    if numbers and is_curved and (affordable or asked.wants("line")):
+    # A wild input stays in the final fit, where it alone would set a slope.
+    if numbers and is_curved and ((affordable and not len(study.wild_inputs)) or asked.wants("line")):
         made.append(terms.slopes(numbers, best.target_size + explained))
     if bending := tuple(
         place for place in numbers if (affordable and place not in study.switches) or asked.wants("effect", place)
