@@ -133,13 +133,14 @@ def _refit(request: Request, start: Fit, job: Job) -> Result:
 
 
 def _search(request: Request, chosen: Result | None, share_early_fits: bool, job: Job) -> Result:
-    from svr_lab.engine.tuning.automatic import auto_fit
+    from svr_lab.engine.tuning.automatic import auto_fit, load_code
     from svr_lab.engine.validation.cross_validation import with_validation
 
     def share_early(fit: Fit) -> None:
         job.share((Result(fit, request.settings), "partial" if len(fit.samples) < len(request.samples()) else "early"))
 
     if chosen is None:
+        load_code(len(request.samples()), request.settings, job)
         on_fit = share_early if share_early_fits else None
         fit = auto_fit(request.samples(), request.settings, job.part(0, 0.5, "Fitting"), on_fit)
         if job.stopped:

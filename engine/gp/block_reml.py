@@ -11,12 +11,12 @@ import numpy as np
 from numba import float64, int64
 
 from svr_lab.engine.arrays import Floats, Ints
-from svr_lab.engine.gp.symmetric import SINGULAR, dot, invert, times, vectorised
+from svr_lab.engine.gp.symmetric import SINGULAR, dot, invert, times
 from svr_lab.engine.kernels.calculus import derivative
 from svr_lab.engine.kernels.expression import Expression, S, symbol
 from svr_lab.engine.kernels.kernel import Term
 from svr_lab.engine.solvers.compiled.formulas import MOST_PARAMETERS, PARTS, FormulaTable
-from svr_lab.engine.solvers.compiled.jit import compiled, inlined, reads
+from svr_lab.engine.solvers.compiled.jit import compiled, lean, reads, vectorised
 
 _FACTOR, _WEIGHT, _DX, _DZ = map(symbol, ("factor", "weight", "dx", "dz"))
 
@@ -50,7 +50,7 @@ AMPLITUDE = MOST_PARAMETERS
 DIRECTION, TERM, FORMULA, FEATURE, MOVE, THROUGH_SLOPE = range(6)
 
 
-@inlined
+@lean
 def _apply(
     number: int,
     numbers: Floats,

@@ -17,11 +17,6 @@ LONGEST_STEP = 2.0
 GAIN_FOR_A_SPECIMEN = 0.008
 
 
-def warm_up() -> None:
-    """Load the compiled code, or compile it if this is the first run."""
-    import svr_lab.engine.gp.reml  # noqa: F401
-
-
 def climb(start: Hyperparameters, rows: Rows, progress: Progress, steps: int, enough: float = 0.0) -> Evidence:
     """Stops once the next step promises less than `enough` in log-likelihood. The ridge must be the first group."""
     from svr_lab.engine.gp.reml import Likelihood

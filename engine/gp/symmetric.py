@@ -4,21 +4,11 @@ NumPy has no symmetric inverse, and SciPy's holds the GIL, which would freeze th
 """
 
 import math
-from typing import Any
 
 import numpy as np
-from numba import njit
 
 from svr_lab.engine.arrays import Floats
-
-# A helper of compiled code whose sums may be reordered, which lets its loops vectorise.
-_OPTIONS: dict[str, Any] = {
-    "fastmath": True,
-    "error_model": "numpy",
-    "no_cpython_wrapper": True,
-    "no_cfunc_wrapper": True,
-}
-vectorised = njit(**_OPTIONS)
+from svr_lab.engine.solvers.compiled.jit import vectorised
 
 PANEL = 8
 # Stands for the log-determinant of a matrix that is not positive definite, since this code may not meet infinities.

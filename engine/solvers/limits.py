@@ -1,4 +1,6 @@
-"""The sizes at which the solvers change, or refuse."""
+"""The sizes at which the solvers change, or refuse, and the cores that they use."""
+
+import os
 
 # Up to this many rows the kernel matrix is stored, and the solution is exact.
 EXACT_ROWS = 512
@@ -12,3 +14,10 @@ MAX_BLOCK = 6_000
 MAX_RANK = 1_200
 # A low-rank factor is stored up to this many values, which is 0.4 GB, and is remade in pieces beyond.
 MAX_STORED_FEATURES = 50_000_000
+
+
+def cores() -> int:
+    """Those that this process may use. joblib gives each of its workers a share through OMP_NUM_THREADS."""
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    share = os.environ.get("OMP_NUM_THREADS", "")
+    return min(allowed, int(share) or allowed) if share.isdecimal() else allowed

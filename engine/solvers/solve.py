@@ -10,7 +10,6 @@ from svr_lab.engine.arrays import Floats
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.kernels.kernel import Kernel
 from svr_lab.engine.kernels.matern import Matern32
-from svr_lab.engine.kernels.rbf import RBF
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.solvers.limits import EXACT_ROWS, MAX_QP_ROWS
 from svr_lab.engine.solvers.problem import DualProblem, Solution
@@ -113,17 +112,23 @@ def solve(
     return Workspace(problem.kernel, problem.x).solve(problem, solver=solver, tol=tol, start=start, progress=progress)
 
 
-def warm_up(rows: int = EXACT_ROWS + 1, factored: bool = False) -> None:
+def warm_up(
+    rows: int = EXACT_ROWS + 1, factored: bool = False, others: tuple[str, ...] = (), progress: Progress | None = None
+) -> None:
     """Load the compiled code that a fit of so many rows needs, or compile it if this is the first run.
 
-    A kernel of finite dimension is `factored` at any size.
+    A kernel of finite dimension is `factored` at any size. `others` are further modules that compile on import.
     """
-    _rehearse(2, RBF())
-    if rows > EXACT_ROWS or factored:
-        _rehearse(2 * EXACT_ROWS, Matern32())
+    from svr_lab.engine.solvers.loading import load
+
+    load(large := rows > EXACT_ROWS or factored, others, progress or Progress())
+    _rehearse(False)
+    _rehearse(large)
 
 
 @cache
-def _rehearse(rows: int, kernel: Kernel) -> None:
+def _rehearse(large: bool) -> None:
+    """A small fit brings in the solvers' modules, and lets numba match each call's types to the machine code."""
+    rows = 2 * EXACT_ROWS if large else 2
     x, ones = np.linspace(0, 1, rows), np.ones(rows)
-    solve(DualProblem(kernel, x[:, None], np.sin(1e3 * x), ones / 10, ones, 0 * ones))
+    solve(DualProblem(Matern32(), x[:, None], np.sin(1e3 * x), ones / 10, ones, 0 * ones))

@@ -12,7 +12,6 @@ from svr_lab.engine.arrays import thin
 from svr_lab.engine.data.design import with_specimens
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.errors import Refusal
-from svr_lab.engine.gp import optimiser
 from svr_lab.engine.kernels import KINDS
 from svr_lab.engine.noise.shape import noise_shape, robust_size
 from svr_lab.engine.preparing.prepared_fit import prepared_fit
@@ -39,7 +38,7 @@ from svr_lab.engine.tuning.structure_words import with_terms_recorded
 from svr_lab.engine.tuning.study import Study
 from svr_lab.engine.wording import count
 
-__all__ = ["adjusted_plan", "auto_fit"]
+__all__ = ["adjusted_plan", "auto_fit", "load_code"]
 
 # All that can be skipped: what is read from the rows, the stages, and what is decided on the way to the final fit.
 STAGE_NAMES = (
@@ -63,11 +62,9 @@ def auto_fit(
 
     The stages that are named in `skipped` are left out.
     """
-    searching = not given.leaves_nothing_open(settings)
-    warm_up(len(samples), not KINDS[given.open_kernels(settings)[0]].stationary)
-    if searching:
-        optimiser.warm_up()
-    began, progress = time.perf_counter(), progress or Progress()
+    searching, progress = not given.leaves_nothing_open(settings), progress or Progress()
+    load_code(len(samples), settings, progress)
+    began = time.perf_counter()
     given.check_magnitudes(samples)
     if searching or settings.specimens:
         samples = with_specimens(samples, "rows" if "specimens" in skipped else settings.specimens)
@@ -78,6 +75,12 @@ def auto_fit(
     if on_fit:
         on_fit(fit)
     return fit
+
+
+def load_code(rows: int, settings: Settings, progress: Progress) -> None:
+    """The compiled code that `auto_fit` needs. On the first run, `progress` hears that it is being compiled."""
+    likelihood = () if given.leaves_nothing_open(settings) else ("svr_lab.engine.gp.reml",)
+    warm_up(rows, not KINDS[given.open_kernels(settings)[0]].stationary, likelihood, progress)
 
 
 def _fit_complete_rows(

@@ -1,17 +1,23 @@
-"""How every inner loop is compiled and cached, and the array types that their signatures use."""
+"""How every inner loop is compiled, and the array types that their signatures use.
 
-import hashlib
-import re
-import sys
+Left to itself, numba optimises each helper and makes machine code for it, and then does both again inside every
+caller. Here only entry points get that far.
+"""
+
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
-from pathlib import Path
+from functools import cache, partial
 from typing import Any
 
 from numba import njit, types
+from numba.core import cgutils, codegen, compiler
+from numba.core.registry import cpu_target
+
+from svr_lab.engine.solvers.compiled.caching import Cache
+from svr_lab.engine.solvers.compiled.lanes import intrinsic
 
 Compiled = Callable[..., Any]
+Kinds = tuple[types.Type, ...]
 
 
 def reads(dtype: types.Type, dimensions: int = 1) -> types.Array:
@@ -19,62 +25,92 @@ def reads(dtype: types.Type, dimensions: int = 1) -> types.Array:
 
 
 FLAG = reads(types.uint8)
-HELPER_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_CALLEE_FLAGS = {
+    "error_model": "numpy",
+    "nrt": True,
+    "no_compile": True,
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+}
 
 
-def compiled(*signatures: tuple[types.Type, ...]) -> Callable[[Compiled], Compiled]:
+def compiled(*signatures: Kinds) -> Callable[[Compiled], Compiled]:
     """An entry point that runs without the GIL. Its code is cached wherever numba finds a place to write."""
 
     def decorate(function: Compiled) -> Compiled:
-        dispatcher: Any = njit(nogil=True, error_model="numpy")(function)
+        options: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "pipeline_class": _Compiler}
+        dispatcher: Any = njit(nogil=True, **options)(function)
         with suppress(RuntimeError):  # numba's way of saying that there is no such place
-            dispatcher.enable_caching()
-            index = dispatcher._cache._cache_file
-            # numba would watch only the function's own file. A stamp of 0 marks a bundle, whose source can't change.
-            index._source_stamp = index._source_stamp and _source_digest(function.__module__)
+            dispatcher._cache = Cache(function)
         for signature in signatures:
             dispatcher.compile(signature)
-        dispatcher.disable_compile(bool(signatures))
+        dispatcher.disable_compile()
         return dispatcher
 
     return decorate
 
 
-def helper(function: Compiled) -> Compiled:
+def translator(function: Compiled, **options: Any) -> Callable[[Kinds], Any]:
+    """What turns a function into LLVM code, once for each list of argument types."""
+
+    @cache
+    def translate(kinds: Kinds) -> Any:
+        flags, context = compiler.Flags(), cpu_target.target_context
+        for name, value in (_CALLEE_FLAGS | options).items():
+            setattr(flags, name, value)
+        library = _Source(context.codegen(), function.__qualname__)
+        return compiler.compile_extra(cpu_target.typing_context, context, function, kinds, None, flags, {}, library)
+
+    return lambda kinds: translate(tuple(map(types.unliteral, kinds)))
+
+
+def call_translated(context: Any, builder: Any, code: Any, arguments: list[Any]) -> Any:
+    context.add_linking_libs([code.library])
+    return context.call_internal(builder, code.fndesc, code.signature, arguments)
+
+
+def helper(function: Compiled, **options: Any) -> Compiled:
     """A function that is only called from compiled code."""
-    return njit(**HELPER_OPTIONS)(function)
+    translate = translator(function, **options)
+
+    @intrinsic
+    def call(typing: Any, *kinds: Any) -> Any:
+        code = translate(kinds)
+
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            return call_translated(context, builder, code, cgutils.unpack_tuple(builder, *values))
+
+        return code.signature.return_type(types.StarArgTuple(code.signature.args)), emit
+
+    return call
 
 
-def lean(function: Compiled) -> Compiled:
-    """A helper that makes no array. It counts no references, which threads would otherwise queue to do."""
-    return njit(**HELPER_OPTIONS, _nrt=False)(function)  # type: ignore[call-overload]
+# A helper that makes no array. It counts no references, which threads would otherwise queue to do.
+lean = partial(helper, nrt=False)
+# A lean helper that is small or hot enough to be copied into each caller. Its arithmetic is never reordered.
+inlined = partial(lean, forceinline=True)
+# A helper whose sums may be reordered, which lets its loops vectorise.
+vectorised = partial(helper, fastmath=True)
 
 
-def inlined(function: Compiled) -> Compiled:
-    """A helper that is small or hot enough to be copied into each caller. Its arithmetic is never reordered."""
-    return njit(**HELPER_OPTIONS, forceinline=True, fastmath=False)(function)
+class _Library(codegen.JITCodeLibrary):
+    def _optimize_functions(self, module: Any) -> None:
+        """The passes over the whole module repeat these."""
+        module.data_layout = self._codegen._data_layout
 
 
-@cache
-def _source_digest(name: str) -> str:
-    """Of a module's source, and that of every module of its package that it imports, directly or not."""
-    found, waiting = {name}, [name]
-    while waiting:
-        fresh = _imported_by(waiting.pop()) - found
-        found |= fresh
-        waiting += fresh
-    return hashlib.sha256(b"".join(_source(module) for module in sorted(found))).hexdigest()
+class _Source(_Library):
+    """Code that is only ever linked into its callers."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
 
 
-@cache
-def _source(name: str) -> bytes:
-    return Path(str(sys.modules[name].__file__)).read_bytes()
-
-
-@cache
-def _imported_by(name: str) -> frozenset[str]:
-    """By its top-level `from … import` lines. Constants leave no other trace of where they came from."""
-    package, found = name.partition(".")[0], set()
-    for origin, members in re.findall(rf"^from ({package}\b\S*) import (\([^)]*|.*)", _source(name).decode(), re.M):
-        found |= {origin, *(f"{origin}.{member}" for member in re.findall(r"\w+", members))}
-    return frozenset(found & sys.modules.keys())
+class _Compiler(compiler.Compiler):
+    def compile_extra(self, function: Compiled) -> Any:
+        self.state.library = _Library(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
+        return super().compile_extra(function)
