@@ -14,7 +14,7 @@ from svr_lab.engine.svr.transform import Transform
 
 MOST_ROWS, MOST_CELLS, FEWEST_ROWS = 5000, 300_000, 200
 MOST_FACTORS = 24
-EM_STEPS = 6
+EM_STEPS, EM_PRECISION = 6, 0.002
 # A column is skewed if one of its tails is so many times as long as the other.
 SKEWED = 3.0
 TAIL = 0.05
@@ -106,7 +106,9 @@ def _factor_model(z: Floats, known: Bools) -> tuple[Floats, Floats]:
     rows = max(len(z) * float(known.mean()) ** 2, 1.0)
     z = z.copy()
     loadings, uniquenesses = _shrunk_factors(z / np.sqrt(np.maximum(known.sum(axis=0), 1)), rows)
-    for _ in range(EM_STEPS if len(gappy) else 0):
+    # Each step leaves about this share of the error before it, and so does taking the empty cells for 0.
+    missing = 1 - float(known.sum(axis=0).min()) / len(z)
+    for _ in range(sum(missing**power > EM_PRECISION for power in range(1, EM_STEPS + 1))):
         own, empty = z[gappy], ~known[gappy]
         means = conditional(own, ~empty, loadings, uniquenesses, np.zeros((1, sum(loadings.shape))))[0]
         # A draw from the prior, less its own conditional mean, is a draw of the doubt.
