@@ -40,3 +40,7 @@ class Bends(Term):
         super().__post_init__()
         if not 0 < self.reach < math.inf:
             raise ValueError("the reach of an input's effect must be above 0")
+
+    @property
+    def window(self) -> tuple[float, tuple[float, ...]]:
+        return self.reach, (1, 0, -6, 8, -3)

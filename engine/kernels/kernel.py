@@ -210,6 +210,11 @@ class Term(Kernel):
         """If on one input it is a polynomial in r times exp(−r): r for each unit of distance, and the coefficients."""
         return None
 
+    @property
+    def window(self) -> tuple[float, tuple[float, ...]] | None:
+        """If each input adds a quartic in r up to r = 1, and 0 beyond: the distance at r = 1, and the coefficients."""
+        return None
+
     def feature_maps(self, seen: Floats, most: int) -> list[FeatureMap] | None:
         """On one input, at most so many f with k(x, z) = Σ f(x) f(z) to rounding, for every x among those `seen`."""
         return None

@@ -17,23 +17,29 @@ from svr_lab.engine.solvers.compiled.conditions import (
     DIAGONAL,
     GRADIENT,
     choose_block,
-    count_near,
+    near_rows,
     survey,
-    urgencies,
 )
 from svr_lab.engine.solvers.compiled.smo import take_steps
+from svr_lab.engine.solvers.evaluation import all_but
 from svr_lab.engine.solvers.exact import finishing_cost
 from svr_lab.engine.solvers.gram import Gram
 from svr_lab.engine.solvers.limits import EXACT_ROWS
 
-# A stage of up to this many rows holds its matrix, and one of twice as many if most are free.
-WHOLE = 2048
-# A block has this many rows and one more for each free row. It takes at most so many steps for each of its rows.
-LEAST_BLOCK, BLOCK_STEPS = 640, 4
+# A block has at most this many rows, and a stage that holds its matrix twice as many.
+LARGEST_BLOCK = 2048
+# A stage holds its matrix if it is no taller than so many blocks.
+WHOLE = 1.6
+# A block takes at most so many steps for each of its rows.
+BLOCK_STEPS = 2
 # A stage ends when the violation has fallen to this share.
-STAGE_GAIN = 0.1
+STAGE_GAIN = 0.15
 # A row is near to moving within this share of the violation. A stage is opened if the near rows' share is small enough.
 MARGIN, NEAR_SHARE = 0.15, 0.7
+# Among so few rows, opening a stage costs more than it saves.
+FEW = 300
+# In values. NumPy lays a larger array in huge pages, of which even the first takes milliseconds to clear.
+SMALL_ROOM = 1_000_000
 # Rounding in single precision can leave the check just short, and the descent then goes on from the true gradient.
 MAX_RESTARTS = 8
 # Where no other method can take over, the descent still ends: after these nanoseconds and passes over the kernel.
@@ -42,15 +48,20 @@ LONGEST, MOST_PASSES = 120e9, 200
 
 def descend(gram: Gram, candidate: Candidate, tol: float, patience: float, progress: Progress) -> None:
     """Improve the candidate to within `tol`, but for no more than `patience` times the active-set method's cost."""
-    rough = gram.rough()
+    rough = gram.rough().merging_repeats()
     descent = _Descent(rough, candidate, tol, patience, progress)
     for _ in range(MAX_RESTARTS):
         if candidate.violation <= tol or descent.stalled:
             return
         descent.spare, before = candidate.spare, candidate.violation
-        descent.run(rough, candidate.state, 0.9 * tol, math.inf)
+        descent.run(rough, candidate.state, 0.9 * tol)
         candidate.check(candidate.beta)
         descent.stalled |= candidate.violation > before / 2 and finishing_cost(candidate.problem, candidate.free) < 1e9
+
+
+def _block_size(rows: int, free: int) -> int:
+    """A block's steps cost its rows squared, and choosing it costs the stage's rows. It holds most free rows."""
+    return min(int(9 * math.sqrt(rows + 1000) + 0.8 * free), LARGEST_BLOCK)
 
 
 class _Descent:
@@ -61,62 +72,66 @@ class _Descent:
         self.first, self.tol, self.patience, self.progress = candidate.violation, tol, patience, progress
         self.stalled, self.steps, self.done = False, 0, 0.0
         n = len(candidate.beta)
-        one_pass = gram.nanoseconds * n * n
+        self.value_cost = gram.nanoseconds / 2  # on two cores
+        one_pass = self.value_cost * n * n
         # From a cold start, most rows must first be brought to their bounds, which nothing does faster.
         self.spent = 0.0 if n <= EXACT_ROWS or candidate.beta.any() else -6 * one_pass - 6000 * n
-        # The stages' matrices take turns in this memory. Only the part that they touch is ever committed.
-        self.room: np.ndarray = np.empty((min(n, 2 * WHOLE) + 64) ** 2, np.float32)
+        self.room: Floats = np.empty(0)
         self.longest = LONGEST + MOST_PASSES * one_pass
 
-    def run(self, gram: Gram, state: Floats, tol: float, last_step: float) -> None:
+    def run(self, gram: Gram, state: Floats, tol: float) -> None:
         n = state.shape[1]
         block, matrix = np.empty(0, np.int64), None
-        while not self.stalled and self.steps < last_step:
+        while not self.stalled:
             violation, level, widening, free = survey(state, self.spare)
             if violation <= tol:
                 return
-            # A block has only some of the free rows, so the choice to stop is left to the stages around it.
-            allowed = min(self.patience * finishing_cost(self.problem, free), self.longest)
-            if violation == math.inf or (last_step == math.inf and self.spent > allowed):
+            if violation == math.inf or self.spent > min(
+                self.patience * finishing_cost(self.problem, free), self.longest
+            ):
                 self.stalled = True
                 return
             self._report(violation)
-            self.spent += 8 * n + 10_000
-            steps, margin, stage_tol = self.steps, MARGIN * violation, max(tol, STAGE_GAIN * violation)
-            if 50 + count_near(state, widening, level, margin) < NEAR_SHARE * n > 150:
-                near = np.flatnonzero(urgencies(state, widening, level).min(axis=0) < margin)
-                self._stage(gram, state, near, stage_tol, last_step)
+            self.spent += 5 * n + 20_000
+            steps, stage_tol, size = self.steps, max(tol, STAGE_GAIN * violation), _block_size(n, free)
+            near = near_rows(state, widening, level, MARGIN * violation)
+            if 50 + len(near) < NEAR_SHARE * n and n > FEW:
+                part: Floats = state.take(near, axis=1)
                 matrix = None
-            elif n <= (2 * WHOLE if 2 * free > n else WHOLE):
+                self.run(gram.take(near), part, stage_tol)
+                self._catch_up(gram, state, near, part)
+            elif n <= min(WHOLE * size + free * (2 * free > n), 2 * LARGEST_BLOCK):
                 matrix = self._matrix(gram, state) if matrix is None else matrix
-                self.spare, taken = take_steps(matrix, state, level, self.spare, 0.9 * tol, n + 200)
-                self.steps += taken
-                self.tally.add(taken)
-                self.spent += taken * (50 + 0.42 * n)
+                self._step(matrix, state, level, tol, n + 4 * free + 200)
             else:
-                size = min(LEAST_BLOCK + free, WHOLE, n // 2)
-                block = choose_block(state, widening, size // (4 if len(block) else 2), block, size)
-                self._stage(gram, state, block, stage_tol, min(steps + BLOCK_STEPS * size, last_step))
-                matrix = None
+                block = choose_block(state, widening, size // (3 if len(block) else 2), block, size)
+                part, matrix = state.take(block, axis=1), None
+                self._step(self._matrix(gram.take(block), part), part, level, stage_tol, BLOCK_STEPS * len(block))
+                self._catch_up(gram, state, block, part)
             self.stalled |= steps == self.steps
 
     def _matrix(self, gram: Gram, state: Floats) -> Floats:
+        """The stages' matrices take turns in one piece of memory, since fresh memory costs more than their values."""
+        if len(self.room) < (needed := (state.shape[1] + 64) ** 2):
+            self.room = np.empty(SMALL_ROOM if needed <= SMALL_ROOM else (2 * LARGEST_BLOCK + 64) ** 2, np.float32)
         matrix = gram.whole(np.float32, self.progress, self.room)
         matrix.ravel()[:: matrix.shape[1] + 1] += state[DIAGONAL]
-        self.spent += matrix.size * (gram.nanoseconds + 0.15) + 50_000
+        self.spent += matrix.size * (self.value_cost / 2 + 0.2) + 30_000
         return matrix
 
-    def _stage(self, gram: Gram, state: Floats, rows: Ints, tol: float, last_step: float) -> None:
-        part = state.take(rows, axis=1)
-        self.run(gram.take(rows), part, tol, last_step)
-        changes = part[BETA] - state[BETA, rows]
-        moved, n = np.flatnonzero(changes), state.shape[1]
-        if 4 * len(rows) < n:
-            gram.add_product(rows[moved], changes[moved], state[GRADIENT], self.progress)
-        else:
-            gram.add_product_beyond(rows, rows[moved], changes[moved], state[GRADIENT], self.progress)
-        self.spent += len(moved) * (n - len(rows)) * gram.nanoseconds + 100_000
-        state[: BETA + 1, rows] = part[: BETA + 1]
+    def _step(self, matrix: Floats, state: Floats, level: float, tol: float, limit: int) -> None:
+        self.spare, taken = take_steps(matrix, state, level, self.spare, 0.9 * tol, limit)
+        self.steps += taken
+        self.tally.add(taken)
+        self.spent += taken * (50 + 0.5 * state.shape[1])
+
+    def _catch_up(self, gram: Gram, state: Floats, rows: Ints, part: Floats) -> None:
+        changes = part[BETA] - state[BETA].take(rows)
+        moved, n = changes.nonzero()[0], state.shape[1]
+        others = all_but(rows, n) if 8 * len(rows) > n else None
+        gram.add_product(rows[moved], changes[moved], state[GRADIENT], self.progress, others)
+        self.spent += len(moved) * (n - len(rows)) * self.value_cost + 50_000
+        state[GRADIENT][rows], state[BETA][rows] = part[GRADIENT], part[BETA]
 
     def _report(self, violation: float) -> None:
         if self.tol < violation < self.first < math.inf:

@@ -93,7 +93,9 @@ class _Bordered(Gram):
             matrix = np.vstack([matrix[:count], rises.differences(matrix[count:].T).T]).T
         return Gram(self.kernel, points[: len(rows)], matrix)
 
-    def add_product(self, rows: Ints, weights: Floats, out: Floats, progress: Progress) -> None:
+    def add_product(
+        self, rows: Ints, weights: Floats, out: Floats, progress: Progress, among: Ints | None = None
+    ) -> None:
         n, count = len(self.x), int(np.searchsorted(rows, len(self.x)))
         ends, at_ends = np.vstack([self.rises.ends, self.rises.starts]), np.zeros(2 * len(self.rises))
         if count:

@@ -1,25 +1,22 @@
 """Kernel matrices and sums of kernels at full speed, in the precision of the rows that they are given."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 
-from svr_lab.engine.arrays import Floats
-from svr_lab.engine.kernels.kernel import Kernel, Term, combined
-from svr_lab.engine.kernels.linear import Linear
+from svr_lab.engine.arrays import Floats, Ints
+from svr_lab.engine.kernels.kernel import Kernel
 from svr_lab.engine.progress import Progress
-from svr_lab.engine.solvers.along_a_line import may_separate, separated_sums
-from svr_lab.engine.solvers.compiled import kernel_sums
-from svr_lab.engine.solvers.compiled.kernel_tiles import layout_of
+from svr_lab.engine.solvers.compiled.kernel_sums import evaluator
+from svr_lab.engine.solvers.compiled.kernel_tiles import Layout, layout_of
 from svr_lab.engine.solvers.compiled.lanes import BYTES, PADDING
-from svr_lab.engine.solvers.limits import EXACT_ROWS
-from svr_lab.engine.solvers.threads import share
+from svr_lab.engine.solvers.shortcuts import add_shortcuts, tiles
+from svr_lab.engine.solvers.threads import board_for
 
-# A kernel that sums over a basis is made by numpy, in squares of this side.
-BASIS_TILE = 640
-# A symmetric sum is made in this many parts, whatever the number of threads.
-OWN_PARTS = 24
+# A symmetric sum is made in this many parts and one more for so many rows, whatever the number of threads.
+OWN_PARTS, ROWS_PER_PART, MOST_PARTS = 6, 500, 32
+_ALL, _NO_WEIGHTS, _NO_SUMS = np.empty(0, np.int64), np.empty(0), np.empty((0, 0))
+_NO_MATRIX = {size: np.empty((0, 0), f"f{size}") for size in (4, 8)}
 
 
 def padded_matrix(
@@ -29,13 +26,14 @@ def padded_matrix(
     out = padded(len(sources), len(targets), sources.dtype, room)
     if kernel.has_basis:
         out[:, len(targets) :] = 0
-        for some, piece in _tiles(sources, targets, progress):
+        for some, piece in tiles(sources, targets, progress):
             out[some, piece] = kernel.matrix(sources[some], targets[piece])
-    else:
+    elif len(sources) and len(targets):
         layout = layout_of(kernel, sources.shape[1], False)
-        cost = nanoseconds(kernel, sources) * len(sources) * len(targets)
-        job = (layout.form, layout.rows(sources), layout.rows(targets), out)
-        share(kernel_sums.fill_matrix, *job, nanoseconds=cost, progress=progress)
+        board = board_for(layout.nanoseconds * out.nbytes)
+        job = (sources, _NO_WEIGHTS, targets, _ALL, sources is targets, _NO_SUMS, out)
+        evaluator(sources.itemsize)(board, layout.form, *job, progress.stop_flag)
+        progress.check()
     return out
 
 
@@ -47,52 +45,37 @@ def add_sums(
     out: Floats,
     progress: Progress,
     less_peak: bool = False,
+    among: Ints | None = None,
 ) -> None:
-    """outᵢ += Σⱼ weightⱼ k(sourceⱼ, targetᵢ). With `less_peak`, the kernel's constant part is summed by itself."""
-    rest = []
-    for product in kernel.products:
-        if _is_linear(product):
-            out += product[0].matrix(targets, (weights @ sources)[None])[:, 0]
-        elif (
-            min(len(sources), len(targets)) > EXACT_ROWS * (20 if less_peak else 1)
-            and may_separate(product, sources.shape[1])
-            and (sums := separated_sums(product, sources, weights, targets, progress)) is not None
-        ):
-            out += sums
-        elif combined((product,)).has_basis:
-            for some, piece in _tiles(sources, targets, progress):
-                out[piece] += weights[some] @ combined((product,)).matrix(sources[some], targets[piece])
-        else:
-            rest.append(product)
-    if rest:
-        layout = layout_of(kernel := combined(tuple(rest)), sources.shape[1], less_peak)
-        job = (layout.form, layout.rows(sources), weights.astype(sources.dtype, copy=False), layout.rows(targets), out)
-        cost = nanoseconds(kernel, sources) * len(sources) * len(targets)
-        share(kernel_sums.add_sums, *job, nanoseconds=cost, progress=progress)
+    """outᵢ += Σⱼ weightⱼ k(sourceⱼ, targetᵢ), for all targets or those `among` them.
+
+    With `less_peak`, the kernel's constant part is summed by itself.
+    """
+    if rest := add_shortcuts(kernel, sources, weights, targets, out, progress, less_peak, among):
+        layout = layout_of(rest, sources.shape[1], less_peak)
+        order = _by_labels(layout, sources)
+        _add_tiled(layout, sources[order], weights[order], targets, among, out[None], progress)
         if less_peak:
-            out += layout.peak * math.fsum(weights)
+            out[slice(None) if among is None else among] += layout.peak * math.fsum(weights)
 
 
-def has_shortcut(kernel: Kernel, rows: Floats) -> bool:
-    """Whether its sums are made in another way than value by value."""
-    return (
-        kernel.has_basis
-        or kernel.is_dot_product
-        or all(_is_linear(each) or may_separate(each, rows.shape[1]) for each in kernel.products)
-    )
+def add_own_sums(kernel: Kernel, x: Floats, rows: Ints, weights: Floats, out: Floats, progress: Progress) -> None:
+    """The same where the sources are some `rows` of the targets. Symmetry saves half the work among those."""
+    sources = x.take(rows, axis=0)
+    if rest := add_shortcuts(kernel, sources, weights, x, out, progress):
+        layout = layout_of(rest, x.shape[1], False)
+        order = _by_labels(layout, sources)
+        sources, weights = sources[order], weights[order]
+        parts = np.zeros((min(OWN_PARTS + len(rows) // ROWS_PER_PART, MOST_PARTS), len(rows)))
+        _add_tiled(layout, sources, weights, x, all_but(rows, len(x)), out[None], progress)
+        _add_tiled(layout, sources, weights, sources, None, parts, progress)
+        out[rows[order]] += parts.sum(axis=0)
 
 
-def own_sums(kernel: Kernel, rows: Floats, weights: Floats, progress: Progress) -> Floats:
-    """Σⱼ weightⱼ k(rowⱼ, rowᵢ) in double precision. Symmetry saves half the work."""
-    parts, cost = np.zeros((OWN_PARTS, len(rows))), nanoseconds(kernel, rows) * len(rows) ** 2 / 2
-    layout = layout_of(kernel, rows.shape[1], False)
-    share(kernel_sums.add_own_sums, layout.form, layout.rows(rows), weights, parts, nanoseconds=cost, progress=progress)
-    return parts.sum(axis=0)
-
-
-def nanoseconds(kernel: Kernel, rows: Floats) -> float:
-    """Roughly what one kernel value costs. Choices rest on estimates, not on a clock, so that fits repeat exactly."""
-    return rows.itemsize * sum(0.04 + 0.0025 * term.width(rows.shape[1]) for term in kernel.terms)
+def all_but(rows: Ints, count: int) -> Ints:
+    left_out = np.zeros(count, bool)
+    left_out[rows] = True
+    return (~left_out).nonzero()[0]
 
 
 def padded(rows: int, columns: int, dtype: np.dtype, room: Floats | None = None) -> Floats:
@@ -107,12 +90,21 @@ def padded(rows: int, columns: int, dtype: np.dtype, room: Floats | None = None)
     return memory[first : first + rows * stride].reshape(rows, stride)
 
 
-def _is_linear(product: tuple[Term, ...]) -> bool:
-    return len(product) == 1 and isinstance(product[0], Linear)
+def _by_labels(layout: Layout, sources: Floats) -> Ints | slice:
+    return np.lexsort(sources.T[layout.labels]) if layout.labels else slice(None)
 
 
-def _tiles(sources: Floats, targets: Floats, progress: Progress) -> Iterator[tuple[slice, slice]]:
-    for first in range(0, len(targets), BASIS_TILE):
-        for top in range(0, len(sources), BASIS_TILE):
-            progress.check()
-            yield slice(top, top + BASIS_TILE), slice(first, min(first + BASIS_TILE, len(targets)))
+def _add_tiled(
+    layout: Layout,
+    sources: Floats,
+    weights: Floats,
+    targets: Floats,
+    among: Ints | None,
+    parts: Floats,
+    progress: Progress,
+) -> None:
+    if values := len(sources) * len(targets if among is None else among):
+        board, matrix = board_for(layout.nanoseconds * sources.itemsize * values), _NO_MATRIX[sources.itemsize]
+        job = (sources, weights, targets, _ALL if among is None else among, len(parts) > 1, parts, matrix)
+        evaluator(sources.itemsize)(board, layout.form, *job, progress.stop_flag)
+        progress.check()

@@ -9,8 +9,12 @@ import numpy as np
 from svr_lab.engine.arrays import Floats, Ints
 from svr_lab.engine.kernels.kernel import Kernel
 from svr_lab.engine.progress import Progress
+from svr_lab.engine.solvers.compiled.kernel_tiles import nanoseconds_per_byte
 from svr_lab.engine.solvers.compiled.triangular import add_rows
-from svr_lab.engine.solvers.evaluation import add_sums, has_shortcut, nanoseconds, own_sums, padded, padded_matrix
+from svr_lab.engine.solvers.evaluation import add_own_sums, add_sums, padded, padded_matrix
+
+# Repeated rows are merged among so many, if at most this share of them differ.
+LEAST_MERGED, DISTINCT_SHARE = 2000, 0.75
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,10 +28,11 @@ class Gram:
     @property
     def nanoseconds(self) -> float:
         """Roughly what one value costs."""
+        if self.stored is not None:
+            return 0.5
+        inputs = self.x.shape[1]
         return (
-            0.5
-            if self.stored is not None
-            else nanoseconds(self.kernel, self.x) * (10 * self.x.shape[1] if self.kernel.has_basis else 1)
+            self.x.itemsize * nanoseconds_per_byte(self.kernel, inputs) * (5 * inputs if self.kernel.has_basis else 1)
         )
 
     def held(self, progress: Progress) -> Gram:
@@ -55,33 +60,49 @@ class Gram:
         out[:, :n], out[:, n:] = self.stored[:, :n], 0
         return out
 
-    def add_product(self, rows: Ints, weights: Floats, out: Floats, progress: Progress) -> None:
-        """out += K[:, rows] · weights."""
+    def add_product(
+        self, rows: Ints, weights: Floats, out: Floats, progress: Progress, among: Ints | None = None
+    ) -> None:
+        """out += K[:, rows] · weights. Only the entries `among` these are needed, and the others may be spoilt."""
         if self.stored is not None:
             add_rows(self.stored, rows, weights, out)
-        elif self._gains_by_symmetry(len(rows)):
-            self.add_product_beyond(rows, rows, weights, out, progress)
-            out[rows] += own_sums(self.kernel, self.x.take(rows, axis=0), weights, progress)
+        elif among is None and len(rows) > max(len(self.x) // 5, 300):
+            add_own_sums(self.kernel, self.x, rows, weights, out, progress)
         else:
-            add_sums(self.kernel, self.x.take(rows, axis=0), weights, self.x, out, progress)
-
-    def add_product_beyond(self, known: Ints, rows: Ints, weights: Floats, out: Floats, progress: Progress) -> None:
-        """The same, but for the `known` entries of `out`, which are left to the caller."""
-        wanted = np.ones(len(out), bool)
-        wanted[known] = False
-        if self.stored is None:
-            sums = out[wanted]
-            add_sums(self.kernel, self.x.take(rows, axis=0), weights, self.x.compress(wanted, axis=0), sums, progress)
-        else:
-            sums = out.copy()
-            add_rows(self.stored, rows, weights, sums)
-            sums = sums[wanted]
-        out[wanted] = sums
+            add_sums(self.kernel, self.x.take(rows, axis=0), weights, self.x, out, progress, among=among)
 
     def uncertainty(self, beta: Floats) -> float:
         """Unlike a factor, it leaves nothing of the kernel out."""
         return 0.0
 
-    def _gains_by_symmetry(self, rows: int) -> bool:
-        suits = self.x.dtype == np.float64 and rows > max(len(self.x) // 5, 300)
-        return suits and not has_shortcut(self.kernel, self.x)
+    def merging_repeats(self) -> Gram:
+        """The same, but where many rows are alike, its products are worked out once for each that differs."""
+        if self.stored is not None or len(self.x) < LEAST_MERGED:
+            return self
+        keys = np.einsum("ij,j", self.x, np.cos(np.arange(1, self.x.shape[1] + 1)))
+        if np.count_nonzero(np.diff(np.sort(keys))) > DISTINCT_SHARE * len(keys):
+            return self
+        _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+        distinct = self.x.take(firsts, axis=0)
+        if not np.array_equal(distinct.take(places, axis=0), self.x):
+            return self
+        return _Repeating(self.kernel, self.x, distinct=Gram(self.kernel, distinct), places=places)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Repeating(Gram):
+    """Each row is the one at its place among the `distinct`."""
+
+    distinct: Gram
+    places: Ints
+
+    def take(self, rows: Ints) -> Gram:
+        return super().take(rows).merging_repeats()
+
+    def add_product(
+        self, rows: Ints, weights: Floats, out: Floats, progress: Progress, among: Ints | None = None
+    ) -> None:
+        merged = np.asarray(np.bincount(self.places[rows], weights, len(self.distinct.x)), float)
+        moved, sums = merged.nonzero()[0], np.zeros(len(merged))
+        self.distinct.add_product(moved, merged[moved], sums, progress)
+        out += sums[self.places]

@@ -107,6 +107,8 @@ class Strategy:
         dear = gram.kernel.has_basis or gram.x.shape[1] >= MANY_INPUTS
         if self._factor is None and n <= (MAX_STORED_ROWS if dear else EXACT_ROWS):
             self._gram = gram.held(progress)
+        elif self._factor is None:
+            self._gram = gram.merging_repeats()
         self._prepared = True
 
     def _improve(self, candidate: Candidate, tol: float, earlier: list[str], progress: Progress) -> list[str]:

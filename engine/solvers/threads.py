@@ -1,40 +1,59 @@
 """Sharing a compiled loop between the cores."""
 
+import ctypes
 import os
+import sys
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 
 import numpy as np
 
+from svr_lab.engine.arrays import Ints
 from svr_lab.engine.progress import Progress
+from svr_lab.engine.solvers.compiled.crew import new_board, serve
+from svr_lab.engine.solvers.limits import cores
 
-
-def _cores() -> int:
-    """Those that this process may use. joblib gives each of its workers a share through OMP_NUM_THREADS."""
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    share = os.environ.get("OMP_NUM_THREADS", "")
-    return min(allowed, int(share) or allowed) if share.isdecimal() else allowed
-
-
-HELPERS = min(_cores() - 1, 7)
+HELPERS = min(cores() - 1, 7)
 # Waking a thread takes about as long as this many nanoseconds of work, with a margin.
 WORTH_SHARING = 150_000
+# Less is enough for a call to the board, where a helper stays for the next job.
+WORTH_CALLING = 40_000
 
 
-@cache
-def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(HELPERS, "solver")
+class _Crew:
+    def __init__(self) -> None:
+        self.pool, self._calls = ThreadPoolExecutor(max(HELPERS, 1), "solver"), dict[int, Future[None]]()
+        if sys.platform == "win32":
+            yielding = ctypes.windll.kernel32.SwitchToThread
+        else:
+            yielding = ctypes.CDLL(None).sched_yield
+        self.board = new_board(ctypes.cast(yielding, ctypes.c_void_p).value or 0)
 
+    def call(self, helpers: int) -> None:
+        """A helper that is at the board may be about to leave it, so a call to each is always kept waiting."""
+        for place in range(helpers):
+            if not (last := self._calls.get(place)) or last.running() or last.done():
+                self._calls[place] = self.pool.submit(serve, self.board)
+
+
+_crew = cache(_Crew)
 
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_pool.cache_clear)  # a child has the pool but not its threads
+    os.register_at_fork(after_in_child=_crew.cache_clear)  # a child has the pool but not its threads
+
+
+def board_for(nanoseconds: float) -> Ints:
+    """The board for a loop that shares itself, with as many helpers called to it as so much work is worth."""
+    crew = _crew()
+    crew.call(min(HELPERS, int(nanoseconds / WORTH_CALLING)))
+    return crew.board
 
 
 def share(loop: Callable[..., None], *arguments: object, nanoseconds: float, progress: Progress) -> None:
     """Run a loop that claims its pieces from a counter. The caller works too, and never waits for a busy pool."""
     job = (*arguments, np.zeros(1, np.int64), progress.stop_flag)
-    helpers = [_pool().submit(loop, *job) for _ in range(min(HELPERS, int(nanoseconds / WORTH_SHARING)))]
+    helpers = [_crew().pool.submit(loop, *job) for _ in range(min(HELPERS, int(nanoseconds / WORTH_SHARING)))]
     loop(*job)
     for helper in helpers:
         if not helper.cancel():

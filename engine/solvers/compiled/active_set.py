@@ -17,11 +17,12 @@ from svr_lab.engine.solvers.compiled.conditions import (
     GRADIENT,
     OFFSET,
     STATE,
+    furthest,
     is_free,
     prices,
     survey,
 )
-from svr_lab.engine.solvers.compiled.jit import FLAG, compiled, helper, inlined, reads
+from svr_lab.engine.solvers.compiled.jit import FLAG, compiled, inlined, lean, reads
 from svr_lab.engine.solvers.compiled.triangular import (
     WIDTH,
     add_rows,
@@ -72,14 +73,6 @@ def _balance(step: Floats, sides: Floats, offsets: Floats, size: int, spent: boo
 
 
 @inlined
-def _end(state: Floats, row: int, side: float, direction: float, budgeted: bool) -> float:
-    """Where a free β must stop. Without a tube or a budget, nothing happens at zero."""
-    if side * direction > 0 or not (budgeted or state[EPSILON, row]):
-        return state[CEILING, row] if direction > 0 else -state[FLOOR, row]
-    return 0.0
-
-
-@inlined
 def _typical_diagonal(gram: Floats, n: int) -> float:
     """The geometric mean of some positive entries, since a polynomial's span many decades."""
     logarithms, count = 0.0, 0
@@ -107,7 +100,7 @@ def _violators(state: Floats, member: Bools, widening: float, level: float, leas
     return count
 
 
-@helper
+@lean
 def _settle(gram: Floats, state: Floats, settled: Floats, rows: Ints, changes: Floats) -> None:
     """Bring the gradient, which belongs to the β in `settled`, up to date."""
     count = 0
@@ -202,7 +195,7 @@ def solve_block(gram: Floats, state: Floats, spare: float, tol: float, limit: in
         length, leaving = 1.0, -1
         for k in range(size):
             if step[k]:
-                reach = (_end(state, free[k], sides[k], step[k], budgeted) - beta[free[k]]) / step[k]
+                reach = (furthest(state, free[k], sides[k], step[k], budgeted) - beta[free[k]]) / step[k]
                 if reach < length:
                     length, leaving = max(reach, 0.0), k
         spending = dot(sides, 0, step, 0, size) if budgeted and two_sided and not held else 0.0
@@ -216,7 +209,7 @@ def solve_block(gram: Floats, state: Floats, spare: float, tol: float, limit: in
         at_optimum = length == 1
         if leaving >= 0:
             row = free[leaving]
-            beta[row], member[row] = _end(state, row, sides[leaving], step[leaving], budgeted), False
+            beta[row], member[row] = furthest(state, row, sides[leaving], step[leaving], budgeted), False
             remove(factor, size, leaving, solved)
             size -= 1
             for k in range(leaving, size):

@@ -12,22 +12,26 @@ import numpy as np
 from numba import float64, int64
 
 from svr_lab.engine.arrays import Floats, Ints
-from svr_lab.engine.solvers.compiled.jit import compiled, inlined, reads
+from svr_lab.engine.solvers.compiled.jit import compiled, inlined, lean, reads
+from svr_lab.engine.solvers.compiled.lanes import larger, largest, load, total, width, zeros
 
 GRADIENT, BETA, EPSILON, CEILING, FLOOR, DIAGONAL, OFFSET = range(7)
 STATE = float64[:, ::1]
 # How far Σβ may be from 0, and Σ|β| from a budget, as a share of Σ|β|.
 CONSTRAINT_SLACK = 1e-9
+# Rows are priced in runs of this length, by loops that are plain enough to vectorise.
+RUN = 256
+COST, GAIN, FREE = range(3)
 
 
 @inlined
 def prices(state: Floats, row: int, widening: float) -> tuple[float, float]:
     """The cost of raising a row's β and the gain from lowering it. A bound makes them infinite."""
-    gradient, beta = state[GRADIENT, row], state[BETA, row]
+    gradient, beta, ceiling, floor = state[GRADIENT, row], state[BETA, row], state[CEILING, row], state[FLOOR, row]
     epsilon = state[EPSILON, row] + widening
     cost = gradient + (epsilon if beta >= 0 else -epsilon)
     gain = gradient + (epsilon if beta > 0 else -epsilon)
-    return cost if beta < state[CEILING, row] else np.inf, gain if beta > -state[FLOOR, row] else -np.inf
+    return cost if beta < ceiling else np.inf, gain if beta > -floor else -np.inf
 
 
 @inlined
@@ -39,6 +43,14 @@ def is_free(state: Floats, row: int) -> bool:
         & (-state[FLOOR, row] < state[BETA, row])
         & (state[BETA, row] < state[CEILING, row])
     )
+
+
+@inlined
+def furthest(state: Floats, row: int, side: float, direction: float, budgeted: bool) -> float:
+    """Where a free β on this side of zero must stop. Without a tube or a budget, nothing happens at zero."""
+    if side * direction > 0 or not (budgeted or state[EPSILON, row]):
+        return state[CEILING, row] if direction > 0 else -state[FLOOR, row]
+    return 0.0
 
 
 @inlined
@@ -71,24 +83,38 @@ def _widening(state: Floats) -> float:
     return half if 0 < half < np.inf else 0.0
 
 
+@lean
+def _price_run(state: Floats, first: int, count: int, widening: float, run: Floats) -> None:
+    for k in range(count):
+        run[COST, k], run[GAIN, k] = prices(state, np.uint64(first + k), widening)
+
+
 @compiled((STATE, float64))
 def survey(state: Floats, spare: float) -> tuple[float, float, float, int]:
     """The violation, the level that prices meet at (which is −b), the ε that ν adds, and the free rows' count."""
     widening = _widening(state) if spare == 0 else 0.0
-    cheapest, dearest, free, free_total, poison = np.inf, -np.inf, 0, 0.0, 0.0
-    rows, fall, free_rises = _rows_before_rises(state), 0.0, 0
-    for row in range(rows):
-        cost, gain = prices(state, row, widening)
-        cheapest, dearest = min(cheapest, cost), max(dearest, gain)
-        free += is_free(state, row)
-        free_total += cost if is_free(state, row) else 0.0
-        poison += state[GRADIENT, row] * 0
+    rows, run, lanes = _rows_before_rises(state), np.empty((FREE + 1, RUN)), width(state)
+    free, free_costs = 0, zeros(run)
+    savings = gains = zeros(run) - np.inf
+    for first in range(0, rows, RUN):
+        count = min(RUN, rows - first)
+        _price_run(state, first, count, widening, run)
+        for k in range(count):
+            cost, loose = run[COST, k], is_free(state, np.uint64(first + k))
+            free, run[FREE, k] = free + loose, cost if loose else 0.0
+        for k in range(count, (count + lanes - 1) // lanes * lanes):
+            run[COST, k], run[GAIN, k], run[FREE, k] = np.inf, -np.inf, 0.0
+        for k in range(0, count, lanes):
+            savings, gains = larger(0 - load(run, k), savings), larger(load(run, GAIN * RUN + k), gains)
+            free_costs = free_costs + load(run, FREE * RUN + k)
+    cheapest, dearest, fall, free_rises, spoilt = -largest(savings), largest(gains), 0.0, 0, 0
     for row in range(rows, state.shape[1]):
         cost, gain = prices(state, row, 0.0)
         fall, free_rises = max(fall, -cost, gain), free_rises + is_free(state, row)
-        poison += state[GRADIENT, row] * 0
-    level = free_total / free if free else _middle(dearest, cheapest)
-    return max(dearest - cheapest, fall) if poison == 0 else np.inf, level, widening, free + free_rises
+    for row in range(state.shape[1]):
+        spoilt += not abs(state[GRADIENT, row]) < np.inf
+    level = total(free_costs) / free if free else _middle(dearest, cheapest)
+    return np.inf if spoilt else max(dearest - cheapest, fall), level, widening, free + free_rises
 
 
 @compiled((STATE, float64, float64))
@@ -102,13 +128,16 @@ def urgencies(state: Floats, widening: float, level: float) -> Floats:
 
 
 @compiled((STATE, float64, float64, float64))
-def count_near(state: Floats, widening: float, level: float, margin: float) -> int:
-    """How many rows are within `margin` of wanting to move."""
-    count = 0
-    for row in range(state.shape[1]):
-        cost, gain = prices(state, row, widening)
-        count += min(cost - level, level - gain) < margin
-    return count
+def near_rows(state: Floats, widening: float, level: float, margin: float) -> Ints:
+    """Those within `margin` of wanting to move."""
+    n = state.shape[1]
+    rows, count, run = np.empty(n, np.int64), 0, np.empty((2, RUN))
+    for first in range(0, n, RUN):
+        _price_run(state, first, min(RUN, n - first), widening, run)
+        for k in range(min(RUN, n - first)):
+            rows[np.uint64(count)] = first + k
+            count += (run[COST, k] - level < margin) | (level - run[GAIN, k] < margin)
+    return rows[:count]
 
 
 @compiled((STATE, float64, int64, reads(int64), int64))
@@ -118,16 +147,16 @@ def choose_block(state: Floats, widening: float, hands: int, earlier: Ints, size
     That is nearly the most urgent rows, for no sorting. Those earlier rows that are free fill the block up.
     """
     n = state.shape[1]
-    costs, gains = np.full(hands, np.inf), np.full(hands, -np.inf)
-    picks = np.empty(2 * hands, np.int64)
-    picks[:] = -1
+    run, keys, picks = np.empty((2, hands)), np.empty((2, hands)), np.empty(2 * hands, np.int64)
+    for hand in range(hands):
+        keys[COST, hand], keys[GAIN, hand], picks[hand], picks[hands + hand] = np.inf, np.inf, -1, -1
     for first in range(0, n, hands):
-        for hand in range(min(hands, n - first)):
-            cost, gain = prices(state, first + hand, widening)
-            if cost < costs[hand]:
-                costs[hand], picks[2 * hand] = cost, first + hand
-            if gain > gains[hand]:
-                gains[hand], picks[2 * hand + 1] = gain, first + hand
+        _price_run(state, first, min(hands, n - first), widening, run)
+        for line in range(2):
+            for hand in range(min(hands, n - first)):
+                at = np.uint64(line * hands + hand)
+                key, best, pick = run[line, hand] * (1 - 2 * line), keys[line, hand], picks[at]
+                keys[line, hand], picks[at] = key if key < best else best, first + hand if key < best else pick
     taken = np.zeros(n, np.bool_)
     block, count = np.empty(size, np.int64), 0
     for place in range(len(picks) + len(earlier)):
@@ -142,15 +171,15 @@ def choose_block(state: Floats, widening: float, hands: int, earlier: Ints, size
 def make_feasible(state: Floats, budget: float) -> None:
     """Bring β within its bounds, and take from each side, free rows first, until Σβ = 0 within the budget."""
     beta, rows = state[BETA], _rows_before_rises(state)
-    positive = negative = largest = 0.0
+    positive = negative = biggest = 0.0
     for row in range(len(beta)):
         beta[row] = min(max(beta[row], -state[FLOOR, row]), state[CEILING, row])
-        largest = max(largest, abs(beta[row]) * state[OFFSET, row])
+        biggest = max(biggest, abs(beta[row]) * state[OFFSET, row])
     for row in range(rows):
         bound = state[CEILING if beta[row] > 0 else FLOOR, row]
         # Left by rounding, a crumb would count as a free row, and pin b to one end of its interval. Under a tiny
         # weight, though, a crumb is all that a row may have.
-        if abs(beta[row]) < min(1e-14 * largest, bound / 2):
+        if abs(beta[row]) < min(1e-14 * biggest, bound / 2):
             beta[row] = 0
         if abs(beta[row]) > bound * (1 - 1e-12):
             beta[row] = np.copysign(bound, beta[row])

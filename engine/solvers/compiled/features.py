@@ -7,8 +7,9 @@ import numpy as np
 from numba import boolean, float64, int64
 
 from svr_lab.engine.arrays import Floats, Ints
+from svr_lab.engine.solvers.compiled.crew import claim
 from svr_lab.engine.solvers.compiled.jit import FLAG, compiled, reads
-from svr_lab.engine.solvers.compiled.lanes import claim, load, multiply_add, store, total, zeros
+from svr_lab.engine.solvers.compiled.lanes import load, multiply_add, store, total, zeros
 from svr_lab.engine.solvers.compiled.triangular import WIDTH, add_rows, backward, eliminate, factorise, forward
 
 MATRIX, VECTOR = reads(float64, 2), reads(float64)

@@ -4,26 +4,21 @@ Threads share a job by claiming tiles of targets from a counter. One thread make
 always in the same order, so results don't depend on the number of threads.
 """
 
+from functools import cache
+
 import numpy as np
-from numba import float32, float64, int64
+from numba import boolean, float32, float64, int64
 
 from svr_lab.engine.arrays import Floats, Ints
-from svr_lab.engine.solvers.compiled.jit import FLAG, compiled, inlined, reads
-from svr_lab.engine.solvers.compiled.kernel_tiles import (
-    FORM,
-    RUN,
-    Form,
-    fill_tile,
-    scratch,
-    source_squares,
-    tile_values,
-)
-from svr_lab.engine.solvers.compiled.lanes import claim, load, multiply_add, store, total, width, zeros
+from svr_lab.engine.solvers.compiled.crew import BOARD, claim, shared
+from svr_lab.engine.solvers.compiled.jit import FLAG, Compiled, compiled, inlined, reads
+from svr_lab.engine.solvers.compiled.kernel_tiles import FORM, RUN, Form, fill_tile, lay_sources, tile_values
+from svr_lab.engine.solvers.compiled.lanes import load, multiply_add, store, total, width, zeros
 
 
 @inlined
-def _add_run(values: Floats, weights: Floats, run: int, count: int, out: Floats, first: int) -> None:
-    """Add the weighted lines of `values`, which is used up, to the tile's part of `out`."""
+def _add_run(values: Floats, weights: Floats, run: int, count: int, sums: Floats) -> None:
+    """Add up the weighted lines of `values`, which is used up."""
     a = b = zeros(values)
     for j in range(0, count - 1, 2):
         a = multiply_add(load(values, j * width(values)), weights[np.uint64(run + j)], a)
@@ -31,76 +26,100 @@ def _add_run(values: Floats, weights: Floats, run: int, count: int, out: Floats,
     if count % 2:
         a = multiply_add(load(values, (count - 1) * width(values)), weights[run + count - 1], a)
     store(values, 0, a + b)
-    for lane in range(min(width(values), len(out) - first)):
-        out[np.uint64(first + lane)] += values[0, lane]
+    for lane in range(width(values)):
+        sums[lane] += values[0, lane]
 
 
-@compiled(*[(FORM, reads(f, 2), reads(f), reads(f, 2), float64[::1], int64[::1], FLAG) for f in (float32, float64)])
-def add_sums(
-    form: Form, sources: Floats, weights: Floats, targets: Floats, out: Floats, counter: Ints, stop: Ints
+@inlined
+def _store_run(values: Floats, run: int, count: int, first: int, mirrored: int, matrix: Floats) -> None:
+    """The first `mirrored` targets are sources too, and get these values along their own rows."""
+    for j in range(count):
+        store(matrix, (run + j) * matrix.shape[1] + first, load(values, j * width(values)))
+    for lane in range(mirrored):
+        for j in range(count):
+            matrix[np.uint64(first + lane), np.uint64(run + j)] = values[j, lane]
+
+
+@shared
+def _evaluate(
+    form: Form,
+    sources: Floats,
+    weights: Floats,
+    targets: Floats,
+    among: Ints,
+    symmetric: bool,
+    parts: Floats,
+    matrix: Floats,
+    counter: Ints,
+    stop: Ints,
 ) -> None:
-    """outᵢ += Σⱼ weightⱼ k(sourceⱼ, targetᵢ)."""
-    (tile, dotted, blocks), squares = scratch(form, targets), source_squares(form, sources)
-    values = blocks[0]
-    sums = np.empty(width(targets))
-    while True:
-        first = claim(counter) * width(targets)
-        if first >= len(targets) or stop[0]:
-            return
-        fill_tile(form, targets, first, tile, dotted)
-        sums[:] = 0
-        for run in range(0, len(sources), RUN):
-            count = min(RUN, len(sources) - run)
-            tile_values(form, sources, squares, run, count, tile, dotted, blocks)
-            _add_run(values, weights, run, count, sums, 0)
-        for lane in range(min(len(sums), len(out) - first)):
-            out[first + lane] += sums[lane]
-
-
-@compiled((FORM, reads(float64, 2), reads(float64), float64[:, ::1], int64[::1], FLAG))
-def add_own_sums(form: Form, rows: Floats, weights: Floats, parts: Floats, counter: Ints, stop: Ints) -> None:
-    """The same sums of rows at themselves, with each value made once. The lines of `parts` add up to them."""
-    (tile, dotted, blocks), squares = scratch(form, rows), source_squares(form, rows)
-    values, lanes = blocks[0], width(rows)
-    while True:
-        part = claim(counter)
-        if part >= len(parts):
-            return
-        out = parts[part]
-        for first in range(part * lanes, len(rows), len(parts) * lanes):
-            if stop[0]:
-                return
-            fill_tile(form, rows, first, tile, dotted)
-            last = min(first + lanes, len(rows))
-            for lane in range(lanes):
-                values[0, lane] = weights[first + lane] if first + lane < last else 0.0
-            own = load(values, 0)
-            for run in range(0, last, RUN):
-                count = min(RUN, last - run)
-                tile_values(form, rows, squares, run, count, tile, dotted, blocks)
-                for j in range(min(count, first - run)):
-                    out[np.uint64(run + j)] += total(load(values, j * lanes) * own)
-                _add_run(values, weights, run, count, out, first)
-
-
-@compiled(*[(FORM, reads(f, 2), reads(f, 2), f[:, ::1], int64[::1], FLAG) for f in (float32, float64)])
-def fill_matrix(form: Form, sources: Floats, targets: Floats, out: Floats, counter: Ints, stop: Ints) -> None:
-    """out[j, i] = k(sourceⱼ, targetᵢ). The rows of `out` are padded, and the padding repeats the last target."""
-    (tile, dotted, blocks), squares = scratch(form, targets), source_squares(form, sources)
-    values = blocks[0]
-    stride, lanes = out.shape[1], width(targets)
-    # Threads claim rows of a tall matrix, so that each writes its own memory, and columns of a wide one.
-    height, span = (2 * RUN, stride) if len(sources) >= 4 * RUN else (max(len(sources), 1), lanes)
-    across = stride // span
+    lanes, terms, columns = width(targets), len(form[0]), len(form[2])
+    laid, own_parts, lines = lay_sources(form, sources, weights)
+    tile, blocks = np.empty((columns + terms + 1, lanes), targets.dtype), np.empty((3 * RUN, lanes), targets.dtype)
+    near, sums = np.empty(terms, np.int64), np.empty(lanes)
+    wanted = len(among) or len(targets)
+    tiles = matrix.shape[1] // lanes if len(matrix) else (wanted + lanes - 1) // lanes
+    pieces = len(parts) if len(parts) > 1 else tiles
     while True:
         piece = claim(counter)
-        top = piece // across * height
-        if top >= len(sources) or stop[0]:
+        if piece >= pieces:
             return
-        for first in range(piece % across * span, (piece % across + 1) * span, lanes):
-            fill_tile(form, targets, first, tile, dotted)
-            for run in range(top, min(top + height, len(sources)), RUN):
-                count = min(RUN, len(sources) - run)
-                tile_values(form, sources, squares, run, count, tile, dotted, blocks)
-                for j in range(count):
-                    store(out, (run + j) * stride + first, load(values, j * lanes))
+        part = piece if len(parts) > 1 else 0
+        # Under symmetry the last tiles are the longest, so they go first.
+        for first in range((tiles - 1 - piece) * lanes, -1, -pieces * lanes):
+            if stop[0]:
+                return
+            fill_tile(form, targets, among, first, tile, near)
+            filled = min(lanes, wanted - first)
+            for lane in range(lanes):
+                sums[lane] = 0
+                tile[columns + terms, lane] = (
+                    weights[first + lane] if symmetric and len(parts) and lane < filled else 0.0
+                )
+            last = first + filled if symmetric else len(sources)
+            for run in range(0, last, RUN):
+                count = min(RUN, last - run)
+                tile_values(form, laid, own_parts, lines, run, count, tile, near, blocks)
+                if len(matrix):
+                    _store_run(blocks, run, count, first, filled if symmetric else 0, matrix)
+                    continue
+                for j in range(min(count, first - run) if symmetric else 0):
+                    parts[part, np.uint64(run + j)] += total(
+                        load(blocks, j * lanes) * load(tile, (columns + terms) * lanes)
+                    )
+                _add_run(blocks, own_parts[terms], run, count, sums)
+            for lane in range(filled if len(parts) else 0):
+                parts[part, among[first + lane] if len(among) else first + lane] += sums[lane]
+
+
+def _enter(
+    board: Ints,
+    form: Form,
+    sources: Floats,
+    weights: Floats,
+    targets: Floats,
+    among: Ints,
+    symmetric: bool,
+    parts: Floats,
+    matrix: Floats,
+    stop: Ints,
+) -> None:
+    """Either fill the padded `matrix` with k(sourceⱼ, targetᵢ) at [j, i], or add Σⱼ weightⱼ k(sourceⱼ, targetᵢ) to
+    `parts`, for the targets `among` these, or for all if it is empty. The other one has no rows.
+
+    If it is `symmetric`, the sources are the targets, and each value is made once. Sums then need several lines of
+    `parts`, which add up to them.
+    """
+    counter = np.empty(1, np.int64)
+    counter[0] = 0
+    _evaluate(board, form, sources, weights, targets, among, symmetric, parts, matrix, counter, stop)
+
+
+@cache
+def evaluator(itemsize: int) -> Compiled:
+    """For rows in one precision. A small fit never needs single precision, so each is compiled when first asked for."""
+    f = float32 if itemsize == 4 else float64
+    sums, matrix = float64[:, ::1], f[:, ::1]
+    return compiled((BOARD, FORM, reads(f, 2), reads(float64), reads(f, 2), reads(int64), boolean, sums, matrix, FLAG))(
+        _enter
+    )

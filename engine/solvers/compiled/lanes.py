@@ -163,6 +163,11 @@ def total(typing: Any, lanes: Any) -> Any:
 
 
 @intrinsic
+def largest(typing: Any, lanes: Any) -> Any:
+    return lanes.dtype(lanes), lambda context, builder, _, values: _fold(builder, values[0], emit_larger)
+
+
+@intrinsic
 def tagged(typing: Any, lanes: Any, first: Any) -> Any:
     """Finite float32 scores that carry their positions, so that one maximum finds the best and says where it is."""
 
@@ -185,14 +190,3 @@ def best_tag(typing: Any, lanes: Any) -> Any:
         return builder.zext(builder.and_(bits, bits.type(2**TAG_BITS - 1)), context.get_value_type(types.intp))
 
     return types.intp(lanes), emit
-
-
-@intrinsic
-def claim(typing: Any, counter: Any) -> Any:
-    """The next number from a counter that several threads share."""
-
-    def emit(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> ir.Value:
-        data = context.make_array(counter)(context, builder, values[0]).data
-        return builder.atomic_rmw("add", data, ir.IntType(64)(1), "monotonic")
-
-    return types.int64(counter), emit

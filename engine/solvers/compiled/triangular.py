@@ -4,7 +4,7 @@ import numpy as np
 from numba import float64, int64
 
 from svr_lab.engine.arrays import Floats, Ints
-from svr_lab.engine.solvers.compiled.jit import compiled, helper, inlined, reads
+from svr_lab.engine.solvers.compiled.jit import compiled, helper, inlined, lean, reads
 from svr_lab.engine.solvers.compiled.lanes import BYTES, load, multiply_add, store, total, zeros
 
 WIDTH = BYTES // 8
@@ -53,7 +53,7 @@ def add_rows(matrix: Floats, rows: Ints, weights: Floats, out: Floats) -> None:
         add_multiple(out, 0, flat, rows[j] * stride, len(out), weights[j])
 
 
-@helper
+@lean
 def eliminate(lower: Floats, panel: Floats, done: int, count: int) -> None:
     """Forward substitution on a panel of WIDTH columns, from row `done` up to `count`, two rows to a pass."""
     for k in range(done, count, 2):
@@ -95,7 +95,7 @@ def factorise(factor: Floats, size: int, floors: Floats, stop: Ints) -> None:
                 factor[k, column] = panel[k, column - first]
 
 
-@helper
+@lean
 def forward(factor: Floats, size: int, vector: Floats) -> None:
     """vector ← R⁻ᵀ vector."""
     flat, stride = factor.reshape(-1), factor.shape[1]
@@ -104,7 +104,7 @@ def forward(factor: Floats, size: int, vector: Floats) -> None:
         add_multiple(vector, k + 1, flat, k * stride + k + 1, size - k - 1, -vector[k])
 
 
-@helper
+@lean
 def backward(factor: Floats, size: int, vector: Floats) -> None:
     """vector ← R⁻¹ vector."""
     flat, stride = factor.reshape(-1), factor.shape[1]
@@ -112,7 +112,7 @@ def backward(factor: Floats, size: int, vector: Floats) -> None:
         vector[k] = (vector[k] - dot(flat, k * stride + k + 1, vector, k + 1, size - k - 1)) / factor[k, k]
 
 
-@helper
+@lean
 def append(factor: Floats, size: int, column: Floats, floor: float, solved: Floats) -> None:
     """Add a variable, whose matrix entries are `column`. Each line of `solved` is some R⁻ᵀv, with v's new entry."""
     forward(factor, size, column)
@@ -123,7 +123,7 @@ def append(factor: Floats, size: int, column: Floats, floor: float, solved: Floa
         solved[line, size] = (solved[line, size] - dot(solved[line], 0, column, 0, size)) / factor[size, size]
 
 
-@helper
+@lean
 def remove(factor: Floats, size: int, place: int, solved: Floats) -> None:
     """Take a variable out, and rotate R and the lines of `solved` back into shape."""
     stride = factor.shape[1]

@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -7,6 +8,7 @@ from sklearn.gaussian_process.kernels import RationalQuadratic as PeerQuadratic
 from sklearn.metrics import pairwise
 
 from svr_lab.engine.kernels import KINDS, named
+from svr_lab.engine.kernels.additive import Bends, Levels
 from svr_lab.engine.kernels.category import Category
 from svr_lab.engine.kernels.linear import Linear
 from svr_lab.engine.kernels.on_arrays import value_of
@@ -16,13 +18,20 @@ from svr_lab.engine.kernels.rbf import RBF
 from svr_lab.engine.kernels.spline import Spline
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.solvers import threads
-from svr_lab.engine.solvers.evaluation import own_sums, padded_matrix
+from svr_lab.engine.solvers.evaluation import add_own_sums, padded_matrix
 from svr_lab.engine.solvers.expansion import Expansion
 from svr_lab.engine.solvers.gram import Gram
 from tests.engine.kernels.made import random_kernel, rows
 from tests.engine.solvers.reference import KERNELS, wavy
 
 GAMMA = 0.3
+
+
+def own_sums(kernel, x, weights):
+    """At every row of x, from its first rows."""
+    sums = np.zeros(len(x))
+    add_own_sums(kernel, x, np.arange(len(weights)), weights, sums, Progress())
+    return sums
 
 
 @pytest.mark.parametrize(
@@ -66,12 +75,11 @@ def test_the_fast_sums_and_matrices_are_the_plain_kernel(kernel, inputs):
     np.testing.assert_allclose(padded_matrix(kernel, centres, x, Progress())[:, : len(x)], plain, **close)
     np.testing.assert_allclose(Expansion(kernel, centres, weights[:555], 2.0)(x), weights[:555] @ plain + 2, **close)
     np.testing.assert_allclose(kernel.diagonal(centres), plain.diagonal(), **close)
-    if not kernel.has_basis:
-        sums = own_sums(kernel, centres, weights[:555], Progress())
-        np.testing.assert_allclose(sums, weights[:555] @ plain[:, :555], **close)
+    np.testing.assert_allclose(own_sums(kernel, x, weights[:555]), weights[:555] @ plain, **close)
+    np.testing.assert_allclose(padded_matrix(kernel, centres, centres, Progress())[:, :555], plain[:, :555], **close)
 
 
-@pytest.mark.parametrize("name", ["rbf", "matern52"])
+@pytest.mark.parametrize("name", ["rbf", "matern52", "laplacian"])
 def test_rows_far_from_the_origin_keep_their_digits(name):
     x, weights = wavy(100, 4)
     kernel, x = named(name, gamma=GAMMA), x + 1.7e9
@@ -80,9 +88,9 @@ def test_rows_far_from_the_origin_keep_their_digits(name):
 
 def test_sums_do_not_depend_on_the_threads(monkeypatch):
     x, weights = wavy(2000, 5)
-    shared = Expansion(named("rbf"), x, weights, 0.0)(x), own_sums(named("rbf"), x, weights, Progress())
+    shared = Expansion(named("rbf"), x, weights, 0.0)(x), own_sums(named("rbf"), x, weights)
     monkeypatch.setattr(threads, "HELPERS", 0)
-    alone = Expansion(named("rbf"), x, weights, 0.0)(x), own_sums(named("rbf"), x, weights, Progress())
+    alone = Expansion(named("rbf"), x, weights, 0.0)(x), own_sums(named("rbf"), x, weights)
     assert np.array_equal(shared, alone)
 
 
@@ -107,7 +115,7 @@ def test_the_compiled_loops_give_any_sum_of_products(seed):
     close = {"rtol": 1e-12, "atol": 1e-12 * np.abs(plain).max()}
     assert np.linalg.eigvalsh(plain[:, :600])[0] > -1e-10 * plain.trace()
     np.testing.assert_allclose(padded_matrix(kernel, x[:600], x, Progress())[:, :700], plain, **close)
-    np.testing.assert_allclose(own_sums(kernel, x[:600], weights, Progress()), weights @ plain[:, :600], **close)
+    np.testing.assert_allclose(own_sums(kernel, x, weights), weights @ plain, **close)
     np.testing.assert_allclose(kernel.diagonal(x[:600]), plain.diagonal(), **close)
     for size in (1.0, 1e7):  # the second sums k − 1
         np.testing.assert_allclose(Expansion(kernel, x[:600], size * weights, 0.0)(x) / size, weights @ plain, **close)
@@ -148,3 +156,30 @@ def test_cycles_on_many_rows_are_summed_and_rounded_as_the_plain_kernel_is(kerne
     if kernel.terms[0].rate < 100:
         rounded = Gram(kernel, sources[:99]).whole(np.float32, Progress())[:, :99]
         assert rounded == pytest.approx(kernel.matrix(sources[:99], sources[:99]), abs=1e-5)
+
+
+@pytest.mark.parametrize("reach", [0.003, 0.4, 50.0])
+def test_bends_on_many_rows_are_summed_as_the_plain_kernel_is(reach):
+    rng = np.random.default_rng(0)
+    x = np.column_stack([rng.standard_t(2, 2500), rng.integers(5, size=2500) * reach, 1.7e9 + rng.normal(size=2500)])
+    kernel, weights = Bends(0.3, reach, scales=(1.0, 2.0, 0.5), amplitude=0.7), rng.normal(size=900)
+    x[-1, 0] = 1e200
+    assert Expansion(kernel, x[:900], weights, 0.0)(x) == pytest.approx(kernel.matrix(x, x[:900]) @ weights, abs=1e-9)
+
+
+def test_repeated_rows_and_labels_change_no_product():
+    rng = np.random.default_rng(0)
+    x = np.column_stack([rng.integers(9, size=(2100, 2)) / 4, rng.integers(3, size=(2100, 2))])
+    kernel = RBF(columns=(0, 1)) * Category(0.4, columns=(2, 3)) + Levels(columns=(3,)) + Linear(columns=(1,))
+    some, weights = np.arange(0, 2100, 2), rng.normal(size=1050)
+    for gram in (Gram(kernel, x), Gram(kernel, x).merging_repeats()):
+        gram.add_product(some, weights, sums := np.zeros(2100), Progress())
+        assert sums == pytest.approx(kernel.matrix(x, x[some]) @ weights, abs=1e-10)
+
+
+def test_callers_on_many_threads_each_get_their_own_sums():
+    x, weights = wavy(900, 4)
+    functions = [Expansion(RBF(0.1 * k), x, weights, 0.0) for k in range(1, 5)]
+    with ThreadPoolExecutor(4) as pool:
+        together = list(pool.map(lambda function: function(x), functions * 25))
+    assert np.array_equal(together, [function(x) for function in functions] * 25)
