@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
 
 import numpy as np
@@ -34,7 +35,8 @@ class _Crew:
         """A helper that is at the board may be about to leave it, so a call to each is always kept waiting."""
         for place in range(helpers):
             if not (last := self._calls.get(place)) or last.running() or last.done():
-                self._calls[place] = self.pool.submit(serve, self.board)
+                with suppress(RuntimeError):  # Python is ending, or has no thread to give
+                    self._calls[place] = self.pool.submit(serve, self.board)
 
 
 _crew = cache(_Crew)

@@ -113,6 +113,8 @@ def _enter(
     counter = np.empty(1, np.int64)
     counter[0] = 0
     _evaluate(board, form, sources, weights, targets, among, symmetric, parts, matrix, counter, stop)
+    if counter[0] == 0:  # no thread got as far as a claim, and a shared loop can't raise
+        raise MemoryError
 
 
 @cache
