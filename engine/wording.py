@@ -9,6 +9,11 @@ def number(value: float, unit: str = "", digits: int = 3) -> str:
     return f"{text} {unit}".rstrip()
 
 
+def r_squared(value: float, decimals: int = 3) -> str:
+    """A fit that a wild value has thrown may score far below 0."""
+    return f"{value:.{decimals}f}" if value > -1000 else f"{value:.2g}"
+
+
 def count(how_many: int, noun: str, plural: str = "") -> str:
     return f"{how_many:,} {noun if how_many == 1 else plural or noun + 's'}"
 

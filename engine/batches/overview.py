@@ -11,7 +11,7 @@ from svr_lab.engine.insight import findings, summary
 from svr_lab.engine.insight.scoring import Score, score_test_set
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.validation.result import Result
-from svr_lab.engine.wording import count, number
+from svr_lab.engine.wording import count, number, r_squared
 
 NO_VALUE = "–"
 
@@ -70,7 +70,7 @@ def _row(entry: Entry, batch: Batch, tested: bool) -> tuple[str, ...]:
 
 
 def _r2(value: float) -> str:
-    return f"{value:.3f}" if np.isfinite(value) else NO_VALUE
+    return r_squared(value) if np.isfinite(value) else NO_VALUE
 
 
 def _to_check(result: Result) -> str:
@@ -87,6 +87,8 @@ def _summary(batch: Batch) -> str:
     scores = {batch.title(key_of(result)): result.validation.r2 for result in batch.results if result.validation}
     if len(scores) > 1:
         worst = min(scores, key=scores.__getitem__)
-        parts.append(f"Validated R² runs from {scores[worst]:.3f} ({worst}) to {max(scores.values()):.3f}.")
+        parts.append(
+            f"Validated R² runs from {r_squared(scores[worst])} ({worst}) to {r_squared(max(scores.values()))}."
+        )
     parts += [f"{len(batch.failures):,} could not be made."] if batch.failures else []
     return " ".join(parts)

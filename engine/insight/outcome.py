@@ -17,7 +17,7 @@ from svr_lab.engine.progress import Progress
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.tuning.explanation import some_of
 from svr_lab.engine.validation.result import Result
-from svr_lab.engine.wording import count, number
+from svr_lab.engine.wording import count, number, r_squared
 
 # Select the rows, choose the columns' roles, put the settings on auto, or look at the errors.
 Remedy = Literal["rows", "columns", "auto", "errors"]
@@ -66,8 +66,8 @@ def headline(result: Result, ahead: float = 0.0) -> str:
         further = f", and {far} at {words[min(wanted, last)]}" * (min(wanted, last) > 0)
         untried = " No forecast of the past went further." * (wanted > last)
         return f"Forecasts {target} to {near} {words[0]} ahead{further} (RMSE).{untried}"
-    units = units_held_out(specimens_of(result))
-    return f"Predicts {target} for new {units} to {_within(result, validation.rmse)} (RMSE; R² {validation.r2:.3f})."
+    units, r2 = units_held_out(specimens_of(result)), r_squared(validation.r2)
+    return f"Predicts {target} for new {units} to {_within(result, validation.rmse)} (RMSE; R² {r2})."
 
 
 def _against(result: Result) -> str:
@@ -75,7 +75,7 @@ def _against(result: Result) -> str:
     assert validation
     others = rivalry.verdict(result) or f"A straight line gives {_within(result, validation.linear_rmse)}."
     if validation.forecasts:
-        return f"Among the fitted times: {_within(result, validation.rmse)} (R² {validation.r2:.3f}). {others}"
+        return f"Among the fitted times: {_within(result, validation.rmse)} (R² {r_squared(validation.r2)}). {others}"
     return others
 
 
@@ -106,7 +106,7 @@ def _checks(result: Result) -> Iterator[Check]:
         yield Check(f"At least {count(len(rows), 'row')} are far off, so the fit may be at fault.", "errors")
     elif rows:
         subject, lies = ("Row", "lies") if len(rows) == 1 else ("Rows", "lie")
-        rest = f" Without wild values R² is {validation.tame_r2:.3f}." if validation.wild_values else ""
+        rest = f" Without wild values R² is {r_squared(validation.tame_r2)}." if validation.wild_values else ""
         yield Check(
             f"{subject} {some_of([str(row) for row in sorted(rows)])} {lies} far from the rest.{rest}", "rows", rows
         )

@@ -13,7 +13,7 @@ from svr_lab.engine.insight.prediction import Predictions, input_columns, predic
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.validation.intervals import checked_validation
 from svr_lab.engine.validation.result import Result
-from svr_lab.engine.wording import count, number
+from svr_lab.engine.wording import count, number, r_squared
 
 USUAL_LEVEL = 0.95
 
@@ -41,7 +41,7 @@ class Score:
         return len(self.row_numbers)
 
     def sentence(self, noun: str = "test row") -> str:
-        r2 = f", R² {self.r2:.3f}" if np.isfinite(self.r2) else ""
+        r2 = f", R² {r_squared(self.r2)}" if np.isfinite(self.r2) else ""
         inside = "" if self.coverage is None else f"; {self.coverage:.0%} lie within their {self.level:.0%} intervals"
         errors = f"RMSE {number(self.rmse, self.unit)}, MAE {number(self.mae, self.unit)}"
         return f"On {count(self.rows, noun)}: {errors}{r2}{inside}."

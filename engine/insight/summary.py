@@ -7,7 +7,7 @@ from svr_lab.engine.insight.findings import specimens_of, units_held_out
 from svr_lab.engine.insight.forecast_errors import forecast_accuracy
 from svr_lab.engine.validation.result import Result
 from svr_lab.engine.validation.scores import Validation
-from svr_lab.engine.wording import count, number
+from svr_lab.engine.wording import count, number, r_squared
 
 LEAST_USEFUL_R2 = 0.02
 
@@ -32,7 +32,9 @@ def warnings(result: Result) -> tuple[str, ...]:
         return ()
     wild, r2 = result.validation.wild_values, result.validation.tame_r2
     if not explains_nothing(result.validation):
-        return (f"The validated scores are spoilt by {count(wild, 'wild value')}. On the other rows R² is {r2:.3f}.",)
+        return (
+            f"The validated scores are spoilt by {count(wild, 'wild value')}. On the other rows R² is {r_squared(r2)}.",
+        )
     return (
         f"On unseen rows this fit predicts “{result.fit.samples.target.name}” hardly better than its mean, or worse. "
         "Check that the target, the inputs and the settings are the ones that you meant.",
@@ -76,6 +78,6 @@ def accuracy(result: Result) -> str:
         f"{forecast_accuracy(result)} "
         f"On unseen {units_held_out(specimens)}{among} ({validation.folds}{ends}): "
         f"RMSE {number(validation.rmse, unit)}, "
-        f"MAE {number(validation.mae, unit)}, R² {validation.r2:.3f}. "
+        f"MAE {number(validation.mae, unit)}, R² {r_squared(validation.r2)}. "
         f"A linear fit gives RMSE {number(validation.linear_rmse, unit)}.{blocks}"
     ).lstrip()

@@ -20,7 +20,7 @@ from svr_lab.engine.storage.report.holdout_section import holdout_blocks
 from svr_lab.engine.storage.report.methods import methods_blocks, settings_blocks
 from svr_lab.engine.storage.report.pictures import pictures
 from svr_lab.engine.validation.result import Result
-from svr_lab.engine.wording import count, listed, number
+from svr_lab.engine.wording import count, listed, number, r_squared
 
 COMPARED = ("Name", "Kernel", "ε", "C", "CV RMSE", "SVs", "Rows", "Data")
 
@@ -117,7 +117,7 @@ def _validation(result: Result) -> list[Block]:
     }
     rows = (
         *((name, number(score, unit, 4)) for name, score in scores.items() if score is not None),
-        (f"R² on {unseen}", f"{validation.r2:.4f}"),
+        (f"R² on {unseen}", r_squared(validation.r2, 4)),
         ("RMSE on the fitted rows", training),
     )
     how = f"Cross-validation used {validation.folds}. Neither a fit nor its tuning saw the rows it was judged on."

@@ -15,7 +15,7 @@ from svr_lab.engine.storage.report.preparation_methods import preparation_senten
 from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.theory.noise import noise_model
 from svr_lab.engine.validation.result import Result
-from svr_lab.engine.wording import count, listed, number
+from svr_lab.engine.wording import count, listed, number, r_squared
 
 PAPER = (
     "Smola, Murata, Schölkopf and Müller (1998), “Asymptotically Optimal Choice of ε-Loss for Support Vector Machines”"
@@ -199,6 +199,6 @@ def _validation(result: Result) -> str:
     ahead = f" {forecast_method(found.forecasts)} {forecast_accuracy(result)}" if found.forecasts else ""
     return (
         f"Cross-validation in {found.folds}, with no tuning on held-out data, gave an RMSE of "
-        f"{number(found.rmse, unit)} (R² = {found.r2:.3f}), against {number(found.linear_rmse, unit)} for a linear fit."
-        f"{ahead}"
+        f"{number(found.rmse, unit)} (R² = {r_squared(found.r2)}), "
+        f"against {number(found.linear_rmse, unit)} for a linear fit.{ahead}"
     )
