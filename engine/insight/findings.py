@@ -1,7 +1,5 @@
 """What a fit took the experiment to be, in a few words each, read from the plan that was fitted."""
 
-import math
-
 from svr_lab.engine.data.design import with_specimens
 from svr_lab.engine.data.specimens import NOUNS, Specimens
 from svr_lab.engine.kernels.linear import Linear
@@ -10,7 +8,6 @@ from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.svr.plan import Plan
 from svr_lab.engine.svr.settings import Direction
 from svr_lab.engine.validation.result import Result
-from svr_lab.engine.wording import number
 
 LONGEST_SHAPE = 24
 
@@ -63,9 +60,3 @@ def noise_growth(fit: Fit) -> str:
     if plan.noise.profile is not None or (plan.target.knee and plan.target.origin == 0 and not plan.noise.varies):
         return "proportional"
     return "varying" if plan.noise.varies or plan.target.knee else "constant"
-
-
-def range_words(low: float, high: float) -> str:
-    if math.isinf(low):
-        return "any value" if math.isinf(high) else f"{number(high, digits=6)} or less"
-    return f"{number(low, digits=6)} " + ("or more" if math.isinf(high) else f"to {number(high, digits=6)}")

@@ -8,7 +8,6 @@ from pathlib import Path
 from PySide6.QtCore import QSettings, QSize, Qt
 from PySide6.QtGui import QCursor, QGuiApplication, QImage, QPixmap
 from PySide6.QtWidgets import (
-    QCheckBox,
     QDialog,
     QFormLayout,
     QFrame,
@@ -38,7 +37,7 @@ from svr_lab.gui.text_size import text_scale
 from svr_lab.gui.widgets.choice import Choice
 from svr_lab.gui.widgets.message import Message
 from svr_lab.gui.widgets.number_field import NumberField
-from svr_lab.gui.widgets.text import button, plain_label
+from svr_lab.gui.widgets.text import button, check_box, plain_label
 
 PREVIEW = QSize(600, 420)
 FORMAT_LABELS = {"pdf": "PDF (vector)", "svg": "SVG (vector)", "png": "PNG (pixels)"}
@@ -66,10 +65,7 @@ class ExportFigureDialog(QDialog):
         self.format = Choice("Format", "PDF and SVG stay sharp at any size", FORMAT_LABELS)
         self.preset = Choice("Size", "A usual size", {name: name for name in (*PRESETS, CUSTOM)})
         self.fields = {key: NumberField(label.replace("&", ""), tip) for key, (label, tip) in FIELDS.items()}
-        self.legend = QCheckBox("&Legend")
-        self.legend.setChecked(True)
-        self.legend.setAccessibleName("Legend")
-        self.legend.setToolTip("Whether the figure has a legend. The Fit tab's Show menu chooses what else it holds.")
+        self.legend = check_box("&Legend", "The Fit tab's Show menu chooses what else the figure holds", checked=True)
         self.message, self._pixels, self.preview = Message(), plain_label(muted=True), plain_label("Drawing…")
         self.save_button = button("&Save…", "Choose a file and write the plot to it", self._ask_for_path)
         self.styling = StylingForm(figure) if isinstance(figure, StyledPlot) else None

@@ -6,13 +6,13 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QSpinBox, QWidget
 
 from svr_lab.engine.data.dataset import MAX_ROWS
 from svr_lab.engine.data.reading import ReadOptions
 from svr_lab.engine.data.reading.options import DATE_ORDERS, DECIMAL_MARKS, SEPARATORS
 from svr_lab.gui.widgets.choice import Choice
-from svr_lab.gui.widgets.text import plain_label
+from svr_lab.gui.widgets.text import check_box, plain_label
 
 _ENCODINGS = {
     "utf-8": "UTF-8",
@@ -84,7 +84,7 @@ class ReadingControls(QWidget):
         self.missing.setAccessibleName("Missing marks")
         self.missing.setToolTip("Further marks for no value, separated by spaces")
         self.missing.editingFinished.connect(lambda: self.set("missing", tuple(self.missing.text().split())))
-        self.switches = {option: QCheckBox(label) for option, (label, _) in _SWITCHES.items()}
+        self.switches = {option: check_box(label, tip) for option, (label, tip) in _SWITCHES.items()}
 
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
@@ -97,8 +97,6 @@ class ReadingControls(QWidget):
             grid.setColumnStretch(2 * column + 1, 1)
         for position, (option, switch) in enumerate(self.switches.items(), len(self.choices) + 2):
             row, column = divmod(position, _CONTROLS_IN_A_ROW)
-            switch.setToolTip(_SWITCHES[option][1])
-            switch.setAccessibleName(switch.text().replace("&", ""))
             switch.clicked.connect(lambda on, option=option: self.set(option, on))
             grid.addWidget(switch, row, 2 * column, 1, 2)
         self.show_found({}, (), ())

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QFormLayout, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.figures.styling import Styling, check_limits
@@ -16,7 +16,7 @@ from svr_lab.gui.jobs import Lane
 from svr_lab.gui.plots.styles import StyledPlot
 from svr_lab.gui.widgets.choice import Choice
 from svr_lab.gui.widgets.message import Message
-from svr_lab.gui.widgets.text import button, plain_label
+from svr_lab.gui.widgets.text import button, check_box, plain_label
 
 SIDES, ENDS = ("x", "y"), {"low": "lower", "high": "upper"}
 FIELD_LETTERS = 34
@@ -43,8 +43,8 @@ class StylingForm(QWidget):
         }
         columns = {"": "Nothing"} | {name: name for name in plot.document.dataset.table.names}
         self.colour_by = Choice("Colour by", "The column whose values colour the points", columns)
-        self.means = _check_box("Replicates as mean ± SD", "One point for the rows that have the same inputs")
-        self.grid = _check_box("Grid", "Lines across the plot at each tick")
+        self.means = check_box("Replicates as mean ± SD", "One point for the rows that have the same inputs")
+        self.grid = check_box("Grid", "Lines across the plot at each tick")
         self.colour_by.edited.connect(lambda name: self._check_and_change(colour_by=name))
         self.means.clicked.connect(lambda on: self._check_and_change(means=on))
         self.grid.clicked.connect(lambda on: self._change(grid=on))
@@ -154,10 +154,3 @@ class StylingDialog(QDialog):
         page.addWidget(self.form)
         page.addWidget(self.message)
         page.addLayout(actions)
-
-
-def _check_box(text: str, tip: str) -> QCheckBox:
-    box = QCheckBox(text)
-    box.setAccessibleName(text)
-    box.setToolTip(tip)
-    return box

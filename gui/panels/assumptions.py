@@ -17,7 +17,7 @@ from svr_lab.gui.widgets.channel_picker import ChannelPicker
 from svr_lab.gui.widgets.choice import Choice, with_auto
 from svr_lab.gui.widgets.fold import Fold
 from svr_lab.gui.widgets.form import Form
-from svr_lab.gui.widgets.range_picker import RangePicker
+from svr_lab.gui.widgets.range_picker import RangePicker, range_words
 
 SPECIMENS = {"rows": "Each row is a specimen", "replicates": "Equal inputs are one specimen"}
 DIRECTIONS = {"up": "Rising", "down": "Falling", "no": "Either way"}
@@ -113,7 +113,8 @@ class Assumptions(Fold):
     def _show(self) -> None:
         dataset, settings, found = self._document.dataset, self._document.settings, self._found
         roles, ordered, numeric = dataset.roles, ordered_inputs(dataset), numeric_columns(dataset)
-        asked = {name: way for name in ordered if (way := _asked(settings.monotone, name))}
+        given = dict(settings.monotone)
+        asked = {name: way for name in ordered if (way := given.get(name) or given.get(""))}
         marks = {name: [DIRECTIONS[way].lower()] for name, way in asked.items()}
         for name in settings.log:
             marks.setdefault(name, []).append("log")
@@ -122,9 +123,7 @@ class Assumptions(Fold):
         )
         name, fitted = self.input.value(), self._fit is not None
 
-        self.range.set_value(
-            settings.range, findings.range_words(*found.bounds) if found.bounds and not settings.range else ""
-        )
+        self.range.set_value(settings.range, range_words(*found.bounds) if found.bounds and not settings.range else "")
         numbers = tuple(name for name in numeric if name != roles.target)
         seen = count(len(found.channels), "channel") if found.channels else "none" * fitted
         self.spectrum.set_value(numbers, settings.spectrum, found.channels, seen)
@@ -161,12 +160,8 @@ class Assumptions(Fold):
         if found.growth == "proportional":
             parts.append("growing noise")
         if (bounds := settings.range or found.bounds) and bounds != UNBOUNDED:
-            parts.append(findings.range_words(*bounds))
+            parts.append(range_words(*bounds))
         return [part for part in parts if part]
-
-
-def _asked(monotone: tuple[tuple[str, Direction], ...], name: str) -> Direction | None:
-    return dict(monotone).get(name) or dict(monotone).get("")
 
 
 def _offer(control: Choice, options: dict, given: object, chosen: str) -> None:

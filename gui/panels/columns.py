@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from svr_lab.engine.data.copies import copies_of, related_by_formula
 from svr_lab.engine.data.dataset import Dataset
@@ -15,7 +15,7 @@ from svr_lab.engine.wording import count
 from svr_lab.gui.document import Document
 from svr_lab.gui.jobs import Lane
 from svr_lab.gui.widgets.choice import Choice
-from svr_lab.gui.widgets.form import Form
+from svr_lab.gui.widgets.form import Form, side_by_side
 from svr_lab.gui.widgets.input_picker import InputPicker
 from svr_lab.gui.widgets.message import Message
 from svr_lab.gui.widgets.text import button, plain_label
@@ -39,12 +39,7 @@ class ColumnControls(QWidget):
             "Columns…", "Pick many inputs at once, or give weights, error bars, groups or time", self.roles_wanted.emit
         )
         self.reading = button("Reading…", "See how the file was read, and correct it", self.reading_wanted.emit)
-        more = QWidget()
-        row = QHBoxLayout(more)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.addWidget(roles)
-        row.addWidget(self.reading)
-
+        more = side_by_side(roles, self.reading)
         self._form = Form(self)
         self._form.add(self._about)
         self._form.add(self.target, "Target")

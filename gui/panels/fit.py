@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from svr_lab.engine.insight.findings import shape_name
 from svr_lab.engine.kernels import KERNEL_LABELS, KINDS, SETTING_LABELS
@@ -17,7 +17,7 @@ from svr_lab.gui.widgets.fold import Fold
 from svr_lab.gui.widgets.form import Form
 from svr_lab.gui.widgets.message import Message
 from svr_lab.gui.widgets.parameter import Parameter
-from svr_lab.gui.widgets.text import button, plain_label
+from svr_lab.gui.widgets.text import button, check_box, plain_label
 
 LOSSES = {1: "1-norm slack", 2: "2-norm slack", "nu": "ν-SVR"}
 SOLVERS = {"auto": "Fast", "qp": "cvxopt QP (reference)"}
@@ -52,8 +52,10 @@ class FitPanel(QWidget):
             ),
         }
         self.solver = Choice("Solver", "Both give the same checked optimum; the QP is far slower", SOLVERS)
-        self.scale = QCheckBox("Standardise the data")
-        self.scale.setToolTip("Makes the fit independent of units. Without it, C, γ and ε mean what they do in LIBSVM.")
+        self.scale = check_box(
+            "Standardise the data",
+            "Makes the fit independent of units. Without it, C, γ and ε mean what they do in LIBSVM.",
+        )
         self.message, self.terms, self.assumptions = Message(), Terms(document), Assumptions(document)
         self.all_auto = button("All auto", "Choose every setting from the data", document.reset_settings)
         self.stop = button("Stop", "Stop the search, and keep the best fit so far (Esc)", document.stop)

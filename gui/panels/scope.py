@@ -1,13 +1,13 @@
 """The ways to several fits and to a test set, and which of several fits the tabs show."""
 
-from PySide6.QtWidgets import QDialog, QHBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QWidget
 
 from svr_lab.engine.batches.batch import Batch, Key, key_of
 from svr_lab.engine.batches.members import open_key
 from svr_lab.engine.wording import count
 from svr_lab.gui.document import Document
 from svr_lab.gui.widgets.choice import Choice
-from svr_lab.gui.widgets.form import Form
+from svr_lab.gui.widgets.form import Form, side_by_side
 from svr_lab.gui.widgets.text import button, plain_label
 
 
@@ -19,11 +19,7 @@ class ScopeControls(QWidget):
         self.testing = button("Test set…", "Keep rows apart from the fit, and score it on them", self.ask_for_test_set)
         self.showing = Choice("Showing", "Which of the fits the tabs show")
         self._held = plain_label(wrap=True, muted=True)
-        buttons = QWidget()
-        row = QHBoxLayout(buttons)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.addWidget(self.several)
-        row.addWidget(self.testing)
+        buttons = side_by_side(self.several, self.testing)
         self._form = Form(self)
         self._form.add(buttons)
         self._form.add(self.showing, "Showing")

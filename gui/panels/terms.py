@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QListWidget, QListWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QListWidget, QListWidgetItem, QVBoxLayout
 
 from svr_lab.engine.data.table import Heading
 from svr_lab.engine.data.time_spans import parse_period
@@ -14,9 +14,10 @@ from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.tuning.changing import changed_settings, ordered_inputs
 from svr_lab.engine.wording import listed
 from svr_lab.gui.document import Document
-from svr_lab.gui.jobs import Lane
+from svr_lab.gui.jobs import Job, Lane
 from svr_lab.gui.widgets.choice import Choice
 from svr_lab.gui.widgets.fold import Fold
+from svr_lab.gui.widgets.form import side_by_side
 from svr_lab.gui.widgets.text import button, narrowed
 
 STATES = {True: " (kept)", False: " (removed)", None: ""}
@@ -31,11 +32,11 @@ class Terms(Fold):
 
     def __init__(self, document: Document) -> None:
         super().__init__("Terms", "Keep, remove or add a line, an input's effect, the joint term or a cycle")
-        self._document, self._lane = document, Lane(self)
+        self._document, self._lane, self._offering = document, Lane(self), Lane(self)
         self._fit: Fit | None = None
         self._found: tuple[Entry, ...] = ()
         self._entries: list[Entry] = []
-        self._shown_for: object = None
+        self._shown_for: tuple[object, ...] = ()
         self.list = QListWidget()
         self.list.setAccessibleName("Terms of the fit")
         self.list.setToolTip("The terms that the fit adds up, the largest first")
@@ -45,7 +46,7 @@ class Terms(Fold):
             False: button("Remove", "Fit without this term", partial(self._decide, False)),
             None: button("Auto", "Let the data decide on this term", partial(self._decide, None)),
         }
-        self.add = Choice("Add a term", "Add a term to the sum")
+        self.add = Choice("Add a term", "Add a term to the sum", {None: "Add"})
         self.length = QLineEdit()
         self.length.setAccessibleName("Length of the cycle")
         self.length.setToolTip("In the input's units. For dates it is in days, or such as 12 h or 1 year.")
@@ -69,13 +70,8 @@ class Terms(Fold):
         actions.addWidget(self.add, 1)
         for choice in (self.add, self.time):
             choice.setMinimumContentsLength(3)
-        self._cycle_row = QWidget()
-        row = QHBoxLayout(self._cycle_row)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.setSpacing(4)
-        row.addWidget(self.length, 1)
-        row.addWidget(self.time, 1)
-        row.addWidget(narrowed(button("Add", "Add the cycle", self._add_cycle)))
+        fields, add_cycle = (self.length, self.time), narrowed(button("Add", "Add the cycle", self._add_cycle))
+        self._cycle_row = side_by_side(*fields, add_cycle, stretching=fields, spacing=4)
         self._cycle_row.hide()
         column = QVBoxLayout(self.body)
         column.setContentsMargins(0, 0, 0, 0)
@@ -104,13 +100,14 @@ class Terms(Fold):
 
     def _inputs(self) -> list[Heading]:
         dataset = self._document.dataset
-        headings = {column.name: column.heading for column in dataset.table.columns}
-        return [headings[name] for name in dataset.roles.inputs]
+        return [dataset.table.column(name).heading for name in dataset.roles.inputs]
 
     def _show(self) -> None:
         settings, dataset = self._document.settings, self._document.dataset
         if (state := (settings.terms, settings.periods, self._found, dataset)) == self._shown_for:
             return
+        if self._shown_for and self._shown_for[-1] is not dataset:
+            self.add.set_options({None: "Add"})  # until the worker has named the terms of these inputs
         self._shown_for, inputs, selected = state, self._inputs(), self._selected()
         self._entries = entries(self._found, settings)
         texts = [entry.name(inputs) + STATES[entry.kept] for entry in self._entries]
@@ -130,11 +127,8 @@ class Terms(Fold):
         self._show_buttons()
 
     def _offer_others(self, inputs: list[Heading]) -> None:
-        ordered, present = ordered_inputs(self._document.dataset), {e.key for e in self._entries if e.kept is not False}
-        offers = {None: "Add"} | ({ANY_CYCLE: "Cycle…", Entry("line"): "Line"} if ordered else {})
-        offers |= {Entry("joint"): Entry("joint").name(inputs)} if len(inputs) > 1 else {}
-        offers |= {(entry := Entry("effect", each.name)): entry.name([each]) for each in inputs}
-        self.add.set_options({entry: text for entry, text in offers.items() if not (entry and entry.key in present)})
+        ordered = ordered_inputs(self._document.dataset)
+        self._offering.submit(partial(_other_terms, inputs, bool(ordered), self._entries), self.add.set_options)
         self.add.view().setMinimumWidth(self.list.sizeHint().width())
         self.time.set_options({name: name for name in ordered})
         self.time.setVisible(len(ordered) > 1)
@@ -191,3 +185,12 @@ class Terms(Fold):
         self.length.clear()
         self._cycle_row.hide()
         self._change(Entry("cycle", self.time.value(), length), True)
+
+
+def _other_terms(inputs: list[Heading], ordered: bool, entries: list[Entry], _: Job) -> dict[Entry | None, str]:
+    """Those that can be added, by name."""
+    present = {entry.key for entry in entries if entry.kept is not False}
+    offers = {None: "Add"} | ({ANY_CYCLE: "Cycle…", Entry("line"): "Line"} if ordered else {})
+    offers |= {Entry("joint"): Entry("joint").name(inputs)} if len(inputs) > 1 else {}
+    offers |= {(entry := Entry("effect", each.name)): entry.name([each]) for each in inputs}
+    return {entry: text for entry, text in offers.items() if not (entry and entry.key in present)}

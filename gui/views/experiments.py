@@ -1,7 +1,6 @@
 """The Experiments tab: the paper's figures and the location Monte Carlo, on any setup."""
 
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
@@ -9,8 +8,7 @@ from svr_lab.engine.experiments.catalogue import EXPERIMENTS
 from svr_lab.engine.experiments.outcome import Outcome
 from svr_lab.engine.experiments.setup import Setup
 from svr_lab.engine.experiments.trials import Runner
-from svr_lab.engine.storage.csv_text import save_csv
-from svr_lab.gui.dialogs.asking import ask_for_path
+from svr_lab.gui.dialogs.csv_saver import CsvSaver
 from svr_lab.gui.document import Document
 from svr_lab.gui.jobs import Job, Lane
 from svr_lab.gui.plots.plot import Plot
@@ -28,7 +26,7 @@ class ExperimentsView(QWidget):
 
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self._lane, self._saver = Lane(self), Lane(self, keeps_all=True)
+        self._lane = Lane(self)
         self._outcomes: dict[str, Outcome] = {}
         titles = {name: experiment.title for name, experiment in EXPERIMENTS.items()}
         self.choice = Choice("Experiment", "The experiment to run", titles)
@@ -38,6 +36,7 @@ class ExperimentsView(QWidget):
         self.reset_button = button("Paper's settings", "Go back to the settings of the paper", self.form.reset)
         self.export_button = button("Export CSV…", "Save the numbers behind the curves", self._ask_to_export)
         self.activity, self.message = Activity(self._lane), Message(closable=True)
+        self._saver = CsvSaver(self, self.message)
         self.findings, self._question = plain_label(wrap=True), plain_label(wrap=True, muted=True)
         self.plots = [Plot(f"Experiment plot {number + 1}") for number in range(MOST_PLOTS)]
         self._arrange()
@@ -57,14 +56,6 @@ class ExperimentsView(QWidget):
         keep = partial(self._keep, name)
         self.message.clear()
         self._lane.submit(partial(_run, name, self.form.value()), keep, self.message.say, shared=keep)
-
-    def export(self, path: Path) -> None:
-        if outcome := self.outcome:
-            self._saver.submit(
-                lambda _: save_csv(path, outcome.table.columns),
-                lambda _: self.message.say(f"Saved {path.name}.", calm=True),
-                self.message.say,
-            )
 
     def showEvent(self, event: object) -> None:
         self._run_if_empty()
@@ -123,7 +114,8 @@ class ExperimentsView(QWidget):
         self.findings.setText(" ".join([*outcome.findings, outcome.extent, *stale]))
 
     def _ask_to_export(self) -> None:
-        ask_for_path(self, "Export the numbers", "CSV (*.csv)", self.export, f"{self.choice.value()}.csv")
+        if self.outcome:
+            self._saver.ask("Export the numbers", f"{self.choice.value()}.csv", self.outcome.table.columns)
 
 
 def _run(name: str, setup: Setup, job: Job) -> Outcome:

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QPushButton, QSizePolicy
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPushButton, QSizePolicy
 
 from svr_lab.engine.arrays import Floats
 from svr_lab.engine.data.edits import parse_cell
@@ -19,7 +19,7 @@ from svr_lab.gui.views.explore_effects import EffectsPlot
 from svr_lab.gui.views.explore_goal import GoalPane
 from svr_lab.gui.views.pane import Pane, Work
 from svr_lab.gui.widgets.number_field import NumberField
-from svr_lab.gui.widgets.text import button, narrowed, plain_label
+from svr_lab.gui.widgets.text import button, check_box, narrowed, plain_label
 
 HINT = "Drag across a plot or type a value. Grey is outside the data."
 # In lines of text.
@@ -42,11 +42,11 @@ class ExploreView(Pane):
         self.headline, self.grid = plain_label(bold=True), CardGrid()
         self.start = NumberField("Start from row", "The number of a row of the table", whole=True, empty="typical")
         self.selected = button("Selected row", "Start from the row that is selected", self._start_from_selection)
-        self.following = QCheckBox("Others follow")
-        self.following.setToolTip(
-            "Correlated inputs move along as far as they must to stay plausible. Untick to hold them"
+        self.following = check_box(
+            "Others follow",
+            "Correlated inputs move along as far as they must to stay plausible. Untick to hold them",
+            checked=True,
         )
-        self.following.setChecked(True)
         self.search = QLineEdit(placeholderText="Find an input", clearButtonEnabled=True)
         self.search.setAccessibleName("Find an input")
         self.search.setToolTip("Show only the inputs whose names hold this")

@@ -2,26 +2,23 @@
 
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QHBoxLayout, QLineEdit
+from PySide6.QtWidgets import QAbstractItemView, QHBoxLayout, QLineEdit
 
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.optimising.choosing import optimise_open_fit
 from svr_lab.engine.optimising.goal import Goal, Limit
 from svr_lab.engine.optimising.optimum import Optimum
 from svr_lab.engine.optimising.outcome_table import outcome_lines
-from svr_lab.engine.storage.csv_text import save_csv
 from svr_lab.engine.validation.result import Result
-from svr_lab.gui.dialogs.asking import ask_for_path
+from svr_lab.gui.dialogs.csv_saver import CsvSaver
 from svr_lab.gui.document import Document
-from svr_lab.gui.jobs import Lane
 from svr_lab.gui.views.pane import PatientPane, Work
 from svr_lab.gui.widgets.choice import Choice
 from svr_lab.gui.widgets.number_field import NumberField
-from svr_lab.gui.widgets.text import button, plain_label
+from svr_lab.gui.widgets.text import button, check_box, plain_label
 from svr_lab.gui.widgets.text_table import Cells, TextTable
 
 DIRECTIONS = {"maximise": "Maximise", "minimise": "Minimise", "aim": "Aim at"}
@@ -37,14 +34,13 @@ class GoalPane(PatientPane):
         super().__init__(document)
         self.optimum: Optimum | None = None
         self._shown_goal: Goal | None = None
-        self._saving = Lane(self, keeps_all=True)
+        self._saver = CsvSaver(self, self.message)
         self.direction = Choice("Goal", "What to look for", DIRECTIONS)
         self.aim = NumberField("Value to aim at", "The prediction to hit")
         self.condition = QLineEdit(placeholderText="Only where… such as a / b < 0.6")
         self.condition.setAccessibleName("Condition")
         self.condition.setToolTip("A condition over the inputs or the predicted targets. Join several with “and”")
-        self.extrapolate = QCheckBox("Beyond the data")
-        self.extrapolate.setToolTip("Allow combinations of inputs that are unlike any fitted row")
+        self.extrapolate = check_box("Beyond the data", "Allow combinations of inputs that are unlike any fitted row")
         self.suggestions = NumberField("Suggestions", "How many next experiments to suggest", whole=True)
         self.save = button("Save CSV…", "Save the best row and the suggestions", self._browse)
         self.table = TextTable("The best row and the experiments to try", "Click a row to explore it")
@@ -134,13 +130,4 @@ class GoalPane(PatientPane):
 
     def _browse(self) -> None:
         if self.optimum:
-            save = partial(self._save, self.optimum)
-            ask_for_path(self, "Save the experiments", "CSV table (*.csv)", save, "experiments.csv")
-
-    def _save(self, optimum: Optimum, path: Path) -> None:
-        saved = f"Saved “{path.name}”."
-        self._saving.submit(
-            partial(save_csv, path, optimum.table().columns),
-            lambda _: self.message.say(saved, calm=True),
-            self.message.say,
-        )
+            self._saver.ask("Save the experiments", "experiments.csv", self.optimum.table().columns)

@@ -13,6 +13,7 @@ from svr_lab.gui.jobs import Lane
 from svr_lab.gui.plots.canvas import Pointer
 from svr_lab.gui.plots.plot import Plot
 from svr_lab.gui.widgets.choice import Choice
+from svr_lab.gui.widgets.form import labelled
 from svr_lab.gui.widgets.message import Message
 from svr_lab.gui.widgets.parameter import Parameter
 from svr_lab.gui.widgets.text import button, plain_label
@@ -84,13 +85,7 @@ class Bench(QWidget):
     def _menu(self, control: Menu) -> QWidget:
         choice = self.controls[control.key] = Choice(control.label, control.tip, dict(enumerate(control.options)))
         choice.edited.connect(partial(self._change, control.key))
-        label, made = plain_label(control.label), QWidget()
-        label.setMinimumWidth(NAME_WIDTH)
-        row = QHBoxLayout(made)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.addWidget(label)
-        row.addWidget(choice, 1)
-        return made
+        return labelled(control.label, choice, NAME_WIDTH)
 
     def _slide(self, control: Slider, value: float) -> None:
         try:

@@ -1,10 +1,9 @@
 """The Predict tab: new rows, the curve and its slope on a grid, reading it backwards, and its standards."""
 
 from functools import partial
-from pathlib import Path
 
 import numpy as np
-from PySide6.QtWidgets import QBoxLayout, QCheckBox, QHBoxLayout, QVBoxLayout
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QVBoxLayout
 
 from svr_lab.engine.arrays import thin
 from svr_lab.engine.data.reading import Ambiguous
@@ -14,13 +13,11 @@ from svr_lab.engine.insight.calibration import is_curve, looks_like_calibration
 from svr_lab.engine.insight.slices import points_for_cycles, typical_row
 from svr_lab.engine.insight.spectra import channels_of
 from svr_lab.engine.storage.columns import followed_by
-from svr_lab.engine.storage.csv_text import save_csv
 from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.validation.intervals import checked_validation
 from svr_lab.engine.validation.result import Result
-from svr_lab.gui.dialogs.asking import ask_for_path
+from svr_lab.gui.dialogs.csv_saver import CsvSaver
 from svr_lab.gui.document import Document
-from svr_lab.gui.jobs import Lane
 from svr_lab.gui.plots.plot import Plot
 from svr_lab.gui.views.explore_effects import EffectsPlot
 from svr_lab.gui.views.linking import link_selection
@@ -32,7 +29,7 @@ from svr_lab.gui.views.predict_unknowns import UnknownsEntry
 from svr_lab.gui.widgets.activity import Activity
 from svr_lab.gui.widgets.choice import Choice
 from svr_lab.gui.widgets.message import Message
-from svr_lab.gui.widgets.text import button, plain_label
+from svr_lab.gui.widgets.text import button, check_box, plain_label
 from svr_lab.gui.widgets.text_table import Cells, TextTable
 
 MODES = {
@@ -49,15 +46,15 @@ class PredictView(Pane):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.answer: Answer | None = None
-        self._saving = Lane(self, keeps_all=True)
+        self._saver = CsvSaver(self, self.message)
         self.mode = Choice("Question", "With one input, the curve can also be tabulated and read backwards", MODES)
         self.level = Choice("Interval", "The share of new measurements that the interval holds", LEVELS)
         self.level.set_value(0.95)
         self.save = button("Save CSV…", "Save the table, with every digit", self._browse)
         self.rows, self.grid, self.measured = RowEntry(), GridEntry(), UnknownsEntry()
         self.plot, self.slope = Plot("Predictions"), Plot("Slope")
-        self.effects, self.explain = EffectsPlot(), QCheckBox("Effects")
-        self.explain.setToolTip("Add columns for a baseline and each input's effect, which add up to the prediction")
+        self.effects = EffectsPlot()
+        self.explain = check_box("Effects", "Add a baseline and each input's effect, which add up to the prediction")
         self._explained: Fit | None = None
         self.table = TextTable("Results", "Ctrl+C copies the selected cells", numbered=True)
         self.caveat, self.verdict = Message(), plain_label(wrap=True, bold=True)
@@ -103,7 +100,7 @@ class PredictView(Pane):
         self.body.addLayout(plots, 4)
         self.body.addLayout(self._below, 3)
         self.body.addWidget(self.caveat)
-        self.footer.addWidget(Activity(self._saving))
+        self.footer.addWidget(Activity(self._saver.lane))
         self.setContentsMargins(6, 6, 6, 4)
 
     def _entry(self) -> RowEntry | GridEntry | None:
@@ -246,18 +243,5 @@ class PredictView(Pane):
 
     def _browse(self) -> None:
         if self.answer:
-            save = partial(self._save, self.answer)
-            ask_for_path(
-                self,
-                "Save the results",
-                "CSV table (*.csv)",
-                save,
-                "predictions.csv" if self._entry() else "recovery.csv",
-            )
-
-    def _save(self, answer: Answer, path: Path) -> None:
-        self._saving.submit(
-            partial(save_csv, path, followed_by(answer.table.columns, answer.others)),
-            lambda _: self.message.say(f"Saved “{path.name}”.", calm=True),
-            self.message.say,
-        )
+            name = "predictions.csv" if self._entry() else "recovery.csv"
+            self._saver.ask("Save the results", name, followed_by(self.answer.table.columns, self.answer.others))

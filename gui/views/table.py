@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from svr_lab.engine.arrays import Ints
@@ -77,16 +78,18 @@ class TableView(QWidget):
         self._asked: tuple[Dataset, str, bool] | None = None
         document.edited.connect(self._follow)
         document.selection_changed.connect(self._show_selection)
-        self._follow()
         self._show_selection()
 
     def start_finding(self) -> None:
         self.finder.setFocus()
         self.finder.selectAll()
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow()
+
     def _follow(self) -> None:
         dataset, presentation = self._document.dataset, self._document.project.presentation
-        if (asked := (dataset, presentation.sorted_by, presentation.descending)) == self._asked:
+        if (asked := (dataset, presentation.sorted_by, presentation.descending)) == self._asked or not self.isVisible():
             return
         self._asked = asked
         self.message.clear()

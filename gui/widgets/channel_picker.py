@@ -1,37 +1,21 @@
 """The choice of the inputs that are the channels of a spectrum."""
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
-
 from svr_lab.gui.widgets.choice import Choice, with_auto
-from svr_lab.gui.widgets.text import plain_label
+from svr_lab.gui.widgets.ends_picker import EndsPicker
 
 NONE, RANGE = "none", "range"
 WAYS = {NONE: "No spectrum", RANGE: "These inputs…"}
 
 
-class ChannelPicker(QWidget):
+class ChannelPicker(EndsPicker):
     """`edited` carries the channels' names, which are none for no spectrum, or None for auto."""
 
-    edited = Signal(object)
-
     def __init__(self) -> None:
-        super().__init__()
+        self.ends = (Choice("First channel", "The first channel"), Choice("Last channel", "The last channel"))
+        tip = "Ordered channels are corrected for scatter and fitted as one spectrum"
+        super().__init__(Choice("Spectrum", tip), *self.ends)
         self._names: tuple[str, ...] = ()
         self._found: tuple[str, ...] = ()
-        self.choice = Choice("Spectrum", "Ordered channels are corrected for scatter and fitted as one spectrum")
-        self.ends = (Choice("First channel", "The first channel"), Choice("Last channel", "The last channel"))
-        self._fields = QWidget()
-        row = QHBoxLayout(self._fields)
-        row.setContentsMargins(0, 0, 0, 0)
-        for widget, stretch in ((self.ends[0], 1), (plain_label("to"), 0), (self.ends[1], 1)):
-            row.addWidget(widget, stretch)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(4)
-        column.addWidget(self.choice)
-        column.addWidget(self._fields)
-        self.setFocusProxy(self.choice)
         self.choice.edited.connect(self._choose)
         for end in self.ends:
             end.setMinimumContentsLength(4)
@@ -46,7 +30,7 @@ class ChannelPicker(QWidget):
         channels = [name for name in given or () if name in offered]
         self.choice.set_options(with_auto(WAYS, chosen if given is None else ""))
         self.choice.set_value(None if given is None else RANGE if channels else NONE)
-        self._fields.setVisible(bool(channels))
+        self.fields.setVisible(bool(channels))
         for end, name in zip(self.ends, channels[:1] + channels[-1:], strict=False):
             end.set_options({name: name for name in names})
             end.set_value(name)

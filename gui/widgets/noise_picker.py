@@ -1,17 +1,17 @@
 """The choice of a noise model, with its shape or its formula."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.theory.noise import NOISE_LABELS, SHAPES, noise_model
 from svr_lab.engine.theory.noise_spec import NoiseSpec
 from svr_lab.gui.jobs import Lane
 from svr_lab.gui.widgets.choice import Choice
+from svr_lab.gui.widgets.form import labelled
 from svr_lab.gui.widgets.formula_field import FormulaField
 from svr_lab.gui.widgets.message import Message
 from svr_lab.gui.widgets.parameter import Parameter
-from svr_lab.gui.widgets.text import plain_label
 
 EXAMPLE_DENSITY = "1/cosh(x)"
 
@@ -37,16 +37,10 @@ class NoisePicker(QWidget):
         }
         self.formula, self.message = density_field(), Message()
 
-        label = plain_label("Noise")
-        label.setMinimumWidth(name_width)
-        row = QHBoxLayout()
-        row.setSpacing(6)
-        row.addWidget(label)
-        row.addWidget(self.choice, 1)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(4)
-        column.addLayout(row)
+        column.addWidget(labelled("Noise", self.choice, name_width))
         for widget in (*self.shapes.values(), self.formula, self.message):
             column.addWidget(widget)
 

@@ -4,41 +4,35 @@ import math
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from svr_lab.engine.svr.settings import UNBOUNDED
+from svr_lab.engine.wording import number
 from svr_lab.gui.widgets.choice import Choice, with_auto
+from svr_lab.gui.widgets.ends_picker import EndsPicker
 from svr_lab.gui.widgets.number_field import NumberField
-from svr_lab.gui.widgets.text import plain_label
 
 OTHER = "other"
-RANGES = {UNBOUNDED: "Any value", (0.0, math.inf): "0 or more", OTHER: "Other limits…"}
+RANGES = {UNBOUNDED: "Any value", (0.0, math.inf): "Never below 0", OTHER: "Other limits…"}
 
 
-class RangePicker(QWidget):
+def range_words(low: float, high: float) -> str:
+    lowest, highest = (number(end, digits=6) for end in (low, high))
+    if math.isinf(low):
+        return "any value" if math.isinf(high) else f"never above {highest}"
+    return f"never below {lowest}" if math.isinf(high) else f"between {lowest} and {highest}"
+
+
+class RangePicker(EndsPicker):
     """`edited` carries the lowest and the highest value, either of which may be infinite, or None for auto."""
 
-    edited = Signal(object)
     refused = Signal(str)
 
     def __init__(self) -> None:
-        super().__init__()
+        self.ends = (NumberField("Lowest value", empty="no limit"), NumberField("Highest value", empty="no limit"))
+        tip = "The values that the target can take. No prediction or interval leaves them."
+        super().__init__(Choice("Range", tip), *self.ends)
         self._value: tuple[float, float] | None = None
         self._typing = False
-        self.choice = Choice("Range", "The values that the target can take. No prediction or interval leaves them.")
-        self.ends = (NumberField("Lowest value", empty="no limit"), NumberField("Highest value", empty="no limit"))
-        self._fields = QWidget()
-        row = QHBoxLayout(self._fields)
-        row.setContentsMargins(0, 0, 0, 0)
-        for widget in (self.ends[0], plain_label("to"), self.ends[1]):
-            row.addWidget(widget)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(4)
-        column.addWidget(self.choice)
-        column.addWidget(self._fields)
-        self.setFocusProxy(self.choice)
-
         self.choice.edited.connect(self._choose)
         for side, field in enumerate(self.ends):
             field.edited.connect(partial(self._set_end, side))
@@ -56,7 +50,7 @@ class RangePicker(QWidget):
     def _show(self) -> None:
         own = self._typing or self._value not in (None, *RANGES)
         self.choice.set_value(OTHER if own else self._value)
-        self._fields.setVisible(own)
+        self.fields.setVisible(own)
         for field, end in zip(self.ends, self._value or UNBOUNDED, strict=True):
             field.set_value(end if math.isfinite(end) else None)
 

@@ -10,10 +10,10 @@ from svr_lab.engine.experiments.setup import Setup
 from svr_lab.engine.kernels import KERNEL_LABELS, KINDS
 from svr_lab.engine.theory.noise_spec import NoiseSpec
 from svr_lab.gui.widgets.choice import Choice
+from svr_lab.gui.widgets.form import labelled
 from svr_lab.gui.widgets.formula_field import FormulaField
 from svr_lab.gui.widgets.noise_picker import NoisePicker
 from svr_lab.gui.widgets.number_field import NumberField
-from svr_lab.gui.widgets.text import plain_label
 
 NAME_WIDTH = 56
 
@@ -129,14 +129,6 @@ class SetupForm(QWidget):
         row = QHBoxLayout()
         row.setSpacing(10)
         for control in controls:
-            cell = self._cells[control] = QWidget()
-            label = plain_label(control.accessibleName())
-            label.setMinimumWidth(NAME_WIDTH if control is controls[0] else 0)
-            label.setBuddy(control)
-            pair = QHBoxLayout(cell)
-            pair.setContentsMargins(0, 0, 0, 0)
-            pair.setSpacing(6)
-            pair.addWidget(label)
-            pair.addWidget(control, 1)
-            row.addWidget(cell, 1)
+            self._cells[control] = labelled(control.accessibleName(), control, NAME_WIDTH * (control is controls[0]))
+            row.addWidget(self._cells[control], 1)
         return row

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QLabel, QPushButton
+from PySide6.QtWidgets import QCheckBox, QLabel, QPushButton
 
 
 def plain_label(text: str = "", *, wrap: bool = False, muted: bool = False, bold: bool = False) -> QLabel:
@@ -29,6 +29,14 @@ def button(text: str, tip: str, action: Callable[[], object]) -> QPushButton:
     made.setToolTip(tip)
     made.setAccessibleName(text.replace("&", ""))
     made.clicked.connect(lambda: action())
+    return made
+
+
+def check_box(text: str, tip: str, *, checked: bool = False) -> QCheckBox:
+    made = QCheckBox(text)
+    made.setToolTip(tip)
+    made.setAccessibleName(text.replace("&", ""))
+    made.setChecked(checked)
     return made
 
 

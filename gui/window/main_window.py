@@ -1,26 +1,20 @@
 """The window: the Data, Fit and Theory panels around the tabs."""
 
-import html
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QByteArray, QEvent, QMimeData, QSettings, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QFontMetrics
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QApplication,
-    QFrame,
     QHBoxLayout,
     QMainWindow,
-    QScrollArea,
-    QSizePolicy,
-    QSplitter,
     QTabBar,
     QVBoxLayout,
     QWidget,
 )
 
-from svr_lab.engine.insight import summary
 from svr_lab.gui import jobs
 from svr_lab.gui.dialogs.help import HelpDialog, show_about
 from svr_lab.gui.document import Document
@@ -32,27 +26,22 @@ from svr_lab.gui.plots.plot import FigureRequest, Plot, Purpose
 from svr_lab.gui.plots.styles import PlotStyles
 from svr_lab.gui.plots.trace_plot import TracePlot
 from svr_lab.gui.views.fit import FitView
-from svr_lab.gui.widgets.activity import Activity
 from svr_lab.gui.widgets.message import Message
-from svr_lab.gui.widgets.text import plain_label
 from svr_lab.gui.window.all_fits import AllFitsTab
 from svr_lab.gui.window.exporting import Exports
 from svr_lab.gui.window.files import Files, example
 from svr_lab.gui.window.menus import Commands, build_menus
 from svr_lab.gui.window.pages import PAGES, Pages
 from svr_lab.gui.window.recovery import Recovery
+from svr_lab.gui.window.status_bar import StatusBar
 from svr_lab.gui.window.theory_switch import TheorySwitch
+from svr_lab.gui.window.workspace import Workspace
 
 if TYPE_CHECKING:
     from svr_lab.gui.views.predict import PredictView
 
 FIRST_SIZE = (1400, 860)
-PANEL_LETTERS = {"left": 53, "right": 41}
-PANEL_SHARE = 0.27  # of the window at most, so that large text leaves room for the plots
-NEWS_MS = 6000
-LAYOUT_MS = 5
 WELCOMED_KEY = "window/welcomed"
-VIOLATION = "The violation is the largest breach of the optimality conditions, checked on every row"
 WELCOME = (
     "This is the example from the 1998 paper by Smola, Murata, Schölkopf and Müller. "
     "Try dragging the tube's edge, or drop a table of your own here."
@@ -74,10 +63,13 @@ class MainWindow(QMainWindow):
         self.theory_switch = TheorySwitch(document)
         self.pages = Pages(document)
         self.fit_view = cast(FitView, self.pages.view("Fit"))
+        controls = self.data_panel, self.fit_panel, self.explanation
+        self._workspace = Workspace(controls, self.pages, self.theory_panel)
+        self.status_bar = StatusBar(document, self.files.reading_lane, self.exports.lane)
         self._help: HelpDialog | None = None
         self._may_close = False
         self._arrange()
-        self._add_status_bar()
+        self.setStatusBar(self.status_bar)
         self._add_menus()
         self.setAcceptDrops(True)
 
@@ -93,12 +85,11 @@ class MainWindow(QMainWindow):
         document.opened.connect(self._show_opened)
         AllFitsTab(document, self.tabs, self.show_page)
         for said in (self.files.said, self.exports.said):
-            said.connect(lambda news: self.statusBar().showMessage(news, NEWS_MS))
+            said.connect(self.status_bar.show_news)
         document.refused.connect(self.message.say)
         document.remarked.connect(partial(self.message.say, calm=True))
         self.recovery.trouble_changed.connect(self._show_recovery_trouble)
         document.edited.connect(self._clear_message)
-        document.result_changed.connect(self._show_status)
         document.stopped.connect(self._offer_to_resume)
         self._restore_layout()
         self._place_panels()
@@ -111,28 +102,6 @@ class MainWindow(QMainWindow):
             self.tabs.setTabToolTip(self.tabs.addTab(page.title), page.tip)
         self.tabs.currentChanged.connect(self._turn_to)
 
-        panels = QWidget()
-        stack = QVBoxLayout(panels)
-        stack.setContentsMargins(10, 6, 6, 6)
-        stack.setSpacing(12)
-        for panel in (self.data_panel, self.fit_panel, self.explanation):
-            stack.addWidget(panel)
-        stack.addStretch(1)
-        self._controls = QScrollArea(widgetResizable=True)
-        self._controls.setFrameShape(QFrame.Shape.NoFrame)
-        self._controls.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._controls.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._controls.setWidget(panels)
-        self._controls.setMinimumWidth(panels.minimumSizeHint().width() + 16)
-
-        self._splitter = QSplitter(childrenCollapsible=False)
-        for part in (self._controls, self.pages, self.theory_panel):
-            self._splitter.addWidget(part)
-        self._splitter.setStretchFactor(1, 1)
-        self._splitter.splitterMoved.connect(self._note_widths)
-        # A wide page that is not on show must not widen the window.
-        self.pages.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.pages.setMinimumSize(400, 300)
         central = QWidget()
         column = QVBoxLayout(central)
         column.setContentsMargins(0, 2, 0, 0)
@@ -143,7 +112,7 @@ class MainWindow(QMainWindow):
         bar.addWidget(self.theory_switch)
         column.addLayout(bar)
         column.addWidget(self.message)
-        column.addWidget(self._splitter, 1)
+        column.addWidget(self._workspace, 1)
         self.setCentralWidget(central)
 
     def _add_menus(self) -> None:
@@ -154,29 +123,12 @@ class MainWindow(QMainWindow):
             paste=self.paste,
             stop=self.stop,
             show_page=self.show_page,
-            reset_layout=self.reset_layout,
+            reset_layout=self._workspace.reset_widths,
             show_help=self.show_help,
             show_about=partial(show_about, self),
             close=self.close,
         )
         build_menus(self.menuBar(), self.document, self.files, self.exports, commands)
-
-    def _add_status_bar(self) -> None:
-        self.status = plain_label()
-        self.status.setAccessibleName("Status")
-        self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.status.setIndent(8)
-        fitter, files = self.document.fitter, self.files
-        lanes = fitter.quick_lane, fitter.search_lane, self.document.rivals_lane, files.reading_lane, self.exports.lane
-        self.activity = Activity(*lanes)
-        self.activity.stop_button.clicked.connect(self.document.stop)
-        self.statusBar().addWidget(self.status, 1)
-        self.statusBar().addPermanentWidget(self.activity)
-        self.unprotected = plain_label("No recovery copy", bold=True)
-        self.statusBar().addPermanentWidget(self.unprotected)
-        self.unprotected.setContentsMargins(6, 0, 8, 0)
-        self.unprotected.hide()
-        self.statusBar().setMinimumHeight(self.activity.stop_button.sizeHint().height() + 6)
 
     @property
     def writing(self) -> bool:
@@ -190,21 +142,14 @@ class MainWindow(QMainWindow):
         cast("PredictView", self.show_page("Predict")).read_own_unknowns()
 
     def _turn_to(self, index: int) -> None:
-        page = PAGES[index]
-        # Every plot would repaint the whole window as it is laid out, so paint once, afterwards.
-        self._splitter.setUpdatesEnabled(False)
-        QTimer.singleShot(LAYOUT_MS, self, partial(self._splitter.setUpdatesEnabled, True))
-        self.pages.setCurrentWidget(self.pages.view(page.title))
+        self._workspace.turn_to(PAGES[index])
         self._place_panels()
 
     def _place_panels(self) -> None:
-        """A page without the controls can't do without the Theory panel that it has."""
         page = PAGES[self.tabs.currentIndex()]
-        self._controls.setVisible(page.with_controls)
         self.theory_switch.setVisible(page.with_theory and page.with_controls)
-        self.theory_panel.setVisible(page.with_theory and (self.theory_switch.isChecked() or not page.with_controls))
-        self.status.setVisible(page.with_controls or page.with_theory)
-        self._apply_widths()
+        self.status_bar.summary.setVisible(page.with_controls or page.with_theory)
+        self._workspace.place_panels(page, self.theory_switch.isChecked())
 
     def welcome(self) -> None:
         """Only the very first time."""
@@ -214,7 +159,7 @@ class MainWindow(QMainWindow):
 
     def stop(self) -> None:
         self.document.stop()
-        self.activity.stop()
+        self.status_bar.activity.stop()
 
     def paste(self) -> None:
         self._take(QApplication.clipboard().mimeData())
@@ -233,25 +178,6 @@ class MainWindow(QMainWindow):
         self._help.show()
         self._help.raise_()
 
-    def reset_layout(self) -> None:
-        letter, widest = QFontMetrics(QApplication.font()).averageCharWidth(), int(PANEL_SHARE * self.width())
-        self._widths = {side: min(letter * letters, widest) for side, letters in PANEL_LETTERS.items()}
-        self._apply_widths()
-
-    def _apply_widths(self) -> None:
-        """The panels keep their widths as they come and go with the tabs."""
-        left, right = self._widths["left"], self._widths["right"]
-        middle = self.width() - sum(
-            width + self._splitter.handleWidth()
-            for width, panel in ((left, self._controls), (right, self.theory_panel))
-            if not panel.isHidden()
-        )
-        self._splitter.setSizes([left, middle, right])
-
-    def _note_widths(self) -> None:
-        left, _, right = self._splitter.sizes()
-        self._widths = {"left": left or self._widths["left"], "right": right or self._widths["right"]}
-
     def _restore_layout(self) -> None:
         settings = QSettings()
         if not self.restoreGeometry(cast(QByteArray, settings.value("window/geometry", QByteArray()))):
@@ -259,11 +185,7 @@ class MainWindow(QMainWindow):
             self.resize(min(FIRST_SIZE[0], room.width()), min(FIRST_SIZE[1], room.height()))
             if room.height() < FIRST_SIZE[1] and room.width() < FIRST_SIZE[0]:
                 self.setWindowState(Qt.WindowState.WindowMaximized)
-        self.reset_layout()
-        self._widths = {
-            side: cast(int, settings.value(f"window/{side}", width, int)) for side, width in self._widths.items()
-        }
-        self._apply_widths()
+        self._workspace.restore_widths()
 
     def _take(self, content: QMimeData) -> None:
         paths = [Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()]
@@ -290,11 +212,6 @@ class MainWindow(QMainWindow):
         self.data_panel.columns.reading.setVisible(self.files.source is not None)
         self.show_page("Fit")
 
-    def _show_status(self) -> None:
-        self.status.setToolTip(VIOLATION if self.document.dataset.recipe else "")
-        headline = summary.headline if self.document.dataset.recipe else summary.brief_headline
-        self.status.setText(headline(self.document.result) if self.document.result else "")
-
     def _offer_to_resume(self) -> None:
         kept = (
             "The fit on show is the best so far, and is not validated." if self.document.result else "There is no fit."
@@ -305,8 +222,7 @@ class MainWindow(QMainWindow):
 
     def _show_recovery_trouble(self, trouble: str) -> None:
         """The message is said once, and the status bar keeps a word of it for as long as it is true."""
-        self.unprotected.setVisible(bool(trouble))
-        self.unprotected.setToolTip(f"<p>{html.escape(trouble)}</p>")
+        self.status_bar.show_recovery_trouble(trouble)
         if trouble:
             warning = f"Unsaved work would be lost in a crash, since no copy of it can be kept. {trouble}"
             self.message.say(warning, ("Save", self.files.saving.save))
@@ -338,8 +254,7 @@ class MainWindow(QMainWindow):
             self._confirm_after_writing()
             return
         QSettings().setValue("window/geometry", self.saveGeometry())
-        for side, width in self._widths.items():
-            QSettings().setValue(f"window/{side}", width)
+        self._workspace.remember_widths()
         self.document.stop()
         self.hide()
         jobs.shut_down()

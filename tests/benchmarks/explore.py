@@ -5,14 +5,13 @@ import time
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QEventLoop, QSettings, QStandardPaths, QTimer
+from PySide6.QtCore import QEventLoop, QTimer
 
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.roles import Roles
 from svr_lab.engine.data.table import Table
 from svr_lab.engine.storage.project import Project
-from svr_lab.gui.app import Application
-from tests.benchmarks.window import MOVES, stall_of
+from tests.benchmarks.window import MOVES, fresh_application, stall_of
 
 FRAME_SECONDS = 1 / 60
 
@@ -42,18 +41,8 @@ def drag_frames(view) -> list[tuple[float, float]]:
     return frames
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=5_000)
-    parser.add_argument("--inputs", type=int, default=10)
-    args = parser.parse_args()
-    QStandardPaths.setTestModeEnabled(True)  # keeps the user's own settings out of it
-    app = Application()
-    QSettings().clear()
-    window = app.window
-    window.showNormal()
-    window.resize(1280, 690)
-    stall_of(window, partial(window.document.open, Project(friedman(args.rows, args.inputs))))
+def measure(window, dataset: Dataset) -> None:
+    stall_of(window, partial(window.document.open, Project(dataset)))
     view = window.pages.view("Explore")
     actions = {"Showing the tab": partial(window.show_page, "Explore"), "Explain": view.explain.click}
     for name, action in (actions | {"Optimise": view.optimise.click}).items():
@@ -61,8 +50,15 @@ def main() -> None:
         clock, processor = np.percentile(drag_frames(view), 95, axis=0)
         print(f"{name}: stalls {1000 * stall:.0f} ms; 95% of moves take {clock:.1f} frames ({processor:.1f} of CPU)")
         stall_of(window, lambda: None)
-    window.close_unasked()
-    window.close()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, default=5_000)
+    parser.add_argument("--inputs", type=int, default=10)
+    args = parser.parse_args()
+    with fresh_application() as app:
+        measure(app.window, friedman(args.rows, args.inputs))
 
 
 if __name__ == "__main__":

@@ -3,16 +3,21 @@
 import argparse
 import tempfile
 import time
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QEventLoop, QSettings, QStandardPaths, Qt, QTimer
 from sklearn.svm import SVR
 
+from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.edits import set_cells
 from svr_lab.engine.data.recipe import Recipe
+from svr_lab.engine.data.roles import Roles
 from svr_lab.engine.data.synthetic import generate
+from svr_lab.engine.data.table import Table
 from svr_lab.engine.storage.csv_text import save_csv
 from svr_lab.engine.storage.exports import FORMATS
 from svr_lab.engine.storage.project import Project
@@ -50,6 +55,20 @@ def run_until(condition):
 def stall_of(window, action):
     QTimer.singleShot(0, action)
     return run_until(lambda: jobs.idle() and not window.document.working and not window.writing)
+
+
+@contextmanager
+def fresh_application():
+    """With its first fit drawn, at the size of a small screen, and without the user's own settings."""
+    QStandardPaths.setTestModeEnabled(True)
+    app = Application()
+    QSettings().clear()
+    app.window.showNormal()
+    app.window.resize(1280, 690)
+    stall_of(app.window, lambda: None)
+    yield app
+    app.window.close_unasked()
+    app.window.close()
 
 
 def drag_delays(window, field, values):
@@ -168,34 +187,56 @@ def stalls(window, rows, function):
         },
     }
     print(f"{rows:,} rows of {function}: longest stall, and time until done")
+    print_stalls(window, actions)
+
+
+def wide(window, rows=60, inputs=3000):
+    x = np.random.default_rng(0).normal(size=(inputs, rows))
+    columns = {f"gene {index}a": values for index, values in enumerate(x)}
+    dataset = Dataset(Table.of_numbers(columns | {"y": x[0] + x[1]}), Roles("y", tuple(columns)))
+    controls, terms = window.data_panel.columns, window.fit_panel.terms
+    actions = {
+        "open and fit": lambda: window.document.open(Project(dataset, Settings("rbf", 1 / inputs, C=1, epsilon=0.1))),
+        "untick an input": lambda: controls.inputs.list.item(5).setCheckState(Qt.CheckState.Unchecked),
+        "undo": window.document.undo,
+        "search the inputs": lambda: controls.inputs.search.setText("gene 1"),
+        "untick those": controls.inputs.none_button.click,
+        "end the search": controls.inputs.search.clear,
+        "unfold the terms": terms.toggle.click,
+        "change the target": lambda: driving.choose(controls.target, "gene 0a"),
+        **{f"{page.title} tab": partial(window.show_page, page.title) for page in PAGES[1:6]},
+        "tick all": controls.inputs.all_button.click,
+    }
+    print(f"{rows} rows of {inputs:,} inputs: longest stall, and time until done")
+    print_stalls(window, actions)
+
+
+def print_stalls(window, actions):
     for name, action in actions.items():
         began = time.perf_counter()
         stall = stall_of(window, action)
-        print(
-            f"{name:24} {1000 * stall:6.0f} ms {time.perf_counter() - began:8.2f} s  {window.message.text()}",
-            flush=True,
-        )
+        seconds = time.perf_counter() - began
+        print(f"{name:24} {1000 * stall:6.0f} ms {seconds:8.2f} s  {window.message.text()}", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=("drags", "qp", "stalls"))
+    parser.add_argument("part", choices=("drags", "qp", "stalls", "wide"))
     parser.add_argument("--rows", type=int, default=100_000)
     parser.add_argument("--function", default="sinc")
     args = parser.parse_args()
-    QStandardPaths.setTestModeEnabled(True)  # keeps the user's own settings out of it
-    app = Application()
-    QSettings().clear()
-    window = app.window
-    window.showNormal()
-    window.resize(1280, 690)
-    stall_of(window, lambda: None)
-    app.prepare_the_rest()
-    stall = run_until(lambda: window.pages.all_built and jobs.idle())
-    print(f"Longest stall while the other tabs are prepared: {1000 * stall:.0f} ms")
-    {"drags": drags, "qp": qp, "stalls": lambda window: stalls(window, args.rows, args.function)}[args.part](window)
-    window.close_unasked()
-    window.close()
+    with fresh_application() as app:
+        window = app.window
+        app.prepare_the_rest()
+        stall = run_until(lambda: window.pages.all_built and jobs.idle())
+        print(f"Longest stall while the other tabs are prepared: {1000 * stall:.0f} ms")
+        parts = {
+            "drags": drags,
+            "qp": qp,
+            "wide": wide,
+            "stalls": partial(stalls, rows=args.rows, function=args.function),
+        }
+        parts[args.part](window)
 
 
 if __name__ == "__main__":

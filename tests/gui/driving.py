@@ -5,7 +5,7 @@ import time
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
 from svr_lab.engine.batches.members import members
 from svr_lab.engine.figures.extent import on_axis
@@ -72,6 +72,13 @@ def type_into(field, text):
 def choose(choice, value):
     choice.set_value(value)
     choice.activated.emit(choice.currentIndex())
+
+
+def choose_file(window, path):
+    """In the file dialog that is open."""
+    dialog = next(found for found in window.findChildren(QFileDialog) if found.isVisible())
+    dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+    dialog.accept()
 
 
 def open_question(window):

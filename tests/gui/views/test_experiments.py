@@ -8,7 +8,7 @@ from svr_lab.engine.experiments.trials import Runner
 from svr_lab.engine.theory.noise_spec import NoiseSpec
 from svr_lab.gui import jobs
 from svr_lab.gui.views.experiments import ExperimentsView
-from tests.gui.driving import choose, type_into, wait_until
+from tests.gui.driving import choose, choose_file, type_into, wait_until
 
 
 @pytest.fixture
@@ -23,7 +23,8 @@ def view(qtbot):
 
 def test_it_opens_on_the_papers_figure_and_exports_its_numbers(view, tmp_path):
     assert all(plot.figure for plot in view.plots) and "the paper reports 0.18" in view.findings.text()
-    view.export(tmp_path / "a.csv")
+    view.export_button.click()
+    choose_file(view, tmp_path / "a.csv")
     wait_until(jobs.idle)
     table = np.genfromtxt(tmp_path / "a.csv", delimiter=",", names=True)
     np.testing.assert_array_equal(table["l1"], figure1(Setup(), Runner()).columns["l1"])

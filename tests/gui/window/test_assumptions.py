@@ -31,7 +31,7 @@ def standards(window):
 
 def test_auto_says_what_it_chose(window, standards):
     shown = [each.currentText() for each in (standards.specimens, standards.direction, standards.range.choice)]
-    assert shown == ["Auto: 10 specimens", "Auto: rising", "Auto: 0 or more"]
+    assert shown == ["Auto: 10 specimens", "Auto: rising", "Auto: never below 0"]
     assert window.fit_panel.kernel.currentText().startswith("Auto: S-curve")
     assert standards.summary.text().startswith("10 specimens · rising")
     assert "for new specimens" in window.fit_view.outcome.headline.text()

@@ -35,7 +35,7 @@ def test_it_opens_on_the_papers_example_fitted(window):
     assert "SVR Lab" in window.windowTitle()
     labels = {layer.label for layer in window.fit_view.curve.figure.layers}
     assert {"Fit", "ε-tube", "True function", "Slack ξ", "Support vector outside"} <= labels
-    assert window.status.text().startswith("100 rows")
+    assert window.status_bar.summary.text().startswith("100 rows")
     assert 0.15 < window.document.result.validation.rmse < 0.28
     assert_nothing_stale(window)
 
@@ -264,7 +264,7 @@ def test_tabs_that_are_built_ahead_leave_the_fit_on_show_and_start_no_experiment
 def test_stop_leaves_no_fit_of_earlier_settings_on_show(window):
     window.document.change_settings(C=0.5)
     window.document.change_settings(epsilon=0.3)  # waits behind the first refit, which is discarded
-    window.activity.stop_button.click()
+    window.status_bar.activity.stop_button.click()
     settle(window)
     assert window.document.result is None
     assert window.message.text().startswith("Stopped")

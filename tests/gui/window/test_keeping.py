@@ -182,11 +182,11 @@ def test_a_recovery_folder_that_cannot_be_written_is_told_of_until_it_can(window
     window.recovery.copy_now()
     settle(window)
     assert "would be lost in a crash" in window.message.text()
-    assert window.unprotected.isVisible()
+    assert window.status_bar.unprotected.isVisible()
     (tmp_path / "recovery").unlink()
     window.recovery.copy_now()
     settle(window)
-    assert not window.unprotected.isVisible()
+    assert not window.status_bar.unprotected.isVisible()
     assert [open_project(path).settings.epsilon for path in tmp_path.glob("recovery/*.svrlab")] == [0.3]
     assert window.recovery.orphans() == []
 
