@@ -1,5 +1,6 @@
 """What keeps the window responsive while workers run."""
 
+import ctypes
 import gc
 import importlib
 import sys
@@ -29,7 +30,7 @@ class Housekeeping(QObject):
         sys.setswitchinterval(SWITCH_SECONDS)
         gc.disable()
         self._modules, self._ticks = 0, 0
-        self._lane = Lane(self)
+        self._lane, self._trimming = Lane(self), Lane(self)
         timer = QTimer(self, interval=COLLECT_EVERY_MS)
         timer.timeout.connect(self._collect)
         timer.start()
@@ -43,7 +44,17 @@ class Housekeeping(QObject):
             self._modules = len(sys.modules)
             gc.freeze()  # what imports made lives for good, and would make every collection slow
         self._ticks += 1
-        gc.collect(1 if self._ticks % TICKS_BETWEEN_FULL_COLLECTIONS else 2)
+        if self._ticks % TICKS_BETWEEN_FULL_COLLECTIONS:
+            gc.collect(1)
+        else:
+            gc.collect()
+            self._trimming.submit(_give_back_memory, lambda _: None)
+
+
+def _give_back_memory(_: Job) -> None:
+    """glibc keeps what each worker has freed, which in a long session comes to more than is in use."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def _import_later_modules(job: Job) -> None:

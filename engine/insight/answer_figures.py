@@ -126,7 +126,7 @@ def _curve_figure(result: Result, x: Floats, level: float | None) -> Figure:
     assert drawn.slice is not None
     bounds = interval(result, drawn.slice.rows, level) if level is not None else ()
     lines = [Line(drawn.slice.x, bound, "dashed", 1.5, label=_interval_label(level), tone="purple") for bound in bounds]
-    return replace(drawn.curve, layers=(*drawn.curve.layers, *lines))
+    return replace(drawn.curve, layers=(*lines, *drawn.curve.layers))
 
 
 def _marks(x: Floats, y: Floats, extrapolated: Bools, label: str) -> list[Layer]:

@@ -1,7 +1,9 @@
 """The manual, read from the docs that ship with the program, and the About box."""
 
+import re
+
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QImage, QTextDocument
+from PySide6.QtGui import QImage, QTextBlock, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QMessageBox, QTextBrowser, QWidget
 
 from svr_lab.engine import __version__
@@ -35,6 +37,17 @@ WIDEST_IMAGE = 620
 
 
 class _Reader(QTextBrowser):
+    def headings(self) -> dict[str, QTextBlock]:
+        """By the name that a Markdown link gives each."""
+        blocks = map(self.document().findBlockByNumber, range(self.document().blockCount()))
+        headed = (block for block in blocks if block.blockFormat().headingLevel())
+        return {re.sub(r"[^\w -]", "", block.text().lower()).replace(" ", "-"): block for block in headed}
+
+    def scroll_to_heading(self, name: str) -> None:
+        if block := self.headings().get(name):
+            self.moveCursor(QTextCursor.MoveOperation.End)  # so that the heading comes to the top, from below
+            self.setTextCursor(QTextCursor(block))
+
     def loadResource(self, kind: int, name: QUrl | str) -> object:
         if kind != QTextDocument.ResourceType.ImageResource.value:
             return super().loadResource(kind, name)
@@ -71,6 +84,8 @@ class HelpDialog(QDialog):
     def _follow(self, link: QUrl) -> None:
         if link.fileName() in PAGES:
             self.contents.setCurrentRow(list(PAGES).index(link.fileName()))
+        if link.hasFragment():
+            self.reader.scroll_to_heading(link.fragment(QUrl.ComponentFormattingOption.FullyDecoded))
 
 
 def show_about(parent: QWidget) -> None:

@@ -1,6 +1,7 @@
 """The choice of a table's target and inputs."""
 
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
@@ -34,7 +35,7 @@ class ColumnControls(QWidget):
         self._other_roles = plain_label(wrap=True, muted=True)
         self.passed_over = plain_label(wrap=True, muted=True)
         self.offer, self.message = Message(), Message()
-        self._lane = Lane(self)
+        self._lane, self._choosing = Lane(self), Lane(self)
         roles = button(
             "Columns…", "Pick many inputs at once, or give weights, error bars, groups or time", self.roles_wanted.emit
         )
@@ -50,12 +51,17 @@ class ColumnControls(QWidget):
         self.target.edited.connect(self._choose_target)
         self.inputs.edited.connect(self._tick)
         document.dataset_changed.connect(self._show)
+        document.replaced.connect(self._choosing.cancel)
         self._form.set_shown(self.passed_over, False)
         self._show()
 
     def _choose_target(self, name: str) -> None:
-        table, roles = self._document.dataset.table, self._document.dataset.roles
-        copies = copies_of(table, table.column(name))
+        """Its copies stop being inputs, and finding them takes a look at every column."""
+        table = self._document.dataset.table
+        self._choosing.submit(lambda _: copies_of(table, table.column(name)), partial(self._set_target, name))
+
+    def _set_target(self, name: str, copies: dict[str, str]) -> None:
+        roles = self._document.dataset.roles
         inputs = tuple(other for other in roles.inputs if other != name and other not in copies)
         inputs = inputs or tuple(other for other in roles.inputs if other != name) or (roles.target,)
         self._set_roles(replace(roles, target=name, inputs=inputs), "Change the target")

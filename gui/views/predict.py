@@ -24,13 +24,12 @@ from svr_lab.gui.views.linking import link_selection
 from svr_lab.gui.views.pane import Pane, Work
 from svr_lab.gui.views.predict_entry import GridEntry, RowEntry
 from svr_lab.gui.views.predict_several import work_for_all
-from svr_lab.gui.views.predict_table import answer_cells
+from svr_lab.gui.views.predict_table import AnswerTable
 from svr_lab.gui.views.predict_unknowns import UnknownsEntry
 from svr_lab.gui.widgets.activity import Activity
 from svr_lab.gui.widgets.choice import Choice
 from svr_lab.gui.widgets.message import Message
 from svr_lab.gui.widgets.text import button, check_box, plain_label
-from svr_lab.gui.widgets.text_table import Cells, TextTable
 
 MODES = {
     "rows": "Predict rows: y from x",
@@ -56,7 +55,7 @@ class PredictView(Pane):
         self.effects = EffectsPlot()
         self.explain = check_box("Effects", "Add a baseline and each input's effect, which add up to the prediction")
         self._explained: Fit | None = None
-        self.table = TextTable("Results", "Ctrl+C copies the selected cells", numbered=True)
+        self.table = AnswerTable()
         self.caveat, self.verdict = Message(), plain_label(wrap=True, bold=True)
         self.verdict.hide()
         self._arrange()
@@ -189,7 +188,7 @@ class PredictView(Pane):
             plot.show_figure(figures[place] if place < len(figures) else None)
         self.plot.setVisible(bool(figures) or answer is None)
         self.body.setStretch(1, (7 if self._entry() is self.grid else 4) * (not self.plot.isHidden()))
-        self.table.show_cells(answer_cells(answer) if answer else Cells())
+        self.table.show_answer(answer)
         self._explain_row()
         self.save.setEnabled(answer is not None and len(answer.table) > 0)
         self.verdict.setText(answer.verdict if answer else "")

@@ -1,5 +1,7 @@
 """Progress and Stop for some lanes."""
 
+from functools import partial
+
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QWidget
 
@@ -15,6 +17,7 @@ class Activity(QWidget):
     def __init__(self, *lanes: Lane) -> None:
         super().__init__()
         self._lanes = lanes
+        self._reporter: Lane | None = None
         self._label = plain_label(muted=True)
         self._bar = QProgressBar()
         self._bar.setRange(0, 1000)
@@ -30,7 +33,7 @@ class Activity(QWidget):
         self._delay.timeout.connect(self.show)
         for lane in lanes:
             lane.busy_changed.connect(self._follow)
-            lane.progressed.connect(self._advance)
+            lane.progressed.connect(partial(self._advance, lane))
         self.hide()
 
     def stop(self) -> None:
@@ -38,13 +41,15 @@ class Activity(QWidget):
             lane.stop()
 
     def _follow(self) -> None:
+        if self._reporter and not self._reporter.busy:
+            self._advance(None, 0, "")
         if not any(lane.busy for lane in self._lanes):
             self._delay.stop()
-            self._advance(0, "")
             self.hide()
         elif self.isHidden() and not self._delay.isActive():
             self._delay.start()
 
-    def _advance(self, fraction: float, activity: str) -> None:
+    def _advance(self, lane: Lane | None, fraction: float, activity: str) -> None:
+        self._reporter = lane
         self._bar.setValue(round(1000 * fraction))
         self._label.setText(activity)

@@ -27,6 +27,7 @@ class StatusBar(QStatusBar):
         self.activity = Activity(fitter.quick_lane, fitter.search_lane, document.rivals_lane, *others)
         self.unprotected = plain_label("No recovery copy", bold=True)
         self.unprotected.setContentsMargins(6, 0, 8, 0)
+        self.activity.setContentsMargins(0, 0, 6, 0)
         self.addWidget(self.summary, 1)
         self.addPermanentWidget(self.activity)
         self.addPermanentWidget(self.unprotected)

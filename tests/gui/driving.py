@@ -113,5 +113,10 @@ def assert_nothing_stale(window):
     np.testing.assert_array_equal(fit.samples.x, samples.x[used])
     np.testing.assert_array_equal(fit.samples.y, samples.y[used])
     if view.isVisible():
-        drawn = np.concatenate([layer.y for layer in view.residuals.figure.layers if isinstance(layer, Points)])
-        np.testing.assert_array_equal(np.sort(drawn), np.sort(fit.residuals[fit.samples.tells_against(fit.fitted)]))
+        layers = [layer for layer in view.residuals.figure.layers if isinstance(layer, Points)]
+        rows, drawn = (np.concatenate([getattr(layer, field) for layer in layers]) for field in ("rows", "y"))
+        # A row that lacks the input on the x axis has no place on the plot.
+        placed = ~np.isnan(fit.samples.x).any(axis=1) | np.isin(fit.samples.rows, rows)
+        np.testing.assert_array_equal(
+            np.sort(drawn), np.sort(fit.residuals[placed & fit.samples.tells_against(fit.fitted)])
+        )

@@ -1,13 +1,14 @@
 """A seeded user who presses, drags and types at whatever is on the screen."""
 
 import random
+import re
 import time
 from collections import Counter, deque
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QContextMenuEvent, QDropEvent, QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -18,8 +19,13 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QFileDialog,
     QLineEdit,
+    QMenu,
+    QScrollBar,
     QSlider,
+    QSplitter,
     QTabBar,
+    QTableView,
+    QTextBrowser,
 )
 
 from svr_lab.engine.data.formula_text import quoted_name
@@ -36,9 +42,9 @@ from svr_lab.gui.theme import apply_theme
 from svr_lab.gui.widgets.activity import Activity
 from svr_lab.gui.window.main_window import MainWindow
 from svr_lab.gui.window.pages import PAGES
-from tests.gui import driving
+from tests.gui import driving, walk_tables
 
-TEXTS = ("0", "1", "3", "0,5", "0.05", "40", "-1", "1e-9", "1e9", "", "abc", "<b>x", "x^2", "exp(-x^2)")
+TEXTS = ("0", "1", "3", "0,5", "0.05", "40", "-1", "1e-9", "1e9", "", "abc", "<b>x", "x^2", "exp(-x^2)", "<0.5")
 SAMPLES = ("food-spending.csv", "nile-flow.csv", "stack-loss.csv", "penguins.csv", *["standard-curve.csv"] * 3)
 MOST_ROWS = 3000
 WEIGHTS = {
@@ -50,8 +56,15 @@ WEIGHTS = {
     "edit_terms": 5,
     "look_ahead": 3,
     "work_on_the_table": 5,
-    "edit_plot": 3,
-    "change_text_size": 0.3,
+    "use_menu": 10,
+    "use_context_menu": 5,
+    "ask_a_question": 5,
+    "press_key": 4,
+    "edit_cell": 3,
+    "scroll": 1,
+    "follow_link": 1,
+    "move_splitter": 0.5,
+    "paste_or_drop": 1,
     "fit_several": 2,
     "keep_apart": 2,
     "explore": 6,
@@ -62,20 +75,34 @@ WEIGHTS = {
     "undo": 6,
     "redo": 3,
     "stop": 4,
-    "load": 3,
+    "load": 4,
     "save_and_reopen": 1,
     "resize": 1,
-    "change_theme": 0.3,
     "wait": 5,
     "check": 5,
     "close_and_restart": 0.4,
 }
+IN_A_DIALOG = {"press": 4, "pick": 2, "type": 2, "use_list": 2, "turn_inner_page": 1, "follow_link": 1, "wait": 3}
+KEYS = ("Left", "Right", "Down", "Return", "Del", "Ctrl+A", "Ctrl+C", "Ctrl+V")
+
+
+def entries_of(menu):
+    """All that can be chosen now, in submenus too. Quitting is an action of its own."""
+    if isinstance(menu, QMenu):
+        menu.aboutToShow.emit()
+    submenus = {each.menuAction(): each for each in menu.findChildren(QMenu)}
+    for entry in menu.actions():
+        if entry in submenus:
+            yield from entries_of(submenus[entry])
+        elif entry.isEnabled() and entry.isVisible() and entry.text() and entry.menuRole() != entry.MenuRole.QuitRole:
+            yield entry
 
 
 class Walk:
     def __init__(self, seed, folder):
         self.random, self.folder = random.Random(seed), folder
-        self.done, self.recent = Counter(), deque(maxlen=12)
+        self.done, self.used, self.recent = Counter(), Counter(), deque(maxlen=12)
+        self.tables = walk_tables.write_all(folder)
         self._start()
 
     def _start(self):
@@ -90,11 +117,12 @@ class Walk:
 
     def step(self):
         dialog = next((found for found in self.window.findChildren(QDialog)[::-1] if found.isVisible()), None)
-        if dialog and (isinstance(dialog, QFileDialog) or self.random.random() < 0.3):
+        if dialog and self.random.random() < 0.2:
             dialog.reject()
         self.scope = dialog if dialog and dialog.isVisible() else self.window
-        actions = list(WEIGHTS) if self.scope is self.window else ["press", "pick", "type", "use_list", "wait"]
-        (action,) = self.random.choices(actions, [WEIGHTS[name] for name in actions])
+        weights = WEIGHTS if self.scope is self.window else IN_A_DIALOG
+        weights = {"choose_file": 1} if isinstance(self.scope, QFileDialog) else weights
+        (action,) = self.random.choices(list(weights), list(weights.values()))
         self.recent.append(action)
         getattr(self, action)()
         self.done[action] += 1
@@ -106,9 +134,22 @@ class Walk:
 
     def _any(self, kind):
         found = [widget for widget in self.scope.findChildren(kind) if widget.isVisible() and widget.isEnabled()]
-        widget = self.random.choice(found) if found else None
-        self.recent.append(widget.accessibleName() if widget else None)
-        return widget
+        return self._least_used(found, lambda widget: widget.accessibleName() or type(widget).__name__)
+
+    def _least_used(self, controls, name_of):
+        """Mostly one that has seldom been used, so that none is missed for being rare."""
+        if not controls:
+            return None
+        names = [name_of(control) for control in controls]
+        self.used.update(dict.fromkeys(names, 0))
+        (place,) = self.random.choices(range(len(names)), [1 / (0.2 + self.used[name]) for name in names])
+        self.used[names[place]] += 1
+        self.recent.append(names[place])
+        return controls[place]
+
+    def _choose_from(self, menu):
+        if entry := self._least_used(list(entries_of(menu)), lambda entry: entry.text().partition(":")[0]):
+            entry.trigger()
 
     def _somewhere(self, widget):
         return QPoint(self.random.randint(1, max(widget.width(), 1)), self.random.randint(1, max(widget.height(), 1)))
@@ -116,7 +157,7 @@ class Walk:
     def press(self):
         if button := self._any(QAbstractButton):
             menu = getattr(button, "menu", lambda: None)()
-            self.random.choice(menu.actions()).trigger() if menu else button.click()
+            self._choose_from(menu) if menu else button.click()
 
     def slide(self):
         if slider := self._any(QSlider):
@@ -172,12 +213,67 @@ class Walk:
             view.editor.formula.setText(self.random.choice(("log({})", "{} ^ 2", "if({} > 5, 'a', 'b')")).format(name))
             self.random.choice((view.editor.apply_button.click,) * 3 + (view.editor.remove_button.click,))()
 
-    def edit_plot(self):
-        if plot := self._any(Plot):
-            plot.request("edit")
+    def use_menu(self):
+        self._choose_from(self.window.menuBar())
 
-    def change_text_size(self):
-        apply_text_scale(self.random.choice((1.0, 1.3)))
+    def use_context_menu(self):
+        if widget := self._any(self.random.choice((Plot, Plot, TracePlot, QTableView))):
+            widget = widget.horizontalHeader().viewport() if isinstance(widget, QTableView) else widget
+            point = self._somewhere(widget)
+            QApplication.sendEvent(widget, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point, point))
+            if menu := QApplication.activePopupWidget():
+                menu.close()
+                self._choose_from(menu)
+
+    def choose_file(self):
+        dialog = self.scope
+        if dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave:
+            path = self.folder / f"written.{dialog.defaultSuffix()}"
+        else:
+            own = [self.window.files.source] * 8 if self.window.files.source in self.tables else []
+            path = self.random.choice([*own, *self.tables, *self.folder.glob("written.*")])
+        driving.choose_file(self.window, path)
+
+    def ask_a_question(self):
+        self.scope = self.window.show_page("Predict")
+        self.wait()
+        self.random.choice((self.pick, self.pick, self.press, self.edit_cell))()
+
+    def press_key(self):
+        if widget := self._any(self.random.choice((QTableView, TracePlot, QSlider))):
+            key = QKeySequence(self.random.choice(KEYS))[0]
+            QApplication.clipboard().setText(self.random.choice(("1\n2\nx", "1\t2")))
+            QTest.keyClick(widget, key.key(), key.keyboardModifiers())
+
+    def edit_cell(self):
+        if view := self._any(QTableView):
+            if (cell := view.indexAt(self._somewhere(view.viewport()) / 2)).isValid():
+                view.setCurrentIndex(cell)
+                view.doubleClicked.emit(cell)
+                QTest.keyClick(view, Qt.Key.Key_F2)
+            self.scope = view
+            self.type()
+
+    def scroll(self):
+        if bar := self._any(QScrollBar):
+            bar.setValue(self.random.randint(bar.minimum(), bar.maximum()))
+
+    def follow_link(self):
+        if (text := self._any(QTextBrowser)) and (links := re.findall(r'href="([^"]+)"', text.toHtml())):
+            text.anchorClicked.emit(QUrl(self.random.choice(links).replace("&amp;", "&")))
+
+    def move_splitter(self):
+        if (splitter := self._any(QSplitter)) and (handle := splitter.handle(1)).isVisible():
+            driving.drag(handle, QPoint(1, 1), QPoint(*(self.random.randint(-200, 200) for _ in "xy")), steps=1)
+
+    def paste_or_drop(self):
+        if self.random.random() < 0.5:
+            QApplication.clipboard().setText(driving.daily_load())
+            self.window.paste()
+            return
+        content, none = QMimeData(), Qt.KeyboardModifier.NoModifier
+        content.setUrls([QUrl.fromLocalFile(self.random.choice(self.tables))])
+        self.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, content, driving.LEFT, none))
 
     def fit_several(self):
         self._fill_in(self.window.data_panel.scope.several, self.window.data_panel.scope.ask_for_several)
@@ -253,10 +349,10 @@ class Walk:
         self.window.stop()
 
     def load(self):
-        if self.random.random() < 0.3:
+        if self.random.random() < 0.2:
             self.window.files.new()
-        elif self.random.random() < 0.3:
-            self.window.files.open(driving.daily_load())
+        elif self.random.random() < 0.6:
+            self.window.files.open(self.random.choice(self.tables))
         else:
             self.window.files.open(resource_path("samples", self.random.choice(SAMPLES)))
 
@@ -266,9 +362,6 @@ class Walk:
 
     def resize(self):
         self.window.resize(self.random.randint(1000, 1500), self.random.randint(600, 900))
-
-    def change_theme(self):
-        apply_theme(self.random.choice(("light", "dark")))
 
     def wait(self):
         until = time.monotonic() + self.random.uniform(0, 0.25)
@@ -287,6 +380,7 @@ class Walk:
         self._start()
 
     def finish(self):
+        apply_theme("light")
         apply_text_scale(1.0)
         for dialog in self.window.findChildren(QDialog):
             dialog.reject()

@@ -1,3 +1,4 @@
+import re
 import sys
 
 import numpy as np
@@ -165,6 +166,23 @@ def test_every_page_of_the_manual_is_there(window):
     for index, name in enumerate(manual.PAGES):
         dialog.contents.setCurrentRow(index)
         assert (manual.DOCS / name).read_text("utf-8").splitlines()[0].lstrip("# ") in dialog.reader.toPlainText()
+
+
+def test_every_link_of_the_manual_leads_to_its_heading(window):
+    dialog = manual.HelpDialog(window)
+    dialog.show()
+    assert set(manual.PAGES) == {path.name for path in manual.DOCS.glob("*.md")}
+    links = {
+        (page or name, heading)
+        for name in manual.PAGES
+        for page, heading in re.findall(r"\]\(([\w-]+\.md)?(?:#([^)]+))?\)", (manual.DOCS / name).read_text("utf-8"))
+    }
+    for page, heading in sorted(links):
+        dialog.reader.anchorClicked.emit(QUrl(f"{page}#{heading}"))
+        assert dialog.reader.source().fileName() == page
+        if heading:
+            assert dialog.reader.textCursor().block() == dialog.reader.headings()[heading]
+            assert dialog.reader.viewport().rect().contains(dialog.reader.cursorRect().center())
 
 
 def test_reading_a_file_another_way_keeps_the_work(window, tmp_path):
