@@ -5,7 +5,7 @@ import time
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QListView, QMessageBox
 
 from svr_lab.engine.batches.members import members
 from svr_lab.engine.figures.extent import on_axis
@@ -77,7 +77,9 @@ def choose(choice, value):
 def choose_file(window, path):
     """In the file dialog that is open."""
     dialog = next(found for found in window.findChildren(QFileDialog) if found.isVisible())
-    dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+    dialog.setDirectory(str(path.parent))
+    dialog.findChild(QListView, "listView").clearSelection()
+    dialog.findChild(QLineEdit, "fileNameEdit").setText(path.name)
     dialog.accept()
 
 

@@ -45,6 +45,7 @@ def test_the_target_and_inputs_can_be_chosen(window, table_file):
     drop(window, table_file)
     columns = window.data_panel.columns
     choose(columns.target, "heat")
+    settle(window)
     columns.inputs.list.item(2).setCheckState(Qt.CheckState.Checked)
     columns.inputs.list.item(1).setCheckState(Qt.CheckState.Unchecked)
     wait_until(lambda: window.document.dataset.roles.inputs == ("flow", "yield"))
@@ -190,6 +191,7 @@ def test_reading_a_file_another_way_keeps_the_work(window, tmp_path):
     path.write_text("x,y,z\n" + "".join(f"{x},{-999 if x == 9 else x * x},{x % 3}\n" for x in range(20)))
     drop(window, path)
     choose(window.data_panel.columns.target, "y")
+    settle(window)
     window.document.leave_out(np.array([2]))
     window.files.read_again()
     dialog = window.findChild(ImportDialog)

@@ -4,23 +4,18 @@ import threading
 
 import numpy as np
 import pytest
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QListView
 
 from svr_lab.engine.cli.app import main
 from svr_lab.engine.storage.exports import FORMATS, ExportFormat
 from svr_lab.engine.storage.project_file import open_project
 from svr_lab.gui.dialogs.export_figure import export_figure
-from tests.gui.driving import answer, open_question, settle, wait_until
+from tests.gui.driving import answer, choose_file, open_question, settle, wait_until
 
 FORMS = {form.key: form for form in FORMATS}
 
 
 def pick_file(window, path):
-    dialog = next(found for found in window.findChildren(QFileDialog) if found.isVisible())
-    dialog.setDirectory(str(path.parent))
-    dialog.findChild(QListView, "listView").clearSelection()
-    dialog.findChild(QLineEdit, "fileNameEdit").setText(path.name)
-    dialog.accept()
+    choose_file(window, path)
     settle(window)
 
 
@@ -123,7 +118,11 @@ def save_prediction(window):
 
 
 def save_experiment(window):
-    window.pages.view("Experiments").export_button.clicked.emit()
+    view = window.pages.view("Experiments")
+    view.form.trials.set_value(1)
+    window.show_page("Experiments")
+    settle(window)
+    view.export_button.click()
 
 
 WRITERS = {
