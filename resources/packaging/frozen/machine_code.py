@@ -70,15 +70,6 @@ class ReadOnlyLocator(Locator):
         super().__init__(function, source)
         # The protocol gives a locator no way to decline a write.
         Cache.save_overload = _decline_to_save  # type: ignore[method-assign, assignment]
-        Cache.load_overload = _load_without_compiler  # type: ignore[method-assign, assignment]
-
-
-def _load_without_compiler(cache: Any, signature: object, context: object) -> Any:
-    """numba would first import its whole compiler, which finished machine code has no use for."""
-    from numba.core.runtime import rtsys
-
-    rtsys.initialize(context)
-    return cache._load_overload(signature, context)
 
 
 def _decline_to_save(cache: object, signature: object, code: object) -> None:
