@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from svr_lab.engine.arrays import Bools, Floats
+from svr_lab.engine.arrays import Floats
 from svr_lab.engine.data import column_names as named
 from svr_lab.engine.data.moments import joined_into
 from svr_lab.engine.data.table import ROW_WEIGHTS, UNNAMED, Column, Table
@@ -36,24 +36,28 @@ def flaws_of(table: Table) -> dict[str, str]:
         if column.name == ROW_WEIGHTS:
             flaws[column.name] = "the rows' weights"
     numeric = [column for column in table.columns if column.heading.kind == "number" and not flaws[column.name]]
-    # On a plate, the unknowns have names and a type too, but no value of the input.
-    complete = np.all([~np.isnan(column.values[:_ROWS_TO_JUDGE]) for column in numeric], axis=0)
-    for column in table.columns:
-        if column.heading.kind == "category" and not flaws[column.name] and numeric and complete.any():
-            codes = column.values[:_ROWS_TO_JUDGE][complete]
-            twins = (o.name for o in numeric[:-1] if _pair_off(codes, o.values[:_ROWS_TO_JUDGE][complete]))
-            if named.is_label(column.name) and (twin := next(twins, None)):
-                flaws[column.name] = f"labels for the values of {twin}"
-            elif _FEW_VALUES <= len(codes) < len(complete) and _marks_the_zeros(codes, numeric[:-1], complete):
-                flaws[column.name] = "the kind of each row, such as blank, standard or unknown"
+    categories = [column for column in table.columns if column.heading.kind == "category" and not flaws[column.name]]
+    return flaws | _plate_labels(categories, numeric)
+
+
+def _plate_labels(categories: list[Column], numeric: list[Column]) -> dict[str, str]:
+    """On a plate, the unknowns have names and a type too, but no value of the input."""
+    if not categories or not numeric:
+        return {}
+    *inputs, target = (column.values[:_ROWS_TO_JUDGE] for column in numeric)
+    empty = np.isnan(np.reshape(inputs, (len(inputs), len(target))))
+    complete = ~np.isnan(target) & ~empty.any(axis=0)
+    fitted = complete | (~np.isnan(target) & ~empty.all(axis=0))
+    without_blanks = fitted & (inputs[0] != 0) if len(inputs) == 1 else fitted
+    flaws = {}
+    for column in categories if complete.any() else ():
+        codes = column.values[:_ROWS_TO_JUDGE]
+        twins = (o.name for o, x in zip(numeric, inputs, strict=False) if _pair_off(codes[complete], x[complete]))
+        if named.is_label(column.name) and (twin := next(twins, None)):
+            flaws[column.name] = f"labels for the values of {twin}"
+        elif _FEW_VALUES <= fitted.sum() < len(fitted) and len(np.unique(codes[without_blanks])) == 1:
+            flaws[column.name] = "the kind of each row, such as blank, standard or unknown"
     return flaws
-
-
-def _marks_the_zeros(codes: Floats, inputs: list[Column], complete: Bools) -> bool:
-    """Whether it is the same in all complete rows, but perhaps for those in which the only input is 0."""
-    if len(inputs) == 1:
-        codes = codes[inputs[0].values[:_ROWS_TO_JUDGE][complete] != 0]
-    return len(np.unique(codes)) == 1
 
 
 def _pair_off(first: Floats, second: Floats) -> bool:

@@ -49,7 +49,7 @@ def names_to_seek(options: ReadOptions, lines: Iterable[str]) -> set[str]:
 
 
 def is_blank_or_rule(record: Record) -> bool:
-    dashes = record.filled > 1 and set(record.cells) <= {"", "-"}
+    dashes = len(record.cells) > 1 and set(record.cells) <= {"", "-"}
     return not record.filled or dashes or re.fullmatch(r"[\s|+:,;]*(?:[-=_]{3}[-=_\s|+:,;]*)", record.text) is not None
 
 

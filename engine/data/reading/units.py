@@ -16,6 +16,7 @@ _UNIT = re.compile(
     rf"[(\[].*[)\]]|(?:1|{_SYMBOL})(?: ?[/*·. ] ?{_SYMBOL}){{0,4}}|[-–—]+|(?i:[ymdhs]+([-/.: ][ymdhs]+)+)"
 )
 _NEVER_UNITS = {"x", "y", "z", "t", "time"}
+_WIDE_BRACKETS = str.maketrans("（）［］", "()[]")  # as Chinese and Japanese keyboards type them
 _BRACKETED = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 _UNIT_IN_NAME = re.compile(rf".*\S\s*(?:\[(?P<square>[^\[\]]+)\]|\((?P<round>{_SYMBOL}(?:[/*·]{_SYMBOL})*)\))")
 
@@ -45,5 +46,5 @@ def bare_unit(cell: str) -> str:
 
 def unit_in_name(name: str) -> str:
     """The unit in a name such as “Force (kN)” or “Force [kN]”."""
-    match = _UNIT_IN_NAME.fullmatch(name)
+    match = _UNIT_IN_NAME.fullmatch(name.translate(_WIDE_BRACKETS))
     return bare_unit(match["square"] or match["round"]) if match else ""

@@ -67,3 +67,9 @@ def test_a_plate_is_fitted_from_its_standards_alone(tmp_path):
     lines += [f"Patient {name},Unknown,,{0.3 + extra}" for name in "AB" for extra in (0, 0.02)]
     (tmp_path / "plate.csv").write_text("\n".join(["Sample,Type,conc,OD", *lines]))
     assert guess_roles(read_table(tmp_path / "plate.csv")) == Roles("OD", ("conc",))
+
+
+def test_a_rare_level_keeps_its_column_although_its_rows_have_an_empty_input():
+    rows = [f"front,{index % 4},{index**2},{index / 2}" for index in range(8)]
+    table = read_text("\n".join(["engine,doors,size,price", *rows, "rear,,5,30"]))
+    assert guess_roles(table).inputs == ("engine", "doors", "size")

@@ -157,3 +157,9 @@ def test_remarks_and_measurements_keep_their_gaps(text):
 
 def test_the_numbers_of_a_plates_columns_are_its_header():
     assert read_text(",1,2,3\n" + lines(lambda i: f"{'ABCDEF'[i]},0.{i},1.{i},0.5")).names[1:] == ("1", "2", "3")
+
+
+@pytest.mark.parametrize("header", ["day,force (kN)\n,-\n", "day,force（kN）\n", "day,force［kN］\n"])
+def test_a_unit_in_the_name_is_found_in_any_brackets_and_over_a_dash(header):
+    table = read_text(header + lines(lambda i: f"{i},{i / 2}"))
+    assert (len(table), [column.heading.unit for column in table.columns]) == (6, ["", "kN"])
