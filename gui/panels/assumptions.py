@@ -144,7 +144,8 @@ class Assumptions(Fold):
             (self.direction, bool(ordered)),
         ):
             self._form.set_shown(row, meaningful)
-        self.summary.setText(" · ".join(self._summary(found.directions | asked)))
+        summary = " · ".join(self._summary(found.directions | asked))
+        self.summary.setText(summary[:1].upper() + summary[1:])
 
     def _summary(self, directions: dict[str, Direction]) -> list[str]:
         """Only what departs from independent rows and a free curve."""

@@ -82,6 +82,7 @@ class FitPanel(QWidget):
         folds.addWidget(self.terms)
         folds.addWidget(self.assumptions)
         column.addLayout(folds)
+        Fold.align(self.settings, self.terms, self.assumptions)
 
         self.kernel.edited.connect(lambda name: document.change_settings(kernel=name))
         self.loss.edited.connect(self._choose_loss)

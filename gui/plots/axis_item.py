@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QFontMetrics, QPainter
+from PySide6.QtGui import QFontMetrics, QPainter, QTextOption
 from PySide6.QtWidgets import QApplication
 
 from svr_lab.engine.figures.figure import Axis
@@ -24,9 +24,11 @@ class AxisItem(pg.AxisItem):
         self._labels: dict[float, str] = {}
         self._twins: list[AxisItem] = []
         self._upright = False
+        self._title_height = self._metrics.height()
         super().__init__(side, pen=colour("muted"), textPen=colour("ink"))
         self._vertical = side == "left"
         self.enableAutoSIPrefix(False)
+        self.label.document().setDefaultTextOption(QTextOption(Qt.AlignmentFlag.AlignCenter))
         overhang = False if self._vertical else 14
         self.setStyle(
             tickLength=4, tickTextOffset=3, maxTextLevel=0, textFillLimits=[(0, 10)], hideOverlappingLabels=overhang
@@ -48,7 +50,7 @@ class AxisItem(pg.AxisItem):
             super()._updateWidth()
             return
         axes = (self, *self._twins)
-        width = max(axis.textWidth for axis in axes) + self._metrics.height() + 14
+        width = max(axis.textWidth + axis._title_height for axis in axes) + 14
         for axis in axes:
             if axis.maximumWidth() != width:
                 axis.setMaximumWidth(width)
@@ -65,18 +67,26 @@ class AxisItem(pg.AxisItem):
         self._metrics = QFontMetrics(font := QApplication.font())
         self.setStyle(tickFont=font)
         self.label.setFont(font)
+        self.setLabel(None)
         self.relabel()
-        self.resizeEvent()
 
     def tick_positions(self, low: float, high: float, length: float) -> list[float]:
         return [position for _, positions in self.tickValues(low, high, length) for position in positions]
 
+    def _updateLabel(self) -> None:
+        """A title of two lines is centred only within a width that is set."""
+        self.label.setTextWidth(-1)
+        super()._updateLabel()
+        self.label.setTextWidth(self.label.document().idealWidth())
+
     def relabel(self) -> None:
         room = max(int(self.size().height() if self._vertical else self.size().width()) + 20, 60)
-        text = self._metrics.elidedText(self._axis.label, Qt.TextElideMode.ElideMiddle, room)
-        markup, ink = html.escape(text), colour("ink").name()
+        lines = _title_lines(self._axis.label, self._metrics, room)
+        markup, ink = "<br>".join(map(html.escape, lines)), colour("ink").name()
         if (markup, ink) != (self.labelText, self.labelStyle.get("color")):
+            self._title_height = len(lines) * self._metrics.height()
             self.setLabel(markup, color=ink)
+            self.resizeEvent()  # pyqtgraph centres the title only then
         self.picture = None
         self.update()
 
@@ -106,7 +116,7 @@ class AxisItem(pg.AxisItem):
         widest = max(map(self._room, self._axis.categories[:MOST_MEASURED]), default=0)
         self._upright = widest * abs(self.range[1] - self.range[0]) > self.size().width() > 0 and widest > 2 * GAP
         line = self._metrics.height()
-        height = min(widest - GAP, UPRIGHT_LINES * line) + 2 * line if self._upright else None
+        height = min(widest - GAP, UPRIGHT_LINES * line) + line + self._title_height if self._upright else None
         if height != self.fixedHeight:
             self.setHeight(height)
 
@@ -130,3 +140,12 @@ class AxisItem(pg.AxisItem):
         if not self._axis.categories:
             return label
         return self._metrics.elidedText(label, Qt.TextElideMode.ElideRight, int(LONGEST_CATEGORY_PIXELS * text_scale()))
+
+
+def _title_lines(title: str, metrics: QFontMetrics, room: int) -> list[str]:
+    """One line, or else two that are as even as its words allow. Only what is still too long is shortened."""
+    lines, words = [title], title.split()
+    if metrics.horizontalAdvance(title) > room:
+        halves = ([" ".join(words[:cut]), " ".join(words[cut:])] for cut in range(1, len(words)))
+        lines = min(halves, key=lambda pair: max(map(len, pair)), default=lines)
+    return [metrics.elidedText(line, Qt.TextElideMode.ElideMiddle, room) for line in lines]

@@ -32,3 +32,14 @@ def test_dates_logarithms_and_categories_are_written_as_such(qapp):
     assert "08:10\n2021-03-04" in labels(Axis(date=True), 1614845400, 1614846000)[1]
     assert labels(Axis(log=True), -2.2, 2.2, 400)[1] == ["0.01", "0.1", "1", "10", "100"]
     assert labels(Axis(categories=("oak", "elm")), -0.1, 1.1)[1] == ["oak", "elm"]
+
+
+@pytest.mark.parametrize(("pixels", "lines"), [(900, 1), (260, 2)])
+def test_a_long_title_is_shown_whole_and_centred(qapp, pixels, lines):
+    item, title = AxisItem("bottom"), "Predicted compressive strength of the concrete (MPa)"
+    item.resize(pixels, 40)
+    for label in ("x", title):
+        item.describe(Axis(label))
+    shown = item.label.toPlainText()
+    assert (shown.split(), len(shown.splitlines())) == (title.split(), lines)
+    assert item.label.mapRectToParent(item.label.boundingRect()).center().x() == pytest.approx(pixels / 2, abs=2)
