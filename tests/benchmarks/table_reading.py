@@ -15,8 +15,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from svr_lab.engine.data.reading import limits, read_table
-from svr_lab.engine.data.reading.scanning import warm_up
+from svr_lab.engine.data.reading import limits, read_table, read_text
 
 ROWS = 1_000_000
 REPEATS = 3
@@ -90,7 +89,7 @@ def refuse(path):
 
 
 def main():
-    warm_up()
+    read_text("x,y\n" + "1,2\n" * 100_000)  # loads the scanner
     with tempfile.TemporaryDirectory() as folder:
         compare(Path(folder) / "table.csv")
     with tempfile.TemporaryDirectory() as folder:

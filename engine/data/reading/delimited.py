@@ -37,8 +37,8 @@ from svr_lab.engine.progress import Progress
 from svr_lab.engine.wording import count
 
 _LONGEST_FOOTER = 100
-# Below this many blocks, loading the compiled scanner takes longer than it saves.
-_FEWEST_BLOCKS_TO_SCAN = 3
+# Below this many bytes, loading the compiled scanner takes longer than it saves.
+_SHORTEST_TO_SCAN = 200_000
 
 
 def read_delimited(blocks: list[Block], options: ReadOptions, progress: Progress) -> Reading:
@@ -220,8 +220,8 @@ def _read_body(body: Body, blocks: list[Block], progress: Progress) -> None:
     # Only the end can hold a footer that looks like rows, so it is never scanned.
     *parts, end = whole + list(last.split_off(_LONGEST_FOOTER))
     scans: Generator[Scan | None] = (None for _ in parts)
-    regular = not body.splitter.cuts and not body.splitter.quirk
-    if len(blocks) >= _FEWEST_BLOCKS_TO_SCAN and regular and any(c.plain for c in body.grid.columns):
+    regular, length = not body.splitter.cuts and not body.splitter.quirk, sum(len(part.data) for part in parts)
+    if length >= _SHORTEST_TO_SCAN and regular and any(c.plain for c in body.grid.columns):
         from svr_lab.engine.data.reading.scanning import scan_blocks
 
         scans = scan_blocks(body.grid, parts, body.splitter.separator)

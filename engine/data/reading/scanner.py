@@ -1,14 +1,14 @@
 """The compiled way through blocks of regular rows. It gives what `Grid.add_row` would, to the last bit."""
 
-from contextlib import suppress
 from fractions import Fraction
 
 import numpy as np
-from numba import njit
+from numba import boolean, float64, int32, int64, uint8
 from numpy.typing import NDArray
 
 from svr_lab.engine.arrays import Bools, Floats
 from svr_lab.engine.data.reading.lines import Bytes
+from svr_lab.engine.solvers.compiled.jit import compiled, inlined, reads
 
 Spans = NDArray[np.int32]
 
@@ -23,23 +23,20 @@ _LARGEST_POWER = 250
 _MIXER = 0x2545F4914F6CDD1D
 _HALF_PRECISION = 2.0**27 + 1
 
-# Nothing here allocates, and counting references to the arrays would take a quarter of the time.
-_compiled = njit(nogil=True, forceinline=True, _nrt=False)  # type: ignore[call-overload]
-
 # Each power of ten as the sum of two floats.
 _POWERS = [Fraction(10) ** power for power in range(-_LARGEST_POWER, _LARGEST_POWER + 1)]
 _POWER_HEADS = np.array([float(power) for power in _POWERS])
 _POWER_TAILS = np.array([float(power - Fraction(float(power))) for power in _POWERS])
 
 
-@_compiled
+@inlined
 def _halves(value: float) -> tuple[float, float]:
     spread = value * _HALF_PRECISION
     high = spread - (spread - value)
     return high, value - high
 
 
-@_compiled
+@inlined
 def _scaled(digits: np.uint64, power: int) -> float:
     """digits × 10^power, correctly rounded, or NaN in the rare case that twice the precision can't tell."""
     head = float(digits)
@@ -59,13 +56,13 @@ def _scaled(digits: np.uint64, power: int) -> float:
     return value if value == product + rest * (1 - 1e-9) else np.nan
 
 
-@_compiled
+@inlined
 def _byte(data: Bytes, at: int) -> int:
     # An unsigned index spares the test for counting from the end.
     return data[np.uint64(at)]
 
 
-@_compiled
+@inlined
 def _digits(data: Bytes, at: int, digits: np.uint64) -> tuple[np.uint64, int]:
     """`digits` followed by the run of digits that starts here, and the position after it."""
     while _ZERO <= _byte(data, at) <= _NINE:
@@ -74,7 +71,7 @@ def _digits(data: Bytes, at: int, digits: np.uint64) -> tuple[np.uint64, int]:
     return digits, at
 
 
-@_compiled
+@inlined
 def _number(data: Bytes, at: int, mark: int) -> tuple[float, int]:
     """The plain number that starts here, or NaN, and the position after it."""
     negative = _byte(data, at) == _MINUS
@@ -100,7 +97,7 @@ def _number(data: Bytes, at: int, mark: int) -> tuple[float, int]:
     return _scaled(digits, power) * (1 - 2 * negative), at
 
 
-@_compiled
+@inlined
 def _after_blanks(data: Bytes, at: int, between: int) -> int:
     while True:
         byte = _byte(data, at)
@@ -109,12 +106,12 @@ def _after_blanks(data: Bytes, at: int, between: int) -> int:
         at += 1
 
 
-@_compiled
+@inlined
 def _ends_cell(byte: int, between: int) -> bool:
     return (byte == between) | (byte == _NEWLINE) | ((byte == _TAB) & (between == _SPACE))
 
 
-@_compiled
+@compiled((reads(uint8), int64, int64, reads(boolean), float64[:, ::1], int64, int32[:, ::1]))
 def scan(data: Bytes, between: int, mark: int, plain: Bools, numbers: Floats, first_row: int, spans: Spans) -> int:
     """Fill `numbers` from `first_row` on, and list the other cells in `spans` as (line, column, start, end).
 
@@ -163,7 +160,7 @@ def scan(data: Bytes, between: int, mark: int, plain: Bools, numbers: Floats, fi
     return listed
 
 
-@_compiled
+@inlined
 def _same_bytes(data: Bytes, spans: Spans, one: int, other: int) -> bool:
     start, other_start, length = spans[one, 2], spans[other, 2], spans[one, 3] - spans[one, 2]
     if spans[other, 3] - other_start != length:
@@ -174,7 +171,7 @@ def _same_bytes(data: Bytes, spans: Spans, one: int, other: int) -> bool:
     return at == length
 
 
-@_compiled
+@compiled((reads(uint8), reads(int32, 2), int32[::1], int32[::1]))
 def find_repeats(data: Bytes, spans: Spans, slots: Spans, firsts: Spans) -> None:
     """Give each span the index of the first with the same bytes. `slots` is a roomy hash table filled with -1."""
     for index in range(len(spans)):
@@ -187,8 +184,3 @@ def find_repeats(data: Bytes, spans: Spans, slots: Spans, firsts: Spans) -> None
         if slots[slot] < 0:
             slots[slot] = index
         firsts[index] = slots[slot]
-
-
-with suppress(RuntimeError):  # there may be nowhere to write a cache
-    scan.enable_caching()
-    find_repeats.enable_caching()

@@ -8,7 +8,7 @@ import numpy as np
 
 from svr_lab.engine.data.reading.cells import Look, look_of
 from svr_lab.engine.data.reading.grid import Grid, Scan, Texts
-from svr_lab.engine.data.reading.lines import Block, Bytes, blocks_of
+from svr_lab.engine.data.reading.lines import Block, Bytes
 from svr_lab.engine.data.reading.options import DECIMAL_MARKS, SEPARATORS
 from svr_lab.engine.data.reading.scanner import NO_BYTE, Spans, find_repeats, scan
 
@@ -54,8 +54,3 @@ def _texts_by_column(data: Bytes, spans: Spans) -> dict[int, Texts]:
         distinct = [raw[start:end].decode().strip() for start, end in zip(*own[is_new, 2:].T.tolist(), strict=True)]
         texts[column] = Texts(own[:, 0].astype(np.int64), distinct, np.cumsum(is_new)[firsts] - 1)
     return texts
-
-
-def warm_up() -> None:
-    """Load or compile the scanner."""
-    list(scan_blocks(Grid(2, [True, False], "point"), blocks_of(["1,a\n"]), "comma"))

@@ -19,6 +19,7 @@ def scanned(monkeypatch):
         return found
 
     monkeypatch.setattr(lines, "BLOCK_LENGTH", 2000)
+    monkeypatch.setattr(delimited, "_SHORTEST_TO_SCAN", 0)
     monkeypatch.setattr(scanning, "scan", watched)
     return taken
 
@@ -55,7 +56,7 @@ def test_untidy_rows_read_the_same_either_way(scanned, monkeypatch, separator, m
     text = "\r\n".join([*text_lines, separator.join(["Total", "all", "1", "2"])])
     fast = read_source(text)
     assert 0.7 < np.mean(scanned) < 1
-    monkeypatch.setattr(delimited, "_FEWEST_BLOCKS_TO_SCAN", 10**9)
+    monkeypatch.setattr(delimited, "_SHORTEST_TO_SCAN", 10**9)
     plain = read_source(text)
     assert (fast.left_out, fast.table.notes) == (plain.left_out, plain.table.notes)
     for ours, theirs in zip(fast.table.columns, plain.table.columns, strict=True):
