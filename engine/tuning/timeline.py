@@ -66,6 +66,8 @@ class Timeline:
     def periods(self, samples: Samples, known: Sequence[float], doubt: float = 0.0) -> list[Period]:
         """Those that the rows hint at, beside the cycles that are `known`. `doubt` adds to the odds against any."""
         some = samples.take(thin(len(samples), MOST_ROWS))
+        if np.ptp(some.x[:, self.input]) < FEWEST_CYCLES * self.step:  # a wild time set the step, and is now left out
+            return []
         seen = Periodogram.of(some.x[:, self.input], self._remainder(some, known), self.step)
         usual = [each for each in self._usual() if all(abs(each / other - 1) > 0.02 for other in known)]
         found = [Period(each, -thresholds.USUAL_PERIOD_ODDS) for each in usual if seen.support(each) > 1 + doubt]

@@ -29,6 +29,8 @@ from svr_lab.engine.wording import count
 _T = TypeVar("_T")
 _TEXTS_AT_A_TIME = 10_000
 _USUAL_STAND_INS = (-999.0, -9999.0, -99999.0, -999.9, -999.25, -9999.9)
+# What SCPI instruments send for an overload and for no number. Beside other values over _HUGE they may be measured.
+_OVERLOADS, _HUGE = (9.9e37, 9.91e37), 1e30
 _DATE_NAME = re.compile("date|datum|day|fecha|yyyymmdd", re.IGNORECASE)
 _TEXTS_TO_JUDGE = 100
 _DOTTED_TIME = re.compile(r"([01]?\d|2[0-4])\.[0-5]\d\.[0-5]\d")
@@ -162,6 +164,7 @@ class _Draft:
         if self.numbers:
             heading = replace(heading, unit=heading.unit or self.numbers.unit)
             self._clear_stand_ins(values)
+            self._clear_overloads(values)
             if self.numbers.percentages is not None and self._scale_fractions(values, self.numbers.percentages):
                 heading = replace(heading, unit="%")
             if self._texts and _TWO_PART_TIME.fullmatch(self._texts[0]):
@@ -244,3 +247,13 @@ class _Draft:
                 f"Column “{self._heading.name}” holds {lowest:g}, which was read as a number; "
                 "if it stands for no value, give it as a missing mark."
             )
+
+    def _clear_overloads(self, values: Floats) -> None:
+        huge = np.flatnonzero(np.abs(values) > _HUGE)
+        if 0 < len(huge) < len(values) and np.isin(np.abs(values[huge]), _OVERLOADS).all():
+            rows = places("row", (huge[:10] + 1).tolist(), len(huge))
+            self.notes.append(
+                f"Column “{self._heading.name}” has {count(len(huge), 'cell')} read as missing, since "
+                f"{values[huge[0]]:g} is an instrument's code for an overload ({rows})."
+            )
+            values[huge] = np.nan

@@ -35,6 +35,17 @@ def test_an_absurd_input_spoils_neither_the_fit_nor_its_intervals(result):
     assert np.median(upper - lower) < 1
 
 
+@pytest.mark.parametrize("code", [1e9, 9.9e37])
+def test_an_absurd_value_of_the_only_input_leaves_the_curve_alone(code):
+    random = np.random.default_rng(1)
+    x = random.uniform(0, 5, 80)
+    y = 3 * np.sin(x) + x + random.normal(0, 0.1, 80)
+    fit = auto_fit(Samples.of_arrays(np.r_[code, x[1:]], y), Settings())
+    lower, upper = interval(Result(fit, Settings(), validate(fit, Settings())), x[1:, None], 0.95)
+    assert np.mean((lower < y[1:]) & (y[1:] < upper)) > 0.88
+    assert np.median(upper - lower) < 1
+
+
 def test_a_fit_that_overflows_is_refused_an_interval(result):
     model, plan = result.fit.model, result.fit.model.plan
     plan = replace(plan, inputs=(replace(plan.inputs[0], gain=1e308), *plan.inputs[1:]))

@@ -95,6 +95,13 @@ def test_a_stand_in_is_pointed_out_and_can_be_made_missing():
     assert column(["1.5", "-999.0", "void", "2"], missing=("-999", "void"))[0].missing == 2
 
 
+def test_an_instruments_overload_is_missing_unless_the_column_is_that_large():
+    read, notes = column(["1.5", "+9.9E+37", "2", "-9.90000E+37", "9.91E37"])
+    assert np.isnan(read.values).tolist() == [False, True, False, True, True]
+    assert "3 cells read as missing, since 9.9e+37 is an instrument's code for an overload" in notes
+    assert column(["1.5e37", "9.9e37", "2e38"])[0].missing == 0
+
+
 @pytest.mark.parametrize(
     ("cells", "expected"),
     [
