@@ -75,7 +75,7 @@ def validate(fit: Fit, settings: Settings, progress: Progress | None = None) -> 
     block_rmse, stage = None, progress.part(0.7, 1, "Forecasting the past")
     is_tame, model_share = np.isin(np.arange(len(samples)), tame), _model_share(fit, table)
     forecasts = forecasts_of(fit, samples, settings, is_tame, log_sizes, stage)
-    ends = () if forecasts or model_share else ends_of(fit, samples, is_tame, log_sizes, stage)
+    ends = () if forecasts or model_share else ends_of(fit, samples, settings, is_tame, log_sizes, stage)
     if (times := _correlated_along(samples.take(tame), predicted[tame], linear[tame])) is not None:
         if samples.times is None and forecasts:
             block_rmse = forecasts.overall_rmse

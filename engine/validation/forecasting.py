@@ -21,6 +21,8 @@ STEPS = Heading("step")
 FEWEST_IN_A_BAND, MOST_BANDS, MOST_SCORES = 4, 10, 2000
 # A band's size also draws on its neighbours and on origins that overlap, which is worth about so many more errors.
 BORROWED_FREEDOM = 4
+# Fewer rows miss by more, so they can only widen an interval.
+MOST_ROWS_OF_A_CURVE = 1000
 
 
 def forecasts_of(
@@ -38,14 +40,19 @@ def forecasts_of(
 
 
 def ends_of(
-    fit: Fit, samples: Samples, tame: Bools, log_sizes: tuple[Expansion, ...], progress: Progress
+    fit: Fit, samples: Samples, settings: Settings, tame: Bools, log_sizes: tuple[Expansion, ...], progress: Progress
 ) -> tuple[Forecasts, ...]:
-    """How a curve misses past each of its ends. Its plan saw every row, so this may only widen intervals."""
+    """How a curve misses past each of its ends. Its own plan would know where it goes, so it is tuned afresh."""
+    some = thin(len(samples), MOST_ROWS_OF_A_CURVE)
+    samples, ends = samples.take(some), []
     if (places := curve_places(fit, samples.x)) is None or len(np.unique(places)) < FEWEST_TIMES:
         return ()
-    made = (hindcasts(samples, side * places, fit.model.plan, progress) for side in (-1, 1))
-    ends = [_by_horizon(fit.model, samples, each, tame, log_sizes, STEPS, 0) for each in made if each]
-    return tuple(filter(None, ends)) if len(ends) == 2 and all(ends) else ()
+    for along, stage in zip((-places, places), (progress.part(0, 0.5), progress.part(0.5, 1)), strict=True):
+        made = hindcasts(samples, along, settings, stage)
+        if not (end := made and _by_horizon(fit.model, samples, made, tame[some], log_sizes, STEPS, 0)):
+            return ()
+        ends.append(end)
+    return tuple(ends)
 
 
 def _by_horizon(

@@ -11,7 +11,6 @@ from svr_lab.engine.errors import Refusal
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.svr.fitting import fit_plan
-from svr_lab.engine.svr.plan import Plan
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.tuning.automatic import auto_fit
 
@@ -38,33 +37,32 @@ class Hindcasts:
     naive: Floats
 
 
-def hindcasts(samples: Samples, times: Floats, tuning: Settings | Plan, progress: Progress) -> Hindcasts | None:
-    """None if no part of the past can be fitted by itself. A plan, in place of settings, is only ever refitted."""
+def hindcasts(samples: Samples, times: Floats, settings: Settings, progress: Progress) -> Hindcasts | None:
+    """None if no part of the past can be fitted by itself."""
     distinct = np.unique(times[np.isfinite(times)])
     first = max(int(FIRST_ORIGIN * len(distinct)) - 1, 1)
     wanted = int(np.clip(REFITTED_ROWS // len(samples), FEWEST_ORIGINS, MOST_ORIGINS))
     places = np.unique(np.linspace(first, len(distinct) - 1, wanted, endpoint=False).astype(int))
     reach = UNEVENNESS * FURTHEST * (distinct[-1] - distinct[0])
     # Every solver reaches the same optimum, so these fits take the fast one.
-    tuning, entries = replace(tuning, solver="auto"), []
-    groups = np.array_split(distinct[places], TUNINGS) if isinstance(tuning, Settings) else [distinct[places[::2]]]
-    for done, group in enumerate(groups):
-        stage, fit = progress.part(done / len(groups), (done + 1) / len(groups)), None
+    settings, entries = replace(settings, solver="auto"), []
+    for done, group in enumerate(np.array_split(distinct[places], TUNINGS)):
+        stage, fit = progress.part(done / TUNINGS, (done + 1) / TUNINGS), None
         for origin in group:
             past, ahead = samples.take(np.flatnonzero(times <= origin)), times - origin
             rows = np.flatnonzero((ahead > 0) & (ahead <= reach))
-            if len(rows) and (fit := _fitted(past, tuning, fit, stage)):
+            if len(rows) and (fit := _fitted(past, settings, fit, stage)):
                 last = group_means(ranks(times[times <= origin]), past.y)[-1]
                 forecast = fit.model.predict(samples.x[rows])
                 entries.append((np.full(len(rows), origin), rows, ahead[rows], forecast, np.full(len(rows), last)))
     return Hindcasts(*map(np.concatenate, zip(*entries, strict=True))) if entries else None
 
 
-def _fitted(past: Samples, tuning: Settings | Plan, earlier: Fit | None, progress: Progress) -> Fit | None:
+def _fitted(past: Samples, settings: Settings, earlier: Fit | None, progress: Progress) -> Fit | None:
     """A setting that suits the whole series, such as its range, may be refused for the start of it."""
     try:
-        if isinstance(plan := earlier.model.plan if earlier else tuning, Settings):
-            return auto_fit(past, plan, progress)
-        return fit_plan(past, plan, earlier, progress.silent())
+        if earlier is None:
+            return auto_fit(past, settings, progress)
+        return fit_plan(past, earlier.model.plan, earlier, progress.silent())
     except Refusal:
         return None

@@ -114,6 +114,18 @@ def test_a_little_beyond_its_ends_a_curve_stays_in_a_widening_interval(truth, na
     assert np.mean(held) >= 0.95
 
 
+@pytest.mark.parametrize("side", [-1, 1])
+def test_the_interval_keeps_up_with_exponential_growth_for_a_tenth_of_the_range(side):
+    beyond, held = np.array([10.25, 10.5, 10.75, 11]), []
+    for random in map(np.random.default_rng, range(20, 28)):
+        x = random.uniform(0, 10, 200)
+        result = validated(series(np.exp(0.4 * x) + random.normal(0, 0.5, 200), side * x, "dose"))
+        lower, upper = interval(result, side * beyond[:, None], 0.95)
+        held.append((lower < np.exp(0.4 * beyond)) & (np.exp(0.4 * beyond) < upper))
+        assert (upper - lower < np.exp(0.4 * beyond)).all()
+    assert np.mean(held) >= 0.9
+
+
 def test_the_carbon_dioxide_of_two_years_later_is_in_its_interval():
     table = read_table(ROOT / "resources/samples/mauna-loa-co2.csv")
     result = validated(Dataset(table, guess_roles(table)).samples())
