@@ -72,15 +72,15 @@ class HoldoutDialog(QDialog):
         for row, (way, choice) in enumerate(self.ways.items()):
             for place, widget in enumerate([choice, *beside.get(way, [])]):
                 grid.addWidget(widget, row, place)
-        grid.setColumnStretch(1, 1)
-        grid.setColumnStretch(2, 1)
+        grid.setColumnStretch(1, 2)
+        grid.setColumnStretch(2, 3)
         now = f" Now it is {self._dataset.holdout.words}." if self._dataset.holdout else ""
         column.addWidget(plain_label(ABOUT + now, wrap=True))
         column.addLayout(grid)
         column.addStretch(1)
         for part in (self.message, Activity(self._lane), self.buttons):
             column.addWidget(part)
-        self.resize(self.fontMetrics().averageCharWidth() * 76, self.fontMetrics().height() * 17)
+        self.resize(self.fontMetrics().averageCharWidth() * 84, self.fontMetrics().height() * 17)
 
     def _offer(self, values: dict[str, int]) -> None:
         self.column.set_options({name: name for name in values})

@@ -1,6 +1,7 @@
 """The Compare tab: the pinned fits and the current one, in one plot and one table."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 from PySide6.QtWidgets import QHBoxLayout, QTableView
 
@@ -12,9 +13,11 @@ from svr_lab.engine.insight.comparison import (
     comparison_row,
     fit_tone,
 )
+from svr_lab.engine.insight.importance import leading_inputs
 from svr_lab.engine.tuning.changing import settings_for_target
 from svr_lab.engine.validation.result import Result
 from svr_lab.gui.document import Document
+from svr_lab.gui.jobs import Job
 from svr_lab.gui.plots.plot import Plot
 from svr_lab.gui.views.linking import link_selection
 from svr_lab.gui.views.pane import LivePane, Work
@@ -24,12 +27,20 @@ from svr_lab.gui.widgets.text import button, plain_label
 from svr_lab.gui.widgets.text_table import Cells, TextTable
 
 
+class _Drawn(NamedTuple):
+    along: int
+    figure: Figure
+    caption: str
+
+
 class CompareView(LivePane):
     """The table's rows are the pinned fits in order, and then the current one."""
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.along = Choice("Along", "The input along which the fits are drawn")
+        self._names: dict[int, str] = {}
+        self._along_is_set = False
         self.plot = Plot("Comparison of fits")
         self.table = TextTable("Pinned fits", "Double-click a name to change it")
         self.table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
@@ -53,7 +64,7 @@ class CompareView(LivePane):
         self.setContentsMargins(6, 6, 6, 4)
 
         link_selection(self.plot, document)
-        self.along.edited.connect(self.refresh)
+        self.along.edited.connect(self._choose_along)
         self.table.selectionModel().selectionChanged.connect(self._enable)
         document.pinned_changed.connect(self.refresh)
         document.edited.connect(self._enable)
@@ -65,18 +76,35 @@ class CompareView(LivePane):
 
     def work(self, result: Result) -> Work:
         current, pinned = self.document.result, self.document.pinned
-        self.along.set_options(dict(enumerate(heading.name for heading in result.fit.samples.inputs)))
-        along = self.along.value()
-        self.caption.setText(comparison_caption(current, pinned, along))
+        names = dict(enumerate(heading.name for heading in result.fit.samples.inputs))
+        if names != self._names:
+            self._names, self._along_is_set = names, False
+            self.along.set_options(names)
+        given = self.along.value() if self._along_is_set else None
         self._list_fits()
-        return lambda job: comparison_figure(current, pinned, along, job)
+
+        def draw(job: Job) -> _Drawn:
+            along = leading_inputs(result.fit)[0] if given is None else given
+            return _Drawn(
+                along, comparison_figure(current, pinned, along, job), comparison_caption(current, pinned, along)
+            )
+
+        return draw
+
+    def _choose_along(self) -> None:
+        self._along_is_set = True
+        self.refresh()
 
     def leads_to(self, before: Result, result: Result) -> bool:
         return self.document.result is not None and super().leads_to(before, result)
 
-    def present(self, figure: Figure | None) -> None:
-        self.plot.show_figure(figure)
-        if figure is None and self.isVisible():
+    def present(self, drawn: _Drawn | None) -> None:
+        self.plot.show_figure(drawn.figure if drawn else None)
+        if drawn:
+            self.along.set_value(drawn.along)
+            self._along_is_set |= self.document.project.result is not None  # rough first fits may change their mind
+            self.caption.setText(drawn.caption)
+        elif self.isVisible():
             self._list_fits()
 
     def _list_fits(self) -> None:

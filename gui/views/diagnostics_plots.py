@@ -19,7 +19,8 @@ from svr_lab.gui.widgets.choice import Choice
 from svr_lab.gui.widgets.text import plain_label
 
 PREDICTION = -1
-OTHERS = " The other inputs stay as typical as is plausible."
+BLANKS = "Blank where there is no data."
+BLANKS_AMONG_OTHERS = "The other inputs stay near typical values. Blank where no row has such a combination."
 
 
 def _single_inputs(result: Result) -> dict[int, str]:
@@ -108,7 +109,7 @@ class ContourPane(_PlotPane):
         if len(names) < 2:
             self.caption.setText(f"A contour map needs two or more inputs{' beside the spectrum' * has_spectrum}.")
             return None
-        self.caption.setText("Blank where there is no data." + OTHERS * (len(names) + has_spectrum > 2))
+        self.caption.setText(BLANKS_AMONG_OTHERS if len(names) + has_spectrum > 2 else BLANKS)
         given = [self.across.value(), self.up.value()] if self._pair_is_set else None
 
         def draw(job: Job) -> tuple[list[int], Figure]:

@@ -22,7 +22,8 @@ from svr_lab.gui.plots.plot import Plot
 from svr_lab.gui.views.explore_effects import EffectsPlot
 from svr_lab.gui.views.linking import link_selection
 from svr_lab.gui.views.pane import Pane, Work
-from svr_lab.gui.views.predict_entry import GridEntry, RowEntry
+from svr_lab.gui.views.predict_entry import RowEntry
+from svr_lab.gui.views.predict_grid import GridEntry
 from svr_lab.gui.views.predict_several import work_for_all
 from svr_lab.gui.views.predict_table import AnswerTable
 from svr_lab.gui.views.predict_unknowns import UnknownsEntry

@@ -7,13 +7,14 @@ import sys
 import tempfile
 import time
 import traceback
+import warnings
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from itertools import repeat
 from multiprocessing import get_context
 from pathlib import Path
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QSettings, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from svr_lab.gui.housekeeping import Housekeeping
@@ -24,9 +25,16 @@ def resident_megabytes():
     return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20
 
 
+def print_unless_about_the_display(kind, context, message):
+    if not message.startswith("This plugin does not support"):
+        print(message, file=sys.stderr)
+
+
 def walk_alone(seed, actions):
     """Gives the faults, the count of each action, and that of each control that was in reach."""
     faulthandler.enable()
+    warnings.simplefilter("error", RuntimeWarning)
+    qInstallMessageHandler(print_unless_about_the_display)
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     app, folder, faults = QApplication([]), Path(tempfile.mkdtemp()), []
     app.setOrganizationName("svr-lab-benchmark")
