@@ -13,7 +13,16 @@ def is_for_command_line(argv: list[str]) -> bool:
     return bool(argv) and argv[0] in (*COMMANDS, "-h", "--help", "--version")
 
 
+def keep_blas_to_one_thread() -> None:
+    """Before NumPy loads. OpenBLAS's threads spin, which on a busy machine makes a fit twenty times as slow.
+
+    The solvers share out their large work themselves.
+    """
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
 def main() -> int:
+    keep_blas_to_one_thread()
     argv = sys.argv[1:]
     if is_for_command_line(argv):
         return _run_command(argv)

@@ -73,3 +73,13 @@ def test_the_wheel_works_outside_the_checkout_beside_another_package_named_engin
     assert (site / "svr_lab/py.typed").exists()
     script = "from svr_lab import SVR; print(*SVR(kernel='linear', epsilon=0, C=9).fit([[0], [1]], [1, 4]).coef_[0])"
     assert float(python("-c", script, cwd=tmp_path, path=site).stdout) == pytest.approx(3)
+
+
+def test_a_command_leaves_no_blas_threads_to_spin(tmp_path, monkeypatch):
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)
+    script = (
+        "from svr_lab.main import main; main(); from threadpoolctl import threadpool_info; "
+        "print({pool['num_threads'] for pool in threadpool_info() if pool['internal_api'] == 'openblas'} - {1})"
+    )
+    done = python("-c", script, "theory", cwd=tmp_path, path=ROOT)
+    assert done.stdout.splitlines()[-1] == "set()"

@@ -5,12 +5,14 @@ import sys
 from pathlib import Path
 
 from svr_lab.engine.data import sheet_text
+from svr_lab.main import keep_blas_to_one_thread
 from svr_lab.resources.packaging.frozen import machine_code
 
 # Workbooks are read in a process of their own, and here the application is the only interpreter there is.
 if sys.argv[1:2] == [sheet_text.FLAG]:
     sys.exit(sheet_text.main(sys.argv[2:]))
 
+keep_blas_to_one_thread()  # choosing the machine code loads NumPy
 machine_code.use(Path(sys.prefix) / machine_code.FOLDER)
 
 # Kept between runs so that fonts are scanned once, and apart from the settings of any matplotlib the user has.
