@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QSettings, Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
 
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.storage.guard import Protected, check_output, holds_something
@@ -13,6 +13,15 @@ from svr_lab.gui.document import Document
 from svr_lab.gui.jobs import Job, Lane
 
 FOLDER_KEY = "files/folder"
+
+
+def open_once(dialog: QDialog, *, about_the_data: bool = False) -> QDialog:
+    """One that is `about_the_data` closes if the data changes behind it, as when a large file has been read."""
+    dialog.finished.connect(dialog.deleteLater)
+    if about_the_data and (document := _document_of(dialog)):
+        document.dataset_changed.connect(dialog.close)
+    dialog.open()
+    return dialog
 
 
 def ask(
@@ -34,9 +43,8 @@ def ask(
     }
     box.setEscapeButton(way_out := box.addButton(neither, roles.RejectRole))
     box.setDefaultButton(way_out if risky else next(iter(buttons)))
-    box.finished.connect(box.deleteLater)
     box.finished.connect(lambda: next((call() for made, call in buttons.items() if made is box.clickedButton()), None))
-    box.open()
+    open_once(box)
 
 
 def ask_for_path(parent: QWidget, title: str, kinds: str, chosen: Callable[[Path], object], save_as: str = "") -> None:
@@ -65,8 +73,7 @@ def choose_file(parent: QWidget, title: str, kinds: str, chosen: Callable[[Path]
         chosen(path)
 
     dialog.accepted.connect(accept)
-    dialog.finished.connect(dialog.deleteLater)
-    dialog.open()
+    open_once(dialog)
 
 
 def confirm_writing(parent: QWidget, path: Path, write: Callable[[bool], object]) -> None:

@@ -28,7 +28,7 @@ from svr_lab.engine.storage.figures.files import (
     render_figure,
     save_figure,
 )
-from svr_lab.gui.dialogs.asking import ask_for_path
+from svr_lab.gui.dialogs.asking import ask_for_path, open_once
 from svr_lab.gui.dialogs.plot_styling import StylingDialog, StylingForm
 from svr_lab.gui.jobs import Lane
 from svr_lab.gui.plots.plot import FigureRequest
@@ -56,10 +56,10 @@ FIELDS = {
 
 
 class ExportFigureDialog(QDialog):
-    def __init__(self, figure: Figure | StyledPlot, parent: QWidget) -> None:
+    def __init__(self, plot: StyledPlot, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export plot")
-        self._figure, self._size = figure, FigureSize()
+        self._plot, self._size = plot, FigureSize()
         self._room = PREVIEW / text_scale() ** 0.5  # larger text needs more of the screen
         self._previews, self._saves = Lane(self), Lane(self, keeps_all=True)
         self.format = Choice("Format", "PDF and SVG stay sharp at any size", FORMAT_LABELS)
@@ -68,10 +68,9 @@ class ExportFigureDialog(QDialog):
         self.legend = check_box("&Legend", "The Fit tab's Show menu chooses what else the figure holds", checked=True)
         self.message, self._pixels, self.preview = Message(), plain_label(muted=True), plain_label("Drawing…")
         self.save_button = button("&Save…", "Choose a file and write the plot to it", self._ask_for_path)
-        self.styling = StylingForm(figure) if isinstance(figure, StyledPlot) else None
-        if self.styling:
-            self.styling.edited.connect(self._show)
-            self.styling.refused.connect(self.message.say)
+        self.styling = StylingForm(plot)
+        self.styling.edited.connect(self._show)
+        self.styling.refused.connect(self.message.say)
         self._lay_out()
 
         self.format.edited.connect(lambda _: self._show())
@@ -91,7 +90,7 @@ class ExportFigureDialog(QDialog):
         self._saves.submit(lambda _: save_figure(figure(), path, size), lambda _: self._saved(), self.message.say)
 
     def _chosen_figure(self) -> Callable[[], Figure]:
-        make = _maker(self._figure)
+        make = self._plot.maker()
         return make if self.legend.isChecked() else lambda: _without_legend(make())
 
     def _lay_out(self) -> None:
@@ -113,9 +112,8 @@ class ExportFigureDialog(QDialog):
         tabs = QTabWidget()
         tabs.setAccessibleName("Parts of the export")
         tabs.addTab(paper, "Size and format")
-        if self.styling:
-            self.styling.setContentsMargins(form.contentsMargins())
-            tabs.addTab(self.styling, "Title, limits and colours")
+        self.styling.setContentsMargins(form.contentsMargins())
+        tabs.addTab(self.styling, "Title, limits and colours")
         body.addWidget(tabs)
         body.addSpacing(8)
         body.addWidget(self.preview)
@@ -186,23 +184,16 @@ class ExportFigureDialog(QDialog):
 
 
 def answer(request: FigureRequest, parent: QWidget) -> None:
-    if request.purpose == "edit":
-        StylingDialog(request.plot, parent).open()
+    if request.purpose == "copy":
+        copy_figure(request.plot, parent)
     else:
-        (copy_figure if request.purpose == "copy" else export_figure)(request.plot, parent)
+        kind = StylingDialog if request.purpose == "edit" else ExportFigureDialog
+        open_once(kind(request.plot, parent), about_the_data=True)
 
 
-def export_figure(figure: Figure | StyledPlot, parent: QWidget) -> ExportFigureDialog:
-    """Opens the dialog and returns at once."""
-    dialog = ExportFigureDialog(figure, parent)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.open()
-    return dialog
-
-
-def copy_figure(figure: Figure | StyledPlot, parent: QWidget) -> None:
+def copy_figure(plot: StyledPlot, parent: QWidget) -> None:
     """Puts the plot on the clipboard as soon as it is drawn, and says so beside the pointer."""
-    lane, make = Lane(parent), _maker(figure)
+    lane, make = Lane(parent), plot.maker()
 
     def say(text: object) -> None:
         QToolTip.showText(QCursor.pos(), str(text), parent)
@@ -213,10 +204,6 @@ def copy_figure(figure: Figure | StyledPlot, parent: QWidget) -> None:
         say("The plot is on the clipboard.")
 
     lane.submit(lambda _: _image(make(), FigureSize()), copy, say)
-
-
-def _maker(figure: Figure | StyledPlot) -> Callable[[], Figure]:
-    return figure.maker() if isinstance(figure, StyledPlot) else lambda: figure
 
 
 def _without_legend(figure: Figure) -> Figure:

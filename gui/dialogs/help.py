@@ -7,6 +7,7 @@ from PySide6.QtGui import QImage, QTextBlock, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QMessageBox, QTextBrowser, QWidget
 
 from svr_lab.engine import __version__
+from svr_lab.gui.dialogs.asking import open_once
 from svr_lab.gui.resources import resource_path
 
 DOCS = resource_path().parent / "docs"
@@ -99,5 +100,4 @@ def show_about(parent: QWidget) -> None:
         "and Müller, “Asymptotically Optimal Choice of ε-Loss for Support Vector Machines” (1998).\n\n"
         "Free software under the GNU GPL, version 3 or later, with no warranty. It never uses the network."
     )
-    box.finished.connect(box.deleteLater)
-    box.open()
+    open_once(box)

@@ -133,9 +133,8 @@ class HoldoutDialog(QDialog):
             self._lane.submit(partial(_chosen, ways[way], dataset, batch is None), self._take, self.message.say)
 
     def _take(self, dataset: Dataset) -> None:
-        if self._document.dataset is self._dataset:
-            self._document.set_dataset(dataset, "Set the test set" if dataset.test_rows else "Remove the test set")
         self.accept()
+        self._document.set_dataset(dataset, "Set the test set" if dataset.test_rows else "Remove the test set")
 
 
 def _chosen(way: Callable[[Job], Dataset], before: Dataset, alone: bool, job: Job) -> Dataset:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDialog, QFormLayout, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
 from svr_lab.engine.errors import Refusal
@@ -140,7 +140,6 @@ class StylingDialog(QDialog):
     def __init__(self, plot: StyledPlot, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Edit plot")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.form, self.message = StylingForm(plot), Message()
         self.form.refused.connect(self.message.say)
         self.form.edited.connect(self.message.clear)

@@ -86,6 +86,5 @@ class SeveralFitsDialog(QDialog):
             self._lane.submit(lambda _: arranged(dataset, targets, by), self._take, self.message.say)
 
     def _take(self, found: tuple[Dataset, Batch | None]) -> None:
-        if self._document.dataset is self._dataset:
-            self._document.set_fits(*found, "Make several fits" if found[1] else "Make one fit")
         self.accept()
+        self._document.set_fits(*found, "Make several fits" if found[1] else "Make one fit")

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 from svr_lab.engine.batches.batch import Batch, Key, key_of
 from svr_lab.engine.batches.members import open_key
 from svr_lab.engine.wording import count
+from svr_lab.gui.dialogs.asking import open_once
 from svr_lab.gui.document import Document
 from svr_lab.gui.widgets.choice import Choice
 from svr_lab.gui.widgets.form import Form, side_by_side
@@ -32,12 +33,12 @@ class ScopeControls(QWidget):
     def ask_for_several(self) -> QDialog:
         from svr_lab.gui.dialogs.several_fits import SeveralFitsDialog
 
-        return _opened(SeveralFitsDialog(self._document, self.window()))
+        return open_once(SeveralFitsDialog(self._document, self.window()), about_the_data=True)
 
     def ask_for_test_set(self) -> QDialog:
         from svr_lab.gui.dialogs.holdout import HoldoutDialog
 
-        return _opened(HoldoutDialog(self._document, self.window()))
+        return open_once(HoldoutDialog(self._document, self.window()), about_the_data=True)
 
     def _show(self) -> None:
         dataset, batch = self._document.dataset, self._document.batch
@@ -52,9 +53,3 @@ class ScopeControls(QWidget):
 
 def _short_title(batch: Batch, key: Key) -> str:
     return " · ".join(reversed(key)) if batch.by and len(batch.targets) > 1 else batch.title(key)
-
-
-def _opened(dialog: QDialog) -> QDialog:
-    dialog.finished.connect(dialog.deleteLater)
-    dialog.open()
-    return dialog

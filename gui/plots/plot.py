@@ -166,7 +166,7 @@ class Plot(QWidget):
 
     def request(self, purpose: Purpose) -> None:
         if (figure := self._with_log_axes()) and (styles := self._found_styles()):
-            plot = StyledPlot(styles, self.styling(), figure, self.figure_as_shown() if self.zoomed else None)
+            plot = StyledPlot(styles.document, self.styling(), figure, self.figure_as_shown() if self.zoomed else None)
             QApplication.sendEvent(self.window(), FigureRequest(plot, purpose))
 
     def styling(self) -> Styling:

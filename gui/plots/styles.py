@@ -38,8 +38,8 @@ class PlotStyles(QObject):
 class StyledPlot:
     """One plot as a dialog edits and exports it. The `zoomed` view holds until the user types other limits."""
 
-    def __init__(self, styles: PlotStyles, styling: Styling, figure: Figure, zoomed: Figure | None) -> None:
-        self.document, self.styling, self.figure, self._zoomed = styles.document, styling, figure, zoomed
+    def __init__(self, document: EditableDocument, styling: Styling, figure: Figure, zoomed: Figure | None) -> None:
+        self.document, self.styling, self.figure, self._zoomed = document, styling, figure, zoomed
 
     def restyle(self, styling: Styling) -> None:
         if styling.limits != self.styling.limits:

@@ -56,7 +56,7 @@ class TracePlot(QWidget):
     def request(self, purpose: Purpose) -> None:
         """Its styling shows in the export alone, since the plots of the grid share their axis."""
         if (figure := self.figure) and (styles := PlotStyles.above(self)):
-            plot = StyledPlot(styles, styles.of(plot_key("Trace", figure)), figure, None)
+            plot = StyledPlot(styles.document, styles.of(plot_key("Trace", figure)), figure, None)
             QApplication.sendEvent(self.window(), FigureRequest(plot, "export" if purpose == "edit" else purpose))
 
     def frame(self) -> QRectF:

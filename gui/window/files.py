@@ -20,7 +20,7 @@ from svr_lab.engine.errors import Refusal
 from svr_lab.engine.storage.project import Project
 from svr_lab.engine.storage.project_file import is_project, open_project
 from svr_lab.engine.storage.revisions import revision_of
-from svr_lab.gui.dialogs.asking import ask_for_path
+from svr_lab.gui.dialogs.asking import ask_for_path, open_once
 from svr_lab.gui.document import Document
 from svr_lab.gui.jobs import Job, Lane
 from svr_lab.gui.widgets.message import Message
@@ -126,8 +126,7 @@ class Files(QObject):
 
         dialog = ImportDialog(source, self._window, options, roles)
         dialog.accepted.connect(lambda: dialog.dataset and accepted(dialog.dataset, dialog.controls.options))
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
+        open_once(dialog, about_the_data=roles is not None or isinstance(source, Dataset))
 
     def save_to(self, path: Path, then: Then = None) -> None:
         self._document.keeper.save(path, then)

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
+from PySide6.QtWidgets import QDialog
 
 from svr_lab.engine.data.recipe import Recipe
 from svr_lab.engine.data.synthetic import generate
@@ -237,3 +238,23 @@ def test_a_plates_unknowns_are_one_click_from_its_curve(window, table_file, tmp_
     view = window.pages.view("Predict")
     assert view.isVisible()
     assert view.answer.table.column("conc").values == pytest.approx([2.5, 1.2], abs=0.03)
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda window: window.files.edit_roles(),
+        lambda window: window.files.read_again(),
+        lambda window: window.data_panel.scope.ask_for_several(),
+        lambda window: window.data_panel.scope.ask_for_test_set(),
+        lambda window: window.ask_for_plot("edit"),
+    ],
+)
+def test_a_dialog_about_the_old_table_closes_when_another_has_been_read(window, table_file, ask):
+    drop(window, table_file)
+    window.files.open("a,b\n1,2\n2,4\n3,7\n")
+    ask(window)
+    assert any(dialog.isVisible() for dialog in window.findChildren(QDialog))
+    settle(window)
+    assert window.document.dataset.roles.target == "b"
+    assert not any(dialog.isVisible() for dialog in window.findChildren(QDialog))

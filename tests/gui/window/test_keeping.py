@@ -8,7 +8,7 @@ import pytest
 from svr_lab.engine.cli.app import main
 from svr_lab.engine.storage.exports import FORMATS, ExportFormat
 from svr_lab.engine.storage.project_file import open_project
-from svr_lab.gui.dialogs.export_figure import export_figure
+from svr_lab.gui.dialogs.export_figure import ExportFigureDialog
 from tests.gui.driving import answer, choose_file, open_question, settle, wait_until
 
 FORMS = {form.key: form for form in FORMATS}
@@ -117,6 +117,11 @@ def save_prediction(window):
     view.save.click()
 
 
+def save_plot(window):
+    window.ask_for_plot("export")
+    window.findChild(ExportFigureDialog).save_button.click()
+
+
 def save_experiment(window):
     view = window.pages.view("Experiments")
     view.form.trials.set_value(1)
@@ -128,7 +133,7 @@ def save_experiment(window):
 WRITERS = {
     "table": lambda window: window.exports.choose_and_write(FORMS["data"]),
     "report": lambda window: window.exports.choose_and_write(FORMS["report"]),
-    "figure": lambda window: export_figure(window.fit_view.curve.figure, window).save_button.click(),
+    "figure": save_plot,
     "prediction": save_prediction,
     "experiment": save_experiment,
 }
