@@ -17,6 +17,7 @@ from svr_lab.gui.theme import colour
 
 GRID_OPACITY = 0.25
 FAR_PIXELS = 2e4  # Qt's dashes and fills crawl on coordinates far off the screen
+POINTS_IN_A_PATH = 100  # the time to stroke one grows as the square of its dashes
 
 
 def heatmap_levels(heatmap: Heatmap) -> tuple[float, float]:
@@ -94,9 +95,15 @@ class LayersItem(pg.GraphicsObject):
         painter.setPen(marks.pen(colour(line.tone), line.width, line.dash))
         if line.dash == "solid":  # separate segments are many times faster than one wide path
             self._draw_segments(painter, x[:-1], y[:-1], x[1:], y[1:])
-        elif len(x):
-            painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.drawPath(pg.arrayToQPath(x, y, connect="finite"))
+        else:
+            self._draw_dashes(painter, x, y)
+
+    def _draw_dashes(self, painter: QPainter, x: Floats, y: Floats) -> None:
+        pen, lengths = painter.pen(), np.r_[0, np.nancumsum(np.hypot(np.diff(x), np.diff(y)))]
+        for start in range(0, len(x) - 1, POINTS_IN_A_PATH):
+            run = slice(start, start + POINTS_IN_A_PATH + 1)
+            pen.setDashOffset(lengths[start] / pen.widthF())
+            painter.strokePath(pg.arrayToQPath(x[run], y[run], connect="finite"), pen)
 
     def _paint_stems(self, painter: QPainter, stems: Stems) -> None:
         x, start, end = self.x_pixels(stems.x), self.y_pixels(stems.start), self.y_pixels(stems.end)
