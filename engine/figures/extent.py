@@ -1,6 +1,7 @@
 """Where values lie on an axis, and how much of each axis a figure needs."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from svr_lab.engine.figures.figure import Axis, Band, Bars, Figure, Heatmap, Lay
 
 Span = tuple[float, float]
 MARGIN = 0.04
+MOST_ADDED = 2  # at each end, by layers that may run off, in spans of the others
 LARGEST_EXPONENT = 300
 
 
@@ -57,11 +59,13 @@ def extent(figure: Figure) -> tuple[Span, Span]:
                 for centres, axis in ((layer.x, figure.x), (layer.y, figure.y))
             )
             return x, y
-    reaches = [_reach(layer) for layer in figure.layers]
-    return (
-        _span([values for xs, _ in reaches for values in xs], figure.x),
-        _span([values for _, ys in reaches for values in ys], figure.y),
-    )
+    xs: list[Floats] = []
+    ys: dict[bool, list[Floats]] = {False: [], True: []}
+    for layer in figure.layers:
+        across, up = _reach(layer)
+        xs += across
+        ys[layer.may_run_off] += up
+    return _span(xs, figure.x), _span(ys[False], figure.y, ys[True])
 
 
 def _reach(layer: Layer) -> tuple[list[Floats], list[Floats]]:
@@ -82,17 +86,26 @@ def _reach(layer: Layer) -> tuple[list[Floats], list[Floats]]:
     return [], []
 
 
-def _span(series: list[Floats], axis: Axis) -> Span:
-    if axis.limits:
-        low, high = on_axis(np.array(axis.limits), axis)
-        if low < high:
-            return float(low), float(high)
+def _ends(series: Sequence[Floats], axis: Axis) -> Span:
     low, high = np.inf, -np.inf
     for values in series:
         positions = on_axis(values, axis)
         finite = np.isfinite(positions)
         low = positions.min(initial=low, where=finite)
         high = positions.max(initial=high, where=finite)
+    return low, high
+
+
+def _span(series: Sequence[Floats], axis: Axis, running_off: Sequence[Floats] = ()) -> Span:
+    if axis.limits:
+        low, high = on_axis(np.array(axis.limits), axis)
+        if low < high:
+            return float(low), float(high)
+    (low, high), (lowest, highest) = _ends(series, axis), _ends(running_off, axis)
+    if high > low:
+        room = MOST_ADDED * (high - low)
+        lowest, highest = max(lowest, low - room), min(highest, high + room)
+    low, high = min(low, lowest), max(high, highest)
     if low > high:
         return 0.0, 1.0
     size = max(abs(low), abs(high))

@@ -27,11 +27,15 @@ class Axis:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Layer:
-    """A layer with a `label` is in the legend. One with a `handle` can be dragged, and is reported by it."""
+    """A layer with a `label` is in the legend. One with a `handle` can be dragged, and is reported by it.
+
+    One that `may_run_off` the top or the foot, as an interval does, never squeezes the others flat.
+    """
 
     label: str = ""
     tone: Tone = "ink"
     handle: str = ""
+    may_run_off: bool = False
 
 
 @dataclass(frozen=True, eq=False)

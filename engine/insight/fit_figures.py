@@ -272,12 +272,12 @@ def _interval(result: Result, cut: Slice, where: Bools) -> tuple[list[Layer], tu
     label = f"{INTERVAL_LEVEL:.0%} prediction interval"
     if cut.discrete:
         return [Points(x, bound, "cross", label=label, tone="purple") for bound in bounds], ()
-    return [Line(x, bound, "dashed", 1.5, label=label, tone="purple") for bound in bounds], ()
+    return [Line(x, bound, "dashed", 1.5, label=label, tone="purple", may_run_off=True) for bound in bounds], ()
 
 
 def _shade(bounds: list[Layer]) -> list[Layer]:
     lines = [bound for bound in bounds if isinstance(bound, Line)]
-    return [Band(lines[0].x, lines[0].y, lines[1].y, tone="purple")] if lines else []
+    return [Band(lines[0].x, lines[0].y, lines[1].y, tone="purple", may_run_off=True)] if lines else []
 
 
 def _left_out(dataset: Dataset | None) -> list[Points]:

@@ -27,6 +27,7 @@ from PySide6.QtWidgets import (
     QTableView,
     QTextBrowser,
 )
+from shiboken6 import isValid
 
 from svr_lab.engine.data.formula_text import quoted_name
 from svr_lab.engine.data.recipe import Recipe
@@ -284,9 +285,11 @@ class Walk:
     def _fill_in(self, opener, ask):
         if opener.isVisible():
             self.scope = dialog = ask()
-            driving.wait_until(lambda: not any(lane.busy for lane in dialog.findChildren(jobs.Lane)))
-            self.random.choice((self.pick, self.use_list))()
-            dialog.buttons.button(QDialogButtonBox.StandardButton.Ok).click()
+            lanes = dialog.findChildren(jobs.Lane)
+            driving.wait_until(lambda: not (isValid(dialog) and any(lane.busy for lane in lanes)))
+            if isValid(dialog):  # an edit that was still being made closes it
+                self.random.choice((self.pick, self.use_list))()
+                dialog.buttons.button(QDialogButtonBox.StandardButton.Ok).click()
 
     def explore(self):
         self.scope = self.window.show_page("Explore")
