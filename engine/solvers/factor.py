@@ -38,18 +38,18 @@ class Factor:
 
     @staticmethod
     def of_linear(gram: Gram) -> Factor:
-        stored, identity = _room(*gram.x.shape), np.eye(gram.x.shape[1])
+        stored, identity = room_for(*gram.x.shape), np.eye(gram.x.shape[1])
         stored[:] = gram.x
         return Factor(gram.kernel, gram.x, identity, identity, np.zeros(len(stored)), stored)
 
     @staticmethod
     def of_pivots(gram: Gram, chosen: Ints, triangle: Floats, diagonal: Floats, progress: Progress) -> Factor:
         n, rank = len(gram.x), len(chosen)
-        stored = _room(n, rank) if n * rank <= MAX_STORED_FEATURES else None
+        stored = room_for(n, rank) if n * rank <= MAX_STORED_FEATURES else None
         factor = Factor(gram.kernel, gram.x, gram.x[chosen], triangle, diagonal.copy(), stored)
         for first in range(0, n, PIECE // rank):
             piece = slice(first, min(first + PIECE // rank, n))
-            out = _room(piece.stop - first, rank) if stored is None else stored[piece]
+            out = room_for(piece.stop - first, rank) if stored is None else stored[piece]
             factor._make(gram.x[piece], out, factor.left[piece], progress)
         np.sqrt(np.abs(factor.left), out=factor.left)
         return factor
@@ -66,7 +66,7 @@ class Factor:
             piece = slice(first, first + step)
             some = rows[piece]
             if self.stored is None:
-                out = _room(len(some), self.rank)
+                out = room_for(len(some), self.rank)
                 self._make(self.x[some], out, np.zeros(len(some)), progress)
                 yield piece, out, np.arange(len(some))
             else:
@@ -112,7 +112,7 @@ class Factor:
         share(substitute, self.triangle, columns, out, left, nanoseconds=cost, progress=progress)
 
 
-def _room(rows: int, rank: int) -> Floats:
+def room_for(rows: int, rank: int) -> Floats:
     """An empty matrix, with the margin of zeros at the end that the compiled loops read into."""
     memory = np.empty(rows * rank + WIDTH)
     memory[rows * rank :] = 0

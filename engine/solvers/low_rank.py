@@ -105,10 +105,15 @@ def _sample(n: int, rank: int, kept: Ints) -> Ints:
 def _pivot(
     gram: Gram, sample: Ints, most: int, largest: float, mean: float, progress: Progress
 ) -> tuple[Ints, Floats, float]:
-    """The pivots among the sample, T, and the mean of what is left of k(x, x) at the others."""
-    matrix = gram.take(sample).whole(np.float64, progress)
-    columns, left = np.empty((most, len(sample))), matrix.diagonal().copy()
+    chosen, triangle, left = pivoted(gram.take(sample), most, largest, mean, progress)
+    return sample[chosen], triangle, left
+
+
+def pivoted(gram: Gram, most: int, largest: float, mean: float, progress: Progress) -> tuple[Ints, Floats, float]:
+    """The pivots, T, and the mean of what is left of k(x, x) at the other rows."""
+    matrix = gram.whole(np.float64, progress)
+    columns, left = np.empty((most, len(matrix))), matrix.diagonal().copy()
     chosen = pivot(matrix, columns, left, largest, mean, progress.stop_flag)
     progress.check()
     triangle = np.ascontiguousarray(np.tril(columns[: len(chosen), chosen].T))
-    return sample[chosen], triangle, float(np.abs(left).sum()) / max(len(sample) - len(chosen), 1)
+    return chosen, triangle, float(np.abs(left).sum()) / max(len(matrix) - len(chosen), 1)

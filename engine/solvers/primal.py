@@ -29,17 +29,16 @@ class Primal:
         self.shares = 1 / problem.diagonal if problem.diagonal.any() else problem.bound
         self.curvature = Curvature(factor, self.shares, progress)
 
-    def minimise(self, gain: float, precision: float) -> None:
-        """Step until f, b and ε move by less than `precision`. A row's stiffness, 1/D, is `gain` times its share."""
+    def minimise(self, gain: float, precision: float) -> bool:
+        """Whether steps have brought f, b and ε to within `precision`. A row's 1/D is `gain` times its share."""
         stiffness = gain * self.shares
         problem, rank = self.problem, self.factor.rank
-        moved, shifted = np.inf, np.inf
+        moved = self._shifted = np.inf
         for count in range(MAX_STEPS + 1):
             rows = (self.residual, problem.epsilon, self.widening, stiffness, *problem.limits)
             free, signed, spent = respond(*rows, self.beta)
             if moved <= precision or count == MAX_STEPS:
-                self.free = free
-                return
+                break
             if count == 0 and len(self.free):
                 # The rows that were free at the last width mostly stay so, and aim the first step far better.
                 free = self.free
@@ -56,14 +55,19 @@ class Primal:
             length = self._length(rows, rise, step)
             self.weights += length * step[:rank]
             self.widening = max(self.widening + length * step[-1], 0.0)
-            moved = max(length, 1) * max(rise.max(), -rise.min(), abs(step[-1]))
-            # A kernel that spans the constants lets b move against w, unseen in f. That counts until it is only noise.
-            shifted, shifted_before = abs(step[rank]), shifted
-            moved = max(moved, shifted) if shifted < 0.9 * shifted_before else moved
+            moved = self._moved(step, rise, length)
             if count and length == 0:  # the step is only rounding, and the next would be the same
                 moved = 0.0
             rise *= length
             self.residual -= rise
+        self.free = free
+        return moved <= precision
+
+    def _moved(self, step: Floats, rise: Floats, length: float) -> float:
+        moved = max(length, 1) * max(rise.max(), -rise.min(), abs(step[-1]))
+        # A kernel that spans the constants lets b move against w, unseen in f. That counts until it is only noise.
+        self._shifted, before = abs(step[-2]), self._shifted
+        return float(max(moved, self._shifted) if self._shifted < 0.9 * before else moved)
 
     def pull(self) -> Floats:
         """Lᵀβ, from the rows that have changed since the last step."""

@@ -21,6 +21,8 @@ from svr_lab.engine.solvers.expansion import Expansion
 
 # The spread is at most this many times the range of the middle targets, so that absurd ones don't loosen a tolerance.
 WIDEST_SPREAD = 3.0
+# Ends the name of a solver whose function is confined to a reduced set of centres.
+REDUCED = "reduced"
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +70,12 @@ class DualProblem:
         censoring = None if self.censoring is None else self.censoring[rows]
         by_row = self.x[rows], self.y[rows], self.epsilon[rows], self.bound[rows], self.diagonal[rows]
         return DualProblem(self.kernel, *by_row, censoring=censoring)
+
+    def losses(self, fitted: Floats) -> Floats:
+        """Each row's part of the primal objective."""
+        beyond = np.maximum(np.abs(self.y - fitted) - self.epsilon, 0)
+        bound = np.where(self.y > fitted, *self.limits)
+        return beyond**2 / (2 * self.diagonal) * (bound > 0) if self.diagonal.any() else beyond * bound
 
     @cached_property
     def limits(self) -> tuple[Floats, Floats]:

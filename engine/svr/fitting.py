@@ -8,7 +8,7 @@ import numpy as np
 from svr_lab.engine.arrays import Floats
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.progress import Progress
-from svr_lab.engine.solvers.problem import DualProblem, Solution
+from svr_lab.engine.solvers.problem import REDUCED, DualProblem, Solution
 from svr_lab.engine.solvers.solve import DEFAULT_TOLERANCE, solve, warm_up
 from svr_lab.engine.svr.fit import Fit
 from svr_lab.engine.svr.formulation import dual_problem
@@ -26,10 +26,7 @@ def fit_plan(samples: Samples, plan: Plan, start: Fit | None = None, progress: P
     warm_up(len(samples), plan.kernel.dimension(1) < np.inf and not plan.kernel.is_dot_product)
     began = time.perf_counter()
     problem = dual_problem(plan.preparation.samples(samples), replace(plan, preparation=UNPREPARED))
-    guess = None if start is None else _carried_over(start, samples, plan)
-    solution = solve(
-        problem, solver=plan.solver, tol=plan.tol or _tolerance(problem, plan), start=guess, progress=progress
-    )
+    solution = _solved(problem, samples, plan, start, progress or Progress())
 
     x, function, fitted = problem.x[:, : len(plan.inputs)], solution.function, solution.fitted
     epsilon = plan.epsilon if plan.nu is None else float(solution.epsilon[0]) * plan.target.step
@@ -53,6 +50,17 @@ def fit_plan(samples: Samples, plan: Plan, start: Fit | None = None, progress: P
         time.perf_counter() - began,
         _notes(samples, plan, solution),
     )
+
+
+def _solved(problem: DualProblem, samples: Samples, plan: Plan, start: Fit | None, progress: Progress) -> Solution:
+    tol = plan.tol or _tolerance(problem, plan)
+    if plan.exact_rows and len(samples) > plan.exact_rows:
+        from svr_lab.engine.solvers.very_tall import solve_very_tall
+
+        along = samples.x[:, 0] if len(samples.inputs) == 1 and samples.inputs[0].kind != "category" else None
+        return solve_very_tall(problem, plan.exact_rows, along, tol, progress)
+    guess = None if start is None else _carried_over(start, samples, plan)
+    return solve(problem, solver=plan.solver, tol=tol, start=guess, progress=progress)
 
 
 def _tolerance(problem: DualProblem, plan: Plan) -> float | None:
@@ -81,7 +89,19 @@ def _carried_over(start: Fit, samples: Samples, plan: Plan) -> Floats | None:
     return np.where(start.samples.rows[places] == samples.rows, beta[places], 0.0)
 
 
+def _reduced_note(rows: int, plan: Plan, solution: Solution) -> str:
+    how = f"a reduced set of {len(solution.function.centres):,} centres"
+    if solution.solver != REDUCED:
+        how = f"a reduced set of centres, which corrects an exact fit of up to {plan.exact_rows:,} of them"
+    return (
+        f"All {rows:,} rows are fitted by {how}. The optimality check is for that problem. A kernel that you choose is "
+        "solved exactly, in a time that grows as the square of the rows."
+    )
+
+
 def _notes(samples: Samples, plan: Plan, solution: Solution) -> tuple[str, ...]:
+    if solution.solver.endswith(REDUCED):
+        return (_reduced_note(len(samples), plan, solution),)
     if solution.beta.any():
         return ()
     spread = float(np.ptp(samples.y))

@@ -19,6 +19,7 @@ class Plan:
     `monotone` pairs columns with +1 for rising or −1 for falling. Predictions stay within `range`. The rows numbered
     in `set_aside` have no pull. `reasons` are the `record` of the search in plain words.
     The columns, here and in the features, are those that the `preparation` makes.
+    A table of more than `exact_rows` may be fitted on a reduced set of centres.
     """
 
     kernel: Kernel
@@ -38,6 +39,7 @@ class Plan:
     range: tuple[float, float] = UNBOUNDED
     set_aside: tuple[int, ...] = ()
     preparation: Preparation = UNPREPARED
+    exact_rows: int | None = None
 
     def scaled(self, x: Floats) -> Floats:
         """Raw rows as the kernel sees them."""

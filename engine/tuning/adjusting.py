@@ -56,6 +56,7 @@ def adjusted_plan(fit: Fit, settings: Settings) -> Plan:
         range=given.target_range(samples, settings) if settings.range else UNBOUNDED if textbook else old.range,
         set_aside=() if textbook or settings.slack == 2 else old.set_aside,
         preparation=preparation,
+        exact_rows=given.exact_rows(samples, settings),
     )
 
 

@@ -36,13 +36,14 @@ def _attempts(search: Search, plan: Plan) -> Iterator[tuple[Samples, Plan, tuple
     study, best = search.study, search.best
     samples, settings, most = study.table, study.settings, thresholds.MOST_ROWS_AT_FULL_RANK
     notes: tuple[str, ...] = ()
-    if settings.kernel is None and settings.solver != "qp" and len(samples) > most:
+    if settings.kernel is None and settings.solver != "qp" and len(samples) > most and not plan.exact_rows:
         if plan.kernel.may_have_low_rank(len(study.used), thresholds.MOST_DENSE_ROWS):
             yield samples, plan, notes
         samples = samples.take(whole_specimens(samples, most, settings.seed))
         notes = (
-            f"Fitted to a random {len(samples):,} of the {len(study.table):,} rows, as this kernel's time grows as the "
-            f"square of the rows. A kernel that you choose is fitted to all, up to {MAX_FULL_RANK_ROWS:,}.",
+            f"Fitted to a random {len(samples):,} of the {len(study.table):,} rows, as the time for ν-SVR or a "
+            "monotone fit grows as the square of the rows. A kernel that you choose is fitted to all, up to "
+            f"{MAX_FULL_RANK_ROWS:,}.",
         )
     yield samples, plan, notes
     if plan.monotone != (asked := given.monotone(samples, settings)):

@@ -17,6 +17,7 @@ from svr_lab.engine.svr.encoding import Features, coded, encode, one_hot
 from svr_lab.engine.svr.formulation import within_reach
 from svr_lab.engine.svr.settings import LARGEST_NUMBER, UNBOUNDED, Settings, TermKind
 from svr_lab.engine.svr.transform import Transform, bent, standardising
+from svr_lab.engine.tuning import thresholds
 from svr_lab.engine.wording import number
 
 # The search chooses among these, starting from the first. Any other kernel is used only when it is asked for.
@@ -181,6 +182,12 @@ def directions(samples: Samples, settings: Settings) -> dict[int, int]:
         if heading.kind != "category" and (direction := asked.get(heading.name, asked.get(""))):
             found[index] = SIGNS[direction]
     return found
+
+
+def exact_rows(samples: Samples, settings: Settings) -> int | None:
+    """None where a reduced set of centres is not wanted, or can't be solved."""
+    reducible = settings.solver == "auto" and settings.nu is None and not monotone(samples, settings)
+    return thresholds.MOST_ROWS_AT_FULL_RANK if reducible and settings.kernel is None else None
 
 
 def monotone(samples: Samples, settings: Settings) -> tuple[tuple[int, int], ...]:

@@ -53,6 +53,7 @@ def plan_for(search: Search, slack: int) -> Plan:
         monotone=limits.monotone_inputs(search),
         range=limits.range_of(search),
         set_aside=tuple(aside.tolist()) if _has_few_specimens(search) and not given.is_textbook(settings) else (),
+        exact_rows=given.exact_rows(study.table, settings),
     )
 
 

@@ -193,7 +193,8 @@ def _without_copies(samples: Samples) -> Ints:
 
 def _enough_rows(samples: Samples, features: int, seed: int) -> Ints:
     """A random sample. For a single input it grows while it is too sparse to show the detail that all rows show."""
-    limit = max(min(thresholds.MOST_ROWS, thresholds.MOST_CELLS // features), thresholds.BLOCK_ROWS)
+    share = min(len(samples) // thresholds.ONE_ROW_IN, thresholds.MOST_ROWS_OF_VERY_MANY) if features > 1 else 0
+    limit = max(min(max(thresholds.MOST_ROWS, share), thresholds.MOST_CELLS // features), thresholds.BLOCK_ROWS)
     chosen, most = whole_specimens(samples, limit, seed), thresholds.MOST_ROWS_OF_A_CURVE
     if features > 1 or len(samples) <= limit:
         return chosen

@@ -10,6 +10,7 @@ from svr_lab.engine.insight.forecast_errors import forecast_accuracy, forecast_m
 from svr_lab.engine.insight.terms import by_size, is_sum, name_of, terms_of
 from svr_lab.engine.kernels import SETTING_LABELS
 from svr_lab.engine.kernels.kernel import Kernel, Term
+from svr_lab.engine.solvers.problem import REDUCED
 from svr_lab.engine.storage.report.blocks import Block, Bullets, Grid, Paragraph
 from svr_lab.engine.storage.report.preparation_methods import preparation_sentences
 from svr_lab.engine.svr.fit import Fit
@@ -67,11 +68,23 @@ def methods_blocks(result: Result) -> list[Block]:
         _tube(result),
         *_row_by_row(fit),
         *_constraints(fit),
+        *_centres(fit),
         f"The solution has {count(int(fit.support.sum()), 'support vector')}, and violates the optimality "
         f"conditions by at most {fit.violation:.1g}.",
         _validation(result),
     )
     return [Paragraph(" ".join(sentences))]
+
+
+def _centres(fit: Fit) -> Iterator[str]:
+    if not fit.solver.endswith(REDUCED):
+        return
+    confined = "a reduced set of centres, chosen by randomly pivoted Cholesky factorisation"
+    if fit.solver == REDUCED:
+        yield f"The function was confined to {confined}."
+    else:
+        yield f"The function is an exact fit to a subset, plus a correction on all observations by {confined}."
+    yield "The optimality conditions are those of that problem."
 
 
 def _value(field: str, value: float) -> str:
