@@ -13,7 +13,7 @@ from svr_lab.engine.arrays import Floats, Ints
 from svr_lab.engine.solvers.compiled.crew import BOARD, claim, shared
 from svr_lab.engine.solvers.compiled.jit import FLAG, Compiled, compiled, inlined, reads
 from svr_lab.engine.solvers.compiled.kernel_tiles import FORM, RUN, Form, fill_tile, lay_sources, tile_values
-from svr_lab.engine.solvers.compiled.lanes import load, multiply_add, store, total, width, zeros
+from svr_lab.engine.solvers.compiled.lanes import load, multiply_add, store, store_transposed, total, width, zeros
 
 
 @inlined
@@ -31,13 +31,12 @@ def _add_run(values: Floats, weights: Floats, run: int, count: int, sums: Floats
 
 
 @inlined
-def _store_run(values: Floats, run: int, count: int, first: int, mirrored: int, matrix: Floats) -> None:
-    """The first `mirrored` targets are sources too, and get these values along their own rows."""
+def _store_run(values: Floats, run: int, count: int, first: int, mirrored: bool, matrix: Floats) -> None:
+    """Targets that are `mirrored` are sources too, and get the earlier sources' values along their own rows."""
     for j in range(count):
         store(matrix, (run + j) * matrix.shape[1] + first, load(values, j * width(values)))
-    for lane in range(mirrored):
-        for j in range(count):
-            matrix[np.uint64(first + lane), np.uint64(run + j)] = values[j, lane]
+    for j in range(0, min(count, first - run) if mirrored else 0, width(values)):
+        store_transposed(matrix, first, run + j, values, j)
 
 
 @shared
@@ -81,7 +80,7 @@ def _evaluate(
                 count = min(RUN, last - run)
                 tile_values(form, laid, own_parts, lines, run, count, tile, near, blocks)
                 if len(matrix):
-                    _store_run(blocks, run, count, first, filled if symmetric else 0, matrix)
+                    _store_run(blocks, run, count, first, symmetric and filled > 0, matrix)
                     continue
                 for j in range(min(count, first - run) if symmetric else 0):
                     parts[part, np.uint64(run + j)] += total(

@@ -138,6 +138,39 @@ def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
 
 
 @intrinsic
+def store_transposed(typing: Any, matrix: Any, row: Any, column: Any, lines: Any, line: Any) -> Any:
+    """Turn a square of `lines`, each one value wide, into the matrix. Rows past the matrix's last land on its last."""
+    count = Lanes(matrix.dtype).count
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> None:
+        out, source = (context.make_array(signature.args[k])(context, builder, values[k]) for k in (0, 3))
+        (height, stride), side, number = cgutils.unpack_tuple(builder, out.shape), count // 2, values[1].type
+        last, pointer = builder.sub(height, number(1)), ir.VectorType(out.data.type.pointee, side).as_pointer()
+        zips = [[start + k // 2 + k % 2 * side for k in range(side)] for start in (0, side // 2)]
+        orders = [ir.Constant(ir.VectorType(ir.IntType(32), side), order) for order in zips]
+
+        def at(array: Any, line: ir.Value, length: ir.Value, place: ir.Value) -> ir.Value:
+            return builder.bitcast(builder.gep(array.data, [builder.add(builder.mul(line, length), place)]), pointer)
+
+        with cgutils.for_range(builder, number(4)) as quarter:
+            top, left = (builder.mul(op(quarter.index, number(2)), number(side)) for op in (builder.udiv, builder.urem))
+            first = builder.add(values[4], left)
+            square = [
+                builder.load(at(source, builder.add(first, number(k)), number(count), top), align=4)
+                for k in range(side)
+            ]
+            for _ in range(side.bit_length() - 1):
+                pairs = zip(square[: side // 2], square[side // 2 :], strict=True)
+                square = [builder.shuffle_vector(a, b, order) for a, b in pairs for order in orders]
+            for k, turned in enumerate(square):
+                target = builder.add(builder.add(values[1], top), number(k))
+                target = builder.select(builder.icmp_signed("<", target, last), target, last)
+                builder.store(turned, at(out, target, stride, builder.add(values[2], left)), align=4)
+
+    return types.void(matrix, types.intp, types.intp, lines, types.intp), emit
+
+
+@intrinsic
 def zeros(typing: Any, array: Any) -> Any:
     """Zero in every lane, in the array's precision."""
     lanes = Lanes(array.dtype)
