@@ -20,7 +20,7 @@ from svr_lab.engine.solvers.compiled.conditions import (
     near_rows,
     survey,
 )
-from svr_lab.engine.solvers.compiled.smo import take_steps
+from svr_lab.engine.solvers.compiled.smo import SMALL_ROOM, small_room, take_steps
 from svr_lab.engine.solvers.evaluation import all_but
 from svr_lab.engine.solvers.exact import finishing_cost
 from svr_lab.engine.solvers.gram import Gram
@@ -34,12 +34,12 @@ WHOLE = 1.6
 BLOCK_STEPS = 2
 # A stage ends when the violation has fallen to this share.
 STAGE_GAIN = 0.15
+# Blocks that share out the free rows unsettle each other, so each aims at this share of its stage's tolerance.
+CLOSER = 0.3
 # A row is near to moving within this share of the violation. A stage is opened if the near rows' share is small enough.
 MARGIN, NEAR_SHARE = 0.15, 0.7
 # Among so few rows, opening a stage costs more than it saves.
 FEW = 300
-# In values. NumPy lays a larger array in huge pages, of which even the first takes milliseconds to clear.
-SMALL_ROOM = 1_000_000
 # Rounding in single precision can leave the check just short, and the descent then goes on from the true gradient.
 MAX_RESTARTS = 8
 # Where no other method can take over, the descent still ends: after these nanoseconds and passes over the kernel.
@@ -57,6 +57,10 @@ def descend(gram: Gram, candidate: Candidate, tol: float, patience: float, progr
         descent.run(rough, candidate.state, 0.9 * tol)
         candidate.check(candidate.beta)
         descent.stalled |= candidate.violation > before / 2 and finishing_cost(candidate.problem, candidate.free) < 1e9
+
+
+def _of_rows(state: Floats, rows: Ints) -> Floats:
+    return np.asarray(state.take(rows, axis=1))
 
 
 def _block_size(rows: int, free: int) -> int:
@@ -96,7 +100,7 @@ class _Descent:
             steps, stage_tol, size = self.steps, max(tol, STAGE_GAIN * violation), _block_size(n, free)
             near = near_rows(state, widening, level, MARGIN * violation)
             if 50 + len(near) < NEAR_SHARE * n and n > FEW:
-                part: Floats = state.take(near, axis=1)
+                part = _of_rows(state, near)
                 matrix = None
                 self.run(gram.take(near), part, stage_tol)
                 self._catch_up(gram, state, near, part)
@@ -105,15 +109,16 @@ class _Descent:
                 self._step(matrix, state, level, tol, n + 4 * free + 200)
             else:
                 block = choose_block(state, widening, size // (3 if len(block) else 2), block, size)
-                part, matrix = state.take(block, axis=1), None
-                self._step(self._matrix(gram.take(block), part), part, level, stage_tol, BLOCK_STEPS * len(block))
+                part, matrix = _of_rows(state, block), None
+                aim = stage_tol * (CLOSER if free > size else 1)
+                self._step(self._matrix(gram.take(block), part), part, level, aim, BLOCK_STEPS * len(block))
                 self._catch_up(gram, state, block, part)
             self.stalled |= steps == self.steps
 
     def _matrix(self, gram: Gram, state: Floats) -> Floats:
         """The stages' matrices take turns in one piece of memory, since fresh memory costs more than their values."""
         if len(self.room) < (needed := (state.shape[1] + 64) ** 2):
-            self.room = np.empty(SMALL_ROOM if needed <= SMALL_ROOM else (2 * LARGEST_BLOCK + 64) ** 2, np.float32)
+            self.room = small_room() if needed <= SMALL_ROOM else np.empty((2 * LARGEST_BLOCK + 64) ** 2, np.float32)
         matrix = gram.whole(np.float32, self.progress, self.room)
         matrix.ravel()[:: matrix.shape[1] + 1] += state[DIAGONAL]
         self.spent += matrix.size * (self.value_cost / 2 + 0.2) + 30_000

@@ -122,13 +122,12 @@ def warm_up(
     from svr_lab.engine.solvers.loading import load
 
     load(large := rows > EXACT_ROWS or factored, others, progress or Progress())
-    _rehearse(False)
-    _rehearse(large)
+    for size, inputs in ((2, 1), (2 * EXACT_ROWS, 1), (EXACT_ROWS + 1, 3)) if large else ((2, 1),):
+        _rehearse(size, inputs)
 
 
 @cache
-def _rehearse(large: bool) -> None:
-    """A small fit brings in the solvers' modules, and lets numba match each call's types to the machine code."""
-    rows = 2 * EXACT_ROWS if large else 2
-    x, ones = np.linspace(0, 1, rows), np.ones(rows)
-    solve(DualProblem(Matern32(), x[:, None], np.sin(1e3 * x), ones / 10, ones, 0 * ones))
+def _rehearse(rows: int, inputs: int) -> None:
+    """A small fit brings in its route's modules, and lets numba match each call's types to the machine code."""
+    x, ones = np.linspace(0, 1, rows * inputs).reshape(rows, inputs), np.ones(rows)
+    solve(DualProblem(Matern32(), x, np.sin(1e3 * x[:, 0]), ones / 10, ones, 0 * ones))

@@ -154,7 +154,7 @@ class Strategy:
         if "newton" in used or "active set" in used or (warm and ridge <= STIFF and candidate.free <= FEW_ROWS):
             return float(finishing_cost(candidate.problem, candidate.free) > 1e9)
         if warm:  # the stiffer the problem, the less SMO gains from a start
-            return min(150 * ridge, 1.0) ** 2
+            return min(ridge / STIFF, 1.0) ** 2
         # With no start, SMO leaves more rows on the wrong side of a bound than that cost allows for.
         return 1.0 if used or candidate.free == self._n else 4.0
 

@@ -21,6 +21,7 @@ OVERSHOOT, COASTING_OVERSHOOT = 1.45, 1.15
 # A turn has this many steps and one more for so many free rows. Under a budget, it works one pairing of sides.
 TURN, FREE_ROWS_PER_STEP = 32, 8
 MOMENTUM = 0.85
+SMALL_ROOM = 2_500_000
 
 
 @inlined
@@ -184,3 +185,9 @@ def take_steps(gram: Floats, state: Floats, level: float, spare: float, tol: flo
     for t in range(n):
         state[GRADIENT, t] += work[PRICE, t]
     return spare, steps
+
+
+@compiled(())
+def small_room() -> Floats:
+    """For a block's matrix. NumPy would ask for huge pages, of which even the first can take milliseconds to get."""
+    return np.empty(SMALL_ROOM, np.float32)
