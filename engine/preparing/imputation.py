@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Collection
+from functools import partial
 
 import numpy as np
 
 from svr_lab.engine.arrays import Bools, Floats, Ints, thin
 from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.noise.wild_values import beyond_gap
-from svr_lab.engine.svr.filling import Filling, Shift, conditional, informative, standardised
+from svr_lab.engine.svr.filling import Filling, Shift, conditional, deferred, informative, standardised
 from svr_lab.engine.svr.preparation import UNPREPARED, Levels, Preparation
 from svr_lab.engine.svr.transform import Transform
 
@@ -41,11 +42,11 @@ def gap_preparation(samples: Samples, channels: Collection[int] = ()) -> Prepara
         return UNPREPARED
     some = thin(len(samples), max(min(MOST_ROWS, MOST_CELLS // len(columns)), FEWEST_ROWS))
     x = Preparation(categories).coded(samples.x[some])
-    return Preparation(categories, _filling(x, columns, categories, np.isin(columns, list(channels))))
+    return Preparation(categories, deferred(columns, partial(_filling, x, columns, categories, channels)))
 
 
-def _filling(x: Floats, columns: tuple[int, ...], categories: tuple[Levels, ...], straight: Bools) -> Filling:
-    numbers = x[:, columns]
+def _filling(x: Floats, columns: tuple[int, ...], categories: tuple[Levels, ...], channels: Collection[int]) -> Filling:
+    numbers, straight = x[:, columns], np.isin(columns, list(channels))
     ordinary = [_ordinary(values) for values in np.sort(numbers.T)]
     scales = tuple(map(_normalising, ordinary, straight))
     lowest, highest = (np.array([values[end] for values in ordinary]) for end in (0, -1))
@@ -85,8 +86,9 @@ def _normalising(ordered: Floats, straight: bool) -> Transform:
     values = bend.forward(ordered)
     size = float(values[-1] - values[0]) or 1.0  # so that squares neither overflow nor vanish
     shares = (values - values[0]) / size
-    spread = size * float(shares.std()) or 1.0
-    return Transform(float(values[0] + size * shares.mean()), 1 / spread, bend.origin, bend.knee)
+    shares -= (mean := float(shares.sum()) / len(shares))
+    spread = size * math.sqrt(float(np.vecdot(shares, shares)) / len(shares)) or 1.0
+    return Transform(float(values[0]) + size * mean, 1 / spread, bend.origin, bend.knee)
 
 
 def _level_means(z: Floats, known: Bools, codes: Ints, levels: int) -> Floats:
@@ -102,12 +104,13 @@ def _level_means(z: Floats, known: Bools, codes: Ints, levels: int) -> Floats:
 
 def _factor_model(z: Floats, known: Bools) -> tuple[Floats, Floats]:
     """By EM. The doubt about the filled cells enters the covariance as further rows, which are drawn."""
-    rng, gappy = np.random.default_rng(0), np.flatnonzero(~known.all(axis=1))
-    rows = max(len(z) * float(known.mean()) ** 2, 1.0)
-    z = z.copy()
-    loadings, uniquenesses = _shrunk_factors(z / np.sqrt(np.maximum(known.sum(axis=0), 1)), rows)
+    counts = known.sum(axis=0)
+    rows = max(len(z) * (int(counts.sum()) / known.size) ** 2, 1.0)
+    loadings, uniquenesses = _shrunk_factors(z / np.sqrt(np.maximum(counts, 1)), rows)
     # Each step leaves about this share of the error before it, and so does taking the empty cells for 0.
-    missing = 1 - float(known.sum(axis=0).min()) / len(z)
+    if (missing := 1 - float(counts.min()) / len(z)) <= EM_PRECISION:
+        return loadings, uniquenesses
+    z, rng, gappy = z.copy(), np.random.default_rng(0), np.flatnonzero(~known.all(axis=1))
     for _ in range(sum(missing**power > EM_PRECISION for power in range(1, EM_STEPS + 1))):
         own, empty = z[gappy], ~known[gappy]
         means = conditional(own, ~empty, loadings, uniquenesses, np.zeros((1, sum(loadings.shape))))[0]

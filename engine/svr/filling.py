@@ -1,6 +1,9 @@
 """Imputation: an empty number is its conditional mean, given the row's other inputs, in a factor model."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 
@@ -41,8 +44,9 @@ class Filling:
     shifts: tuple[Shift, ...] = ()
 
     def filled(self, x: Floats) -> Floats:
-        gappy = np.flatnonzero(np.isnan(x).any(axis=1))
-        x = x.copy() if len(gappy) else x
+        if not (empty := np.isnan(x)).any():
+            return x
+        x, gappy = x.copy(), np.flatnonzero(empty.any(axis=1))
         step = MOST_CELLS_AT_A_TIME // (len(self.columns) + self.loadings.shape[1] ** 2) + 1
         for first in range(0, len(gappy), step):
             rows = gappy[first : first + step]
@@ -59,6 +63,28 @@ class Filling:
             values = self.scales[place].backward(drawn[:, empty[:, place], place])
             copies[:, empty[:, place], self.columns[place]] = values.clip(self.lowest[place], self.highest[place])
         return copies
+
+
+class _Deferred(Filling):
+    _learned: Callable[[], Filling]
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._learned() if name in Filling.__dataclass_fields__ else super(), name)
+
+    @cached_property
+    def shifts(self) -> tuple[Shift, ...]:  # type: ignore[override]
+        """The field's default would hide it from `__getattr__`."""
+        return self._learned().shifts
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Filling, tuple(getattr(self, field.name) for field in fields(Filling))
+
+
+def deferred(columns: tuple[int, ...], learn: Callable[[], Filling]) -> Filling:
+    """One that is learned when it is first used, which a fit to a table without gaps may never come to."""
+    filling = object.__new__(_Deferred)
+    vars(filling).update(columns=columns, _learned=cache(learn))
+    return filling
 
 
 def standardised(scales: tuple[Transform, ...], numbers: Floats) -> Floats:

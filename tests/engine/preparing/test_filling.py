@@ -1,5 +1,6 @@
 """Filling empty cells, against the closed form of a Gaussian's conditional law."""
 
+import pickle
 from dataclasses import replace
 
 import numpy as np
@@ -82,3 +83,10 @@ def test_a_category_informs_the_filling_and_has_codes_for_empty_and_new():
     filled = preparation(np.column_stack([np.full(4, np.nan), [0, 1, np.nan, 2]]))
     assert filled[:, 0] == pytest.approx([0, 10, 20, x[:, 0].mean()], abs=0.4)
     assert filled[:, 1].tolist() == [0, 1, 2, -1]
+
+
+def test_a_filling_that_was_never_used_survives_pickling_and_later_changes_to_the_rows():
+    x = np.random.default_rng(0).normal(size=(400, 1)) + np.random.default_rng(1).normal(0, 0.05, (400, 2))
+    preparation = gap_preparation(Samples.of_arrays(x, np.zeros(400)))
+    x[:] = 0
+    assert pickle.loads(pickle.dumps(preparation))(np.array([[1.0, np.nan]]))[0, 1] == pytest.approx(1, abs=0.05)
