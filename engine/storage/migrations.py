@@ -30,5 +30,10 @@ def _to_format_2(project: Json) -> Json:
     return project
 
 
+def _to_format_3(project: Json) -> Json:
+    """A plan has gained `exact_rows`, and without it is solved exactly, as before."""
+    return project
+
+
 # MIGRATIONS[n - 1] turns format n into format n + 1.
-MIGRATIONS: tuple[Callable[[Json], Json], ...] = (_to_format_2,)
+MIGRATIONS: tuple[Callable[[Json], Json], ...] = (_to_format_2, _to_format_3)
