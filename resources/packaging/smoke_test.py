@@ -29,6 +29,8 @@ COMMANDS: list[list[str]] = [
     ["fit", "généré.csv", "--no-validate"],
     ["generate", "--function", "friedman", "--rows", "1500", "--output", "wide.csv"],
     ["fit", "wide.csv", "--no-validate"],
+    ["generate", "--function", "friedman", "--rows", "110000", "--output", "tall.csv"],
+    ["fit", "tall.csv", "--no-validate"],
     ["fit", MANY_INPUTS, "--save", "model.svrlab"],
     ["fit", ONE_INPUT, "--rivals"],
     ["fit", ONE_INPUT, "--solver", "qp", "--no-validate"],
