@@ -91,7 +91,7 @@ class _Bordered(Gram):
         matrix = padded_matrix(self.kernel, points, points, Progress())[:, : len(points)]
         for _ in range(2):
             matrix = np.vstack([matrix[:count], rises.differences(matrix[count:].T).T]).T
-        return Gram(self.kernel, points[: len(rows)], matrix)
+        return Gram(self.kernel, points[: len(rows)], np.ascontiguousarray(matrix))
 
     def add_product(
         self, rows: Ints, weights: Floats, out: Floats, progress: Progress, among: Ints | None = None

@@ -10,7 +10,7 @@ from svr_lab.engine.arrays import Floats, Ints
 from svr_lab.engine.kernels.kernel import Kernel
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.solvers.compiled.kernel_tiles import nanoseconds_per_byte
-from svr_lab.engine.solvers.compiled.triangular import add_rows
+from svr_lab.engine.solvers.compiled.triangular import add_rows, gather
 from svr_lab.engine.solvers.evaluation import add_own_sums, add_sums, padded, padded_matrix
 
 # Repeated rows are merged among so many, if at most this share of them differ.
@@ -46,8 +46,8 @@ class Gram:
         return Gram(self.kernel, x.astype(np.float32))
 
     def take(self, rows: Ints) -> Gram:
-        stored = None if self.stored is None else self.stored.take(rows, axis=0).take(rows, axis=1)
-        return Gram(self.kernel, self.x.take(rows, axis=0), stored)
+        x = self.x.take(rows, axis=0)
+        return Gram(self.kernel, x) if self.stored is None else _Part(self.kernel, x, self.stored, rows=rows)
 
     def whole(self, dtype: type, progress: Progress, room: Floats | None = None) -> Floats:
         """A padded matrix that the caller may change."""
@@ -55,10 +55,7 @@ class Gram:
             coarser = self.x.dtype != dtype and self.kernel.in_single_precision(self.x)
             kernel, x = coarser or (self.kernel, self.x)
             return padded_matrix(kernel, x, x, progress, room).astype(dtype, copy=False)
-        n = len(self.x)
-        out = padded(n, n, np.dtype(dtype), room)
-        out[:, :n], out[:, n:] = self.stored[:, :n], 0
-        return out
+        return self.take(np.arange(len(self.x))).whole(dtype, progress, room)
 
     def add_product(
         self, rows: Ints, weights: Floats, out: Floats, progress: Progress, among: Ints | None = None
@@ -87,6 +84,27 @@ class Gram:
         if not np.array_equal(distinct.take(places, axis=0), self.x):
             return self
         return _Repeating(self.kernel, self.x, distinct=Gram(self.kernel, distinct), places=places)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Part(Gram):
+    """These `rows` of a stored matrix, which is not copied until it is wanted whole."""
+
+    rows: Ints
+
+    def take(self, rows: Ints) -> Gram:
+        return _Part(self.kernel, self.x.take(rows, axis=0), self.stored, rows=self.rows[rows])
+
+    def whole(self, dtype: type, progress: Progress, room: Floats | None = None) -> Floats:
+        gather(self.stored, self.rows, out := padded(len(self.x), len(self.x), np.dtype(dtype), room))
+        return out
+
+    def add_product(
+        self, rows: Ints, weights: Floats, out: Floats, progress: Progress, among: Ints | None = None
+    ) -> None:
+        assert self.stored is not None
+        add_rows(self.stored, self.rows[rows], weights, sums := np.zeros(len(self.stored)))
+        out += sums[self.rows]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

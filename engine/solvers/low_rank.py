@@ -22,14 +22,14 @@ FINE_SKETCH, ROUGH_SKETCH = 0.4, 30.0
 UNSTORED_SKETCH_RANK = 300
 
 
-def find_factor(gram: Gram, progress: Progress) -> Factor | None:
-    """A factor that is exact to rounding, or None if the rank is too high to pay.
+def find_factor(gram: Gram, progress: Progress, easy: bool = False) -> Factor | None:
+    """A factor that is exact to rounding, or None if the rank is too high to pay, as it sooner is on an `easy` problem.
 
     It pivots on a sample, checks every row, and repeats with the worst added.
     """
     kernel, x = gram.kernel, gram.x
     n, inputs = x.shape
-    most = min(MAX_RANK, int(5 * math.sqrt(n)), n // 3)
+    most = min(MAX_RANK, int((1.7 if easy else 5) * math.sqrt(n)), n // 3)
     if kernel.is_dot_product and inputs <= min(MAX_RANK, n // 2):
         return Factor.of_linear(gram)
     if not kernel.may_have_low_rank(inputs, most):

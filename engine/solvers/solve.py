@@ -122,7 +122,7 @@ def warm_up(
     from svr_lab.engine.solvers.loading import load
 
     load(large := rows > EXACT_ROWS or factored, others, progress or Progress())
-    for size, inputs in ((2, 1), (2 * EXACT_ROWS, 1), (EXACT_ROWS + 1, 3)) if large else ((2, 1),):
+    for size, inputs in ((2, 1), (3 * EXACT_ROWS, 1), (EXACT_ROWS + 1, 3)) if large else ((2, 1),):
         _rehearse(size, inputs)
 
 

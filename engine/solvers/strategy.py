@@ -24,11 +24,13 @@ if TYPE_CHECKING:
 # From a warm start, so few rows, or free rows, need no rough pass before the exact one.
 FEW_ROWS = 128
 # With this many inputs, reading a kernel value is much faster than making it again.
-MANY_INPUTS = 100
+MANY_INPUTS = 160
 # Ridge regression on up to this many rows is solved soonest by one factorisation.
 DIRECT_ROWS = 1200
 # A problem is stiff, and SMO crawls, where its ridge is below this. On one or two inputs any may be.
 STIFF = 1 / 1500
+# Up to this many rows on one input, and twice as many on more, a problem that isn't stiff gains nothing from a factor.
+QUICK_ROWS = 1400
 # Beyond this many rows, a stiff problem is solved sooner afresh than from a start.
 MOST_STIFF_WARM_ROWS = 6000
 
@@ -41,13 +43,13 @@ class Strategy:
     def __init__(self, gram: Gram) -> None:
         self._gram, self._n = gram, len(gram.x)
         self._factor: Factor | None = None
-        self._prepared = False
+        self._prepared_for: set[bool] = set()
 
     def auto(
         self, problem: DualProblem, tol: float, refine: bool, start: Floats | None, tally: Tally, progress: Progress
     ) -> Attempts:
         """With `refine`, a fit whose residuals turn out tiny is solved more closely than `tol`."""
-        self._prepare(progress)
+        self._prepare(problem, progress)
         if self._n > MOST_STIFF_WARM_ROWS and _ridge(problem) <= STIFF:
             start = None
         names: list[str] = []
@@ -91,25 +93,32 @@ class Strategy:
         finish(gram, candidate, 0.0, progress)
         yield "qp + active set", candidate
 
-    def _prepare(self, progress: Progress) -> None:
-        if self._prepared:
+    def _prepare(self, problem: DualProblem, progress: Progress) -> None:
+        n, gram, easy = self._n, self._gram, self._is_easy(problem)
+        if self._factor is not None or easy in self._prepared_for:
             return
-        n, gram = self._n, self._gram
-        if n > EXACT_ROWS:
+        if n > EXACT_ROWS and not self._is_quick(problem):
             from svr_lab.engine.solvers.low_rank import find_factor
 
-            self._factor = find_factor(gram, progress)
+            self._factor = find_factor(gram, progress, easy)
         if self._factor is None and n > MAX_FULL_RANK_ROWS:
             raise Refusal(
                 f"The table has {n:,} rows, and above {MAX_FULL_RANK_ROWS:,} a fit needs a kernel of low rank: "
                 "linear, polynomial, or a wide RBF on one or two inputs."
             )
         dear = gram.kernel.has_basis or gram.x.shape[1] >= MANY_INPUTS
-        if self._factor is None and n <= (MAX_STORED_ROWS if dear else EXACT_ROWS):
-            self._gram = gram.held(progress)
-        elif self._factor is None:
-            self._gram = gram.merging_repeats()
-        self._prepared = True
+        if self._factor is None and not self._prepared_for:
+            held = n <= (MAX_STORED_ROWS if dear else EXACT_ROWS)
+            self._gram = gram.held(progress) if held else gram.merging_repeats()
+        self._prepared_for.add(easy)
+
+    def _is_easy(self, problem: DualProblem) -> bool:
+        """Whether SMO would need only a few passes over the kernel."""
+        return self._gram.kernel.is_stationary and _ridge(problem) > STIFF and not problem.rises
+
+    def _is_quick(self, problem: DualProblem) -> bool:
+        """Whether SMO would be done before a factor was found and used."""
+        return self._n <= QUICK_ROWS * min(self._gram.x.shape[1], 2) and self._is_easy(problem)
 
     def _improve(self, candidate: Candidate, tol: float, earlier: list[str], progress: Progress) -> list[str]:
         """Newton's method, SMO and the active-set method, as far as each suits and is needed. Gives the names of
@@ -142,7 +151,7 @@ class Strategy:
         ridge = _ridge(candidate.problem)
         if candidate.beta.any() or self._is_direct(candidate) or (ridge > STIFF and self._gram.x.shape[1] > 2):
             return None
-        return find_sketch(self._gram, ridge, ridge <= STIFF, progress)
+        return None if self._is_quick(candidate.problem) else find_sketch(self._gram, ridge, ridge <= STIFF, progress)
 
     def _patience(self, candidate: Candidate, warm: bool, used: list[str]) -> float:
         """How long SMO may go on, as a multiple of what the active-set method would cost. 0 passes SMO over."""

@@ -6,13 +6,13 @@ import sys
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
 from svr_lab.engine.arrays import Ints
 from svr_lab.engine.progress import Progress
-from svr_lab.engine.solvers.compiled.crew import new_board, serve
+from svr_lab.engine.solvers.compiled.crew import DISMISSED, new_board, serve
 from svr_lab.engine.solvers.limits import cores
 
 HELPERS = min(cores() - 1, 7)
@@ -33,10 +33,16 @@ class _Crew:
 
     def call(self, helpers: int) -> None:
         """A helper that is at the board may be about to leave it, so a call to each is always kept waiting."""
+        self.board[DISMISSED] = False
         for place in range(helpers):
             if not (last := self._calls.get(place)) or last.running() or last.done():
                 with suppress(RuntimeError):  # Python is ending, or has no thread to give
                     self._calls[place] = self.pool.submit(serve, self.board)
+
+    def borrow(self, helpers: int, work: Callable[[], None]) -> list[Future[None]]:
+        """For work that is started from Python, which the helpers must leave the board to take up."""
+        self.board[DISMISSED] = helpers > 0
+        return [self.pool.submit(work) for _ in range(helpers)]
 
 
 _crew = cache(_Crew)
@@ -55,7 +61,7 @@ def board_for(nanoseconds: float) -> Ints:
 def share(loop: Callable[..., None], *arguments: object, nanoseconds: float, progress: Progress) -> None:
     """Run a loop that claims its pieces from a counter. The caller works too, and never waits for a busy pool."""
     job = (*arguments, np.zeros(1, np.int64), progress.stop_flag)
-    helpers = [_crew().pool.submit(loop, *job) for _ in range(min(HELPERS, int(nanoseconds / WORTH_SHARING)))]
+    helpers = _crew().borrow(min(HELPERS, int(nanoseconds / WORTH_SHARING)), partial(loop, *job))
     loop(*job)
     for helper in helpers:
         if not helper.cancel():

@@ -15,8 +15,9 @@ from svr_lab.engine.arrays import Ints
 from svr_lab.engine.solvers.compiled.jit import Compiled, call_translated, compiled, inlined, translator
 from svr_lab.engine.solvers.compiled.lanes import intrinsic
 
-# YIELD holds the address of the system's function. The TICKET is odd while a job is open.
-YIELD, CALLERS, TICKET, LOOP, ARGUMENTS, INSIDE = range(6)
+# YIELD holds the address of the system's function. The TICKET is odd while a job is open. DISMISSED sends idle
+# helpers back to their pool.
+YIELD, CALLERS, TICKET, LOOP, ARGUMENTS, DISMISSED, INSIDE = range(7)
 BOARD = int64[::1]
 # A helper goes back to sleep after yielding so many times in a row, which is about a third of a millisecond.
 PATIENCE = 600
@@ -77,7 +78,7 @@ def _run_together(board: Ints, loop: int, arguments: int) -> None:
 def serve(board: Ints) -> None:
     """Help with every job that is posted, until none has been for a while."""
     idle, last = 0, 0
-    while idle < PATIENCE:
+    while idle < PATIENCE and not _add_atomically(board, DISMISSED, 0):
         ticket = _add_atomically(board, TICKET, 0)
         if ticket % 2 and ticket != last:
             _add_atomically(board, INSIDE, 1)

@@ -1,7 +1,7 @@
 """Cholesky factors RᵀR, with R upper triangular and stored by rows, that can gain and lose a variable."""
 
 import numpy as np
-from numba import float64, int64
+from numba import float32, float64, int64
 
 from svr_lab.engine.arrays import Floats, Ints
 from svr_lab.engine.solvers.compiled.jit import compiled, helper, inlined, lean, reads
@@ -51,6 +51,16 @@ def add_rows(matrix: Floats, rows: Ints, weights: Floats, out: Floats) -> None:
     flat = matrix.reshape(-1)
     for j in range(fours, len(rows)):
         add_multiple(out, 0, flat, rows[j] * stride, len(out), weights[j])
+
+
+@compiled(*((reads(float64, 2), reads(int64), dtype[:, ::1]) for dtype in (float32, float64)))
+def gather(matrix: Floats, rows: Ints, out: Floats) -> None:
+    """out ← these rows and columns of the matrix, padded with zeros."""
+    for i in range(len(rows)):
+        for j in range(len(rows)):
+            out[i, j] = matrix[np.uint64(rows[i]), np.uint64(rows[j])]
+        for j in range(len(rows), out.shape[1]):
+            out[i, j] = 0
 
 
 @lean

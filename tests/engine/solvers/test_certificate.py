@@ -63,7 +63,7 @@ def test_a_factor_bounds_what_it_leaves_out(rough):
 
 
 def test_the_active_set_method_takes_over_from_a_wrong_newton(monkeypatch):
-    problem = make_problem(named("rbf"), *wavy(600, 1))
+    problem = make_problem(named("rbf"), *wavy(1500, 1))
     right = solve(problem)
     monkeypatch.setattr(newton, "newton_beta", lambda *_: right.beta[::-1].copy())
     solution = solve(problem)
@@ -86,7 +86,7 @@ def test_each_solver_takes_over_from_the_last_and_no_wrong_answer_is_given(monke
 
 
 def test_the_true_kernel_takes_over_where_a_factor_leaves_out_too_much(monkeypatch):
-    problem = make_problem(named("rbf"), *wavy(600, 1))
+    problem = make_problem(named("rbf"), *wavy(1500, 1))
     factor = find_factor(Gram(problem.kernel, problem.x), Progress())
     monkeypatch.setattr(
         "svr_lab.engine.solvers.low_rank.find_factor", lambda *_: replace(factor, left=factor.left + 0.01)

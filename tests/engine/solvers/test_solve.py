@@ -1,8 +1,10 @@
 """The routes that only tall or hard problems take, and what surrounds the solvers."""
 
+import multiprocessing
 import subprocess
 import sys
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +15,7 @@ from svr_lab.engine.errors import Refusal, Stopped
 from svr_lab.engine.kernels import named
 from svr_lab.engine.kernels.spline import Spline
 from svr_lab.engine.progress import Progress
-from svr_lab.engine.solvers import blocks, factor
+from svr_lab.engine.solvers import blocks, factor, threads
 from svr_lab.engine.solvers.limits import MAX_FULL_RANK_ROWS
 from svr_lab.engine.solvers.solve import Workspace, solve
 from tests.engine.solvers.reference import FORMULATIONS, KERNELS, make_problem, violation, wavy
@@ -131,6 +133,32 @@ def test_fits_repeat_exactly_and_their_progress_stays_in_range(route):
     first = solve(routed(route), progress=Progress(lambda done, _: fractions.append(done)))
     assert np.array_equal(first.beta, solve(routed(route)).beta)
     assert 0 <= min(fractions) < max(fractions) <= 1
+
+
+def solved(route):
+    return solve(routed(route)).beta
+
+
+@pytest.mark.parametrize("helpers", [0, 5])
+def test_fits_made_side_by_side_are_the_same_with_any_number_of_helpers(monkeypatch, helpers):
+    alone = [solved(route) for route in ROUTES]
+    monkeypatch.setattr(threads, "HELPERS", helpers)
+    monkeypatch.setattr(threads, "_crew", lambda crew=threads._Crew(): crew)  # noqa: B008
+    with ThreadPoolExecutor(4) as pool:
+        assert np.array_equal(list(pool.map(solved, [*ROUTES] * 2)), alone * 2)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux forks safely")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_process_fits_without_its_parents_helpers():
+    here = solved("smo")
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert np.array_equal(pool.apply(solved, ("smo",)), here)
+
+
+def test_many_inputs_are_solved_from_a_stored_matrix():
+    problem = make_problem(named("rbf", gamma=0.005), *wavy(1500, 200), 3.0)
+    assert violation(problem, solve(problem, tol=1e-4).beta) <= 1e-4
 
 
 @pytest.mark.parametrize(("route", "solver"), [*((route, "auto") for route in ROUTES), ("smo", "qp")])
