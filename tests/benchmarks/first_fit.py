@@ -47,7 +47,9 @@ def first_run(revision, arguments):
         archive = subprocess.check_output(["git", "-C", ROOT, "archive", revision])
         tarfile.open(fileobj=io.BytesIO(archive)).extractall(folder, filter="data")  # noqa: SIM115
         header = ",".join([*"abcdefgh", "y"])
-        np.savetxt(Path(folder, "table.csv"), np.column_stack(eight_inputs(2000)), "%.6g", ",", header=header, comments="")
+        np.savetxt(
+            Path(folder, "table.csv"), np.column_stack(eight_inputs(2000)), "%.6g", ",", header=header, comments=""
+        )
         own = dict.fromkeys(("PYTHONPATH", "NUMBA_CACHE_DIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME"), folder)
         settings, began = os.environ | own | {"QT_QPA_PLATFORM": "offscreen"}, time.perf_counter()
         ran = subprocess.run([sys.executable, *arguments], cwd=folder, env=settings, capture_output=True, check=True)

@@ -80,15 +80,16 @@ def sizes():
         f"\n20,000 × 1: ours {times(ours)}, LIBSVM {times(libsvm)}, oneDAL {times(onedal)}: "
         f"{libsvm['fit_seconds'] / ours['fit_seconds']:.0f}× LIBSVM, difference {libsvm['difference']:.0e}"
     )
-    print("\n| rows × inputs | kernel | seconds | peak MB | solver |\n" + "|---" * 5 + "|")
+    print("\n| rows × inputs | kernel | C | seconds | peak MB | solver |\n" + "|---" * 6 + "|")
     cases = [(noisy_sinc, rows, SINC) for rows in (1000, 10_000, 100_000, 1_000_000)]
     cases += [(noisy_sinc, rows, SINC | {"kernel": "matern52"}) for rows in (100_000, 1_000_000)]
     cases += [(eight_inputs, rows, {"gamma": 1 / 8, "C": 1}) for rows in (1000, 10_000, 55_000, 100_000)]
+    cases += [(eight_inputs, 7000, {"gamma": 1 / 8, "C": 10_000, "kernel": kernel}) for kernel in ("matern32", "rbf")]
     for make, rows, settings in cases:
         x, y = make(rows)
         (ours,) = race(x, y, (), **settings)
-        cells = (f"{rows:,} × {x.shape[1]}", ours["kernel"], times(ours), f"{ours['megabytes']:.0f}", ours["solver"])
-        print(row(*cells), flush=True)
+        case = (f"{rows:,} × {x.shape[1]}", ours["kernel"], f"{settings['C']:,}")
+        print(row(*case, times(ours), f"{ours['megabytes']:.0f}", ours["solver"]), flush=True)
 
 
 def folder_tables(folder):

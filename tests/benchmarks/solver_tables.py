@@ -38,8 +38,22 @@ def many_inputs(random):
     return x, np.sin(x[:, :10].sum(axis=1) / 3) + x[:, 10] * x[:, 11] / 3 + random.normal(0, 0.2, len(x))
 
 
+def short_trial(random):
+    x = random.uniform(0, 1, (1000, 6))
+    return x, 3 * x[:, 0] * x[:, 1] / (0.3 + x[:, 1]) + np.cos(4 * x[:, 2]) + random.normal(0, 0.3, len(x))
+
+
+def questionnaire(random):
+    """26 of the 30 inputs are 0 or 1."""
+    x = np.column_stack([random.normal(size=(1000, 4)), random.random((1000, 26)) < random.uniform(0.1, 0.5, 26)])
+    return x, x[:, 4:] @ random.normal(0, 0.5, 26) + x[:, 0] * x[:, 4] + np.abs(x[:, 1]) + random.normal(0, 0.5, len(x))
+
+
 def unseen_tables():
-    makers = (repeated_readings, skewed_prices, switches, collinear_sensors, categories, many_inputs)
+    makers = (
+        *(short_trial, questionnaire, categories, switches),
+        *(skewed_prices, repeated_readings, collinear_sensors, many_inputs),
+    )
     return {make.__name__: make(np.random.default_rng(0)) for make in makers}
 
 
