@@ -15,6 +15,8 @@ from svr_lab.engine.storage.atomic import atomic_file
 
 # Few enough that a worker thread hands the interpreter back to the window every few milliseconds.
 CELLS_AT_A_TIME = 10_000
+# Each column costs a few NumPy calls for each piece, which on fewer rows would outweigh its cells.
+FEWEST_ROWS_AT_A_TIME = 50
 
 FORMULA_START = re.compile(r"\s*[=+\-@]|[\t\r]")
 SIGNED_NUMBER = re.compile(r"[+-]\d+(\.\d*)?([eE][+-]?\d+)?")
@@ -47,7 +49,7 @@ def csv_bytes(
 def csv_chunks(columns: Sequence[Column | TextColumn], progress: Progress | None = None) -> Iterator[str]:
     """The header line and then the rows, in pieces. Dates are ISO 8601, and a missing value is an empty cell."""
     yield ",".join(text_cell(column.name) for column in columns) + "\n"
-    rows, step = len(columns[0].values), max(1, CELLS_AT_A_TIME // len(columns))
+    rows, step = len(columns[0].values), max(FEWEST_ROWS_AT_A_TIME, CELLS_AT_A_TIME // len(columns))
     for start in range(0, rows, step):
         if progress:
             progress.report(start / rows, "Writing the table")

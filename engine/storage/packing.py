@@ -39,6 +39,10 @@ def pack(value: Any, kind: Any, store: StoreArray) -> Any:
     if value is None:
         return None
     kind = _without_none(kind)
+    if kind is float:
+        return float(value) if math.isfinite(value) else repr(float(value))
+    if kind in (int, bool, str):
+        return kind(value)
     if kind in ARRAY_TYPES:
         array = np.ascontiguousarray(value, ARRAY_TYPES[kind])
         return {"array": store(array), "type": ARRAY_TYPES[kind], "shape": list(array.shape)}
@@ -54,10 +58,6 @@ def pack(value: Any, kind: Any, store: StoreArray) -> Any:
         return [pack(item, part, store) for item, part in zip(value, _item_types(kind, len(value)), strict=True)]
     if isinstance(kind, type) and is_dataclass(kind):
         return {name: pack(getattr(value, name), part, store) for name, part in field_types(kind).items()}
-    if kind is float:
-        return float(value) if math.isfinite(value) else repr(float(value))
-    if kind in (int, bool, str):
-        return kind(value)
     if get_origin(kind) is Literal:
         return value
     raise TypeError(f"A project can't hold a {kind}.")
@@ -71,6 +71,8 @@ def unpack(data: Any, kind: Any, load: LoadArray, where: str, older: bool = Fals
     if data is None and NoneType in get_args(kind):
         return None
     kind = _without_none(kind)
+    if type(data) is kind:
+        return data
     if kind in ARRAY_TYPES:
         match data:
             case {"array": str(name), "type": stored, "shape": [*shape]} if stored == ARRAY_TYPES[kind]:
@@ -95,7 +97,7 @@ def unpack(data: Any, kind: Any, load: LoadArray, where: str, older: bool = Fals
     elif kind is float:
         if type(data) in (int, float) or data in NOT_FINITE:
             return float(data)
-    elif type(data) is kind or (get_origin(kind) is Literal and data in get_args(kind)):
+    elif get_origin(kind) is Literal and data in get_args(kind):
         return data
     raise Damage(f"{where} is not what it should be")
 
@@ -110,6 +112,7 @@ def _term(data: Any, load: LoadArray, where: str, older: bool) -> Term:
     raise Damage(f"{where} is not a kind of kernel")
 
 
+@cache
 def _without_none(kind: Any) -> Any:
     if get_origin(kind) in (Union, UnionType):
         (kind,) = (option for option in get_args(kind) if option is not NoneType)
