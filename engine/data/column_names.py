@@ -64,6 +64,12 @@ def is_axis(name: str) -> bool:
     return _AXIS.fullmatch(words(name)) is not None
 
 
+def y_among_xs(names: list[str]) -> str | None:
+    """The one that is named y, if all the others are named like x or x2."""
+    others = [name for name in names if not re.fullmatch(r"x ?\d*", words(name))]
+    return others[0] if len(names) > 1 and [*map(words, others)] == ["y"] else None
+
+
 def is_time(name: str) -> bool:
     """Whether numbers under this name may say when each row was measured."""
     return _TIME.fullmatch(words(name)) is not None

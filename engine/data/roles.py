@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from svr_lab.engine.data import flaws as flaw
+from svr_lab.engine.data.column_names import y_among_xs
 from svr_lab.engine.data.copies import copies_of, is_copy, related_by_formula
 from svr_lab.engine.data.derived import measured_headings
 from svr_lab.engine.data.moments import joined_into
@@ -155,6 +156,8 @@ def _guess_target(table: Table, candidates: list[Column], flaws: dict[str, str],
         raise Refusal("The target must be numbers, but the table has no numeric column left for it.")
     sound = [column.name for column in candidates if not flaws[column.name]]
     sound_numeric = [name for name in numeric if not flaws[name]]
+    if named_y := y_among_xs(sound_numeric):
+        return named_y
     if sound_numeric and (len(sound) > 1 or not needs_input):
         columns = [column for column in candidates if column.heading.kind == "number" and not flaws[column.name]]
         return _last_measurement(table, columns, len(sound) + (not needs_input))
