@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from svr_lab.engine.progress import Progress
+from svr_lab.engine.solvers.limits import EXACT_ROWS
 from svr_lab.engine.solvers.problem import DualProblem, Solution
 from svr_lab.engine.solvers.solve import Uncertified, Workspace
 from svr_lab.engine.solvers.tabulated import Tabulated
@@ -28,6 +29,9 @@ def best_solution(
     progress: Progress,
 ) -> tuple[Solution | None, int]:
     """With its steps. The fast solvers have nothing to show half-way, so a fit that is cut short is plain SMO's."""
+    from svr_lab.engine.solvers.loading import load
+
+    load(len(problem.y) > EXACT_ROWS, (), (), progress)
     if is_convex:
         tally = Tally(most_steps)
         with suppress(OutOfSteps):

@@ -1,10 +1,13 @@
 """Loading the compiled code. On the first run it must be made, which is announced and shared with a second process."""
 
-import logging
+import gc
 import os
 import subprocess
 import sys
-from contextlib import suppress
+import threading
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -13,57 +16,71 @@ from numba.core import event
 
 from svr_lab.engine.errors import Stopped
 from svr_lab.engine.progress import Progress
+from svr_lab.engine.solvers.compiled.jit import COMPILING
 from svr_lab.engine.solvers.limits import cores
 
-COMPILING = "Compiling the solvers for this computer, which is needed only once"
 _COMPILED = "svr_lab.engine.solvers.compiled"
+# What a fit through a factor needs.
+FACTORING = tuple(f"{_COMPILED}.{name}" for name in ("features", "smoothed", "line_sums"))
+
+_loaded, _loading = set[tuple[object, ...]](), threading.Lock()
 
 
-def load(large: bool, others: tuple[str, ...], progress: Progress) -> None:
-    """What a small or a `large` fit needs, and `others` among the modules that compile on import."""
-    first_run = _FirstRun(large, others, progress)
-    try:
-        with event.install_listener("numba:compile", first_run):
-            for name in ("smo", "active_set", *(("features", "smoothed", "line_sums") if large else ())):
-                import_module(f"{_COMPILED}.{name}")
-            if first_run.helper:
-                first_run.helper.wait()
-            first_run.may_share = False
-            load_second_half(large, others)
-    finally:
-        if first_run.helper:
-            first_run.helper.kill()
+def load(large: bool, first: tuple[str, ...], last: tuple[str, ...], progress: Progress) -> None:
+    """What every small or `large` fit needs, and further modules that compile on import.
+
+    The second process works from the last of them backwards, so the two meet at about those that come `first`.
+    """
+    if (large, first, last) in _loaded:
+        return
+    first_run = _FirstRun(f"import {__name__} as it; it.load_backwards({large}, {first}, {last})", progress)
+    with _loading, first_run.undoing, event.install_listener("numba:compile", first_run):
+        for step in _steps(large, first, last):
+            step()
+    _loaded.add((large, first, last))
 
 
-def load_second_half(large: bool, others: tuple[str, ...]) -> None:
+def load_backwards(large: bool, first: tuple[str, ...], last: tuple[str, ...]) -> None:
+    gc.disable()
+    for step in reversed(_steps(large, first, last)):
+        step()
+
+
+def _steps(large: bool, first: tuple[str, ...], last: tuple[str, ...]) -> list[Callable[[], object]]:
+    names = (f"{_COMPILED}.smo", f"{_COMPILED}.active_set", *first, *last)
+    steps: list[Callable[[], object]] = [partial(import_module, name) for name in names]
+    steps.insert(len(names) - len(last), partial(_load_evaluators, large))
+    return steps
+
+
+def _load_evaluators(large: bool) -> None:
+    """Always in one order, since numba numbers a function's cached files as they come."""
     from svr_lab.engine.solvers.compiled.kernel_sums import evaluator
 
     for itemsize in (8, 4) if large else (8,):
         evaluator(itemsize)
-    for name in others:
-        import_module(name)
 
 
 class _FirstRun(event.Listener):
     """Whatever the helper fails to leave in the cache is simply compiled here."""
 
-    def __init__(self, large: bool, others: tuple[str, ...], progress: Progress) -> None:
-        self.helper: subprocess.Popen[bytes] | None = None
-        # A packaged or embedding application is no interpreter to start.
-        self.may_share = cores() > 1 and Path(sys.executable or "").name.lower().startswith("python")
-        self._script = f"import gc; gc.disable(); import {__name__} as it; it.load_second_half({large}, {others})"
-        self._progress, self._begun = progress, False
+    def __init__(self, script: str, progress: Progress) -> None:
+        self.undoing = ExitStack()
+        self._script, self._progress, self._begun = script, progress, False
 
     def on_start(self, compiling: Any) -> None:
         if self._begun or not compiling.data["dispatcher"].py_func.__module__.startswith("svr_lab."):
             return
         self._begun = True
-        logging.getLogger("svr_lab").warning("%s.", COMPILING)
         with suppress(Stopped):  # an import is not to be left half done
             self._progress.report(0.0, COMPILING)
-        if self.may_share:
+        if gc.isenabled():  # collecting among the compiler's objects takes a fifth of its time
+            gc.disable()
+            self.undoing.callback(gc.enable)
+        # A packaged or embedding application is no interpreter to start.
+        if cores() > 1 and Path(sys.executable or "").name.lower().startswith("python"):
             with suppress(OSError):
-                self.helper = subprocess.Popen(
+                helper = subprocess.Popen(
                     [sys.executable, "-P", "-c", self._script],
                     stdin=subprocess.DEVNULL,
                     stdout=subprocess.DEVNULL,
@@ -71,6 +88,8 @@ class _FirstRun(event.Listener):
                     env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
                     creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
                 )
+                self.undoing.enter_context(helper)
+                self.undoing.callback(helper.kill)
 
     def on_end(self, compiling: Any) -> None:
         pass

@@ -4,6 +4,7 @@ Left to itself, numba optimises each helper and makes machine code for it, and t
 caller. Here only entry points get that far.
 """
 
+import logging
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
@@ -15,6 +16,8 @@ from numba.core.registry import cpu_target
 
 from svr_lab.engine.solvers.compiled.caching import Cache
 from svr_lab.engine.solvers.compiled.lanes import intrinsic
+
+COMPILING = "Compiling the solvers for this computer, which is needed only once"
 
 Compiled = Callable[..., Any]
 Kinds = tuple[types.Type, ...]
@@ -109,8 +112,14 @@ class _Source(_Library):
         self._finalized = True
 
 
+@cache
+def _announce() -> None:
+    logging.getLogger("svr_lab").warning("%s.", COMPILING)
+
+
 class _Compiler(compiler.Compiler):
     def compile_extra(self, function: Compiled) -> Any:
+        _announce()
         self.state.library = _Library(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.enable_object_caching()
         return super().compile_extra(function)
