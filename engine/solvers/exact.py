@@ -5,7 +5,6 @@ import numpy as np
 from svr_lab.engine.arrays import Ints
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.solvers.certificate import Candidate
-from svr_lab.engine.solvers.compiled.active_set import solve_block
 from svr_lab.engine.solvers.compiled.conditions import BETA, urgencies
 from svr_lab.engine.solvers.gram import Gram
 from svr_lab.engine.solvers.limits import EXACT_ROWS, MAX_BLOCK
@@ -30,6 +29,8 @@ def finishing_cost(problem: DualProblem, free: int) -> float:
 
 def finish(gram: Gram, candidate: Candidate, tol: float, progress: Progress) -> None:
     """Bring the candidate within `tol`, if that can be done in double precision and in reasonable time."""
+    from svr_lab.engine.solvers.compiled.active_set import solve_block
+
     state, stop, n = candidate.state, progress.stop_flag, len(candidate.beta)
     if candidate.violation == 0:
         return

@@ -20,8 +20,8 @@ from svr_lab.engine.solvers.compiled.jit import COMPILING
 from svr_lab.engine.solvers.limits import cores
 
 _COMPILED = "svr_lab.engine.solvers.compiled"
-# What a fit through a factor needs.
-FACTORING = tuple(f"{_COMPILED}.{name}" for name in ("features", "smoothed", "line_sums"))
+# What only some large fits need.
+OTHER_ROUTES = tuple(f"{_COMPILED}.{name}" for name in ("active_set", "features", "smoothed", "line_sums"))
 
 _loaded, _loading = set[tuple[object, ...]](), threading.Lock()
 
@@ -47,7 +47,7 @@ def load_backwards(large: bool, first: tuple[str, ...], last: tuple[str, ...]) -
 
 
 def _steps(large: bool, first: tuple[str, ...], last: tuple[str, ...]) -> list[Callable[[], object]]:
-    names = (f"{_COMPILED}.smo", f"{_COMPILED}.active_set", *first, *last)
+    names = (f"{_COMPILED}.smo", *(() if large else (f"{_COMPILED}.active_set",)), *first, *last)
     steps: list[Callable[[], object]] = [partial(import_module, name) for name in names]
     steps.insert(len(names) - len(last), partial(_load_evaluators, large))
     return steps

@@ -119,10 +119,10 @@ def warm_up(
 
     A kernel of finite dimension is `factored` at any size. `others` are further modules that compile on import.
     """
-    from svr_lab.engine.solvers.loading import FACTORING, load
+    from svr_lab.engine.solvers.loading import OTHER_ROUTES, load
 
     large = rows > EXACT_ROWS or factored
-    load(large, FACTORING if large else (), others, progress or Progress())
+    load(large, OTHER_ROUTES if large else (), others, progress or Progress())
     for size, inputs in ((2, 1), (3 * EXACT_ROWS, 1), (EXACT_ROWS + 1, 3)) if large else ((2, 1),):
         _rehearse(size, inputs)
 
