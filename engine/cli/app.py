@@ -29,7 +29,7 @@ INTERRUPTED = 130
 class _Parser(argparse.ArgumentParser):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
-        self._negative_number_matcher = re.compile(r"-\.?\d")  # so that -5:10 is a value, and not a flag
+        self._negative_number_matcher = re.compile(r"-([.,]?\d|inf)")  # so that -5:10 is a value, and not a flag
 
     def error(self, message: str) -> NoReturn:
         raise Refusal(f"{message[0].upper()}{message[1:]} (see {self.prog} --help).")

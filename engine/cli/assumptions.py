@@ -2,7 +2,6 @@
 
 import argparse
 import math
-import re
 from collections.abc import Sequence
 from typing import Any, get_args
 
@@ -19,8 +18,6 @@ GROWTHS = {"proportional": True, "constant": False, AUTO: None}
 
 
 def add_assumption_arguments(parser: argparse.ArgumentParser) -> None:
-    # argparse would take the -5:5 of --range for a flag, since it is not just a number.
-    parser._negative_number_matcher = re.compile(r"-(\d|[.,]\d|inf)")
     group = parser.add_argument_group(
         "the experiment", "Each is decided from the data when left out; auto undoes a project's own."
     )
