@@ -1,13 +1,13 @@
 """One function for each export format. It may return a remark for the user."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from svr_lab.engine.batches.batch import key_of
+from svr_lab.engine.batches.batch import Batch, key_of
 from svr_lab.engine.batches.members import members
 from svr_lab.engine.data.joining import stacked_columns
 from svr_lab.engine.data.table import Column, Heading, Table
@@ -24,6 +24,7 @@ from svr_lab.engine.storage.exports.python_code import python_source
 from svr_lab.engine.storage.exports.several_c import several_c
 from svr_lab.engine.storage.exports.several_python import several_python
 from svr_lab.engine.storage.project import Project
+from svr_lab.engine.svr.model import Model
 from svr_lab.engine.validation.result import Result
 from svr_lab.engine.wording import count, listed
 
@@ -51,30 +52,36 @@ class Job:
         own = self.result
         return self.project.batch.results if self.project.batch else (own,)
 
-    def doubts(self) -> list[Doubts]:
-        found = []
-        for result in self.results:
-            self.progress.check()
-            found.append(Doubts.of(result))
-        return found
+    def each_result(self, start: float, end: float, activity: str) -> Iterator[Result]:
+        """Going through them fills this span of the progress."""
+        for done, result in enumerate(results := self.results):
+            self.progress.report(start + (end - start) * done / len(results), activity)
+            yield result
 
 
 def python_file(job: Job) -> str | None:
-    doubts, batch = job.doubts(), job.project.batch
-    sources = [python_source(each.fit.model, own) for each, own in zip(job.results, doubts, strict=True)]
-    write_text(job.path, several_python(batch, job.project.dataset.table, sources) if batch else sources[0])
-    return _model_remark(job, doubts)
+    return _code_file(job, python_source, lambda batch, each: several_python(batch, job.project.dataset.table, each))
 
 
 def c_file(job: Job) -> str | None:
-    doubts, batch = job.doubts(), job.project.batch
-    sources = [c_source(each.fit.model, own) for each, own in zip(job.results, doubts, strict=True)]
-    write_text(job.path, several_c(batch, sources) if batch else sources[0])
+    return _code_file(job, c_source, several_c)
+
+
+def _code_file(
+    job: Job, source_of: Callable[[Model, Doubts], str], joined: Callable[[Batch, list[str]], str]
+) -> str | None:
+    doubts, results = _doubts(job, 0.5), job.each_result(0.5, 1, "Writing the model")
+    sources = [source_of(each.fit.model, own) for each, own in zip(results, doubts, strict=True)]
+    write_text(job.path, joined(job.project.batch, sources) if job.project.batch else sources[0])
     return _model_remark(job, doubts)
 
 
+def _doubts(job: Job, share: float) -> list[Doubts]:
+    return [Doubts.of(result) for result in job.each_result(0, share, "Working out the intervals")]
+
+
 def workbook(job: Job) -> str | None:
-    doubts = job.doubts()
+    doubts, job = _doubts(job, 0.2), replace(job, progress=job.progress.part(0.2, 1))
     try:
         content = _workbook_bytes(job, doubts)
     except Refusal:

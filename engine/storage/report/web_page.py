@@ -1,6 +1,8 @@
 """A report as one HTML file that fetches nothing and runs nothing."""
 
+import itertools
 from base64 import b64encode
+from collections.abc import Callable
 from html import escape
 
 from svr_lab.engine.figures.figure import Figure
@@ -40,11 +42,13 @@ pre { padding: 0.7rem 1rem; background: #f3f5f7; border-radius: 4px; white-space
 
 
 def html_bytes(report: Report, progress: Progress) -> bytes:
-    parts = []
-    for done, block in enumerate(report.blocks):
-        progress.report(done / len(report.blocks), "Drawing the report")
-        parts.append(_markup(block))
-    body = "\n".join(parts)
+    plots, drawn = sum(map(_plots_in, report.blocks)), itertools.count()
+
+    def image(figure: Figure, size: FigureSize) -> str:
+        progress.report(next(drawn) / plots, "Drawing the report")
+        return _image(figure, size)
+
+    body = "\n".join(_markup(block, image) for block in report.blocks)
     return f"""<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -72,7 +76,11 @@ def _row(tag: str, cells: tuple[str, ...]) -> str:
     return "<tr>" + "".join(_element(tag, cell) for cell in cells) + "</tr>\n"
 
 
-def _markup(block: Block) -> str:
+def _plots_in(block: Block) -> int:
+    return len(block.figures) if isinstance(block, Gallery) else isinstance(block, Picture)
+
+
+def _markup(block: Block, image: Callable[[Figure, FigureSize], str]) -> str:
     match block:
         case Section():
             return _element("h2", block.text)
@@ -86,11 +94,11 @@ def _markup(block: Block) -> str:
             rows = _row("th", block.header) + "".join(_row("td", row) for row in block.rows)
             return f'<div class="grid"><table>\n{rows}</table></div>'
         case Picture():
-            image = _image(block.figure, FigureSize(height=block.height, font=8))
-            return f"<figure>{image}{_element('figcaption', block.caption)}</figure>"
+            plot = image(block.figure, FigureSize(height=block.height, font=8))
+            return f"<figure>{plot}{_element('figcaption', block.caption)}</figure>"
         case Gallery():
             size = FigureSize(FigureSize.width / block.across, block.height, font=7)
-            images = "".join(_image(figure, size) for figure in block.figures)
+            images = "".join(image(figure, size) for figure in block.figures)
             return f'<figure class="across-{block.across}">{images}{_element("figcaption", block.caption)}</figure>'
 
 

@@ -13,7 +13,7 @@ from svr_lab.engine.batches.members import arranged
 from svr_lab.engine.data.dataset import Dataset
 from svr_lab.engine.data.reading import read_table
 from svr_lab.engine.data.roles import Roles
-from svr_lab.engine.errors import Refusal
+from svr_lab.engine.errors import Refusal, Stopped
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.storage.exports import FORMATS
 from svr_lab.engine.storage.project import Project
@@ -85,6 +85,19 @@ def test_the_rows_and_the_report_cover_every_fit(project, tmp_path):
         assert float(row[row["fit_target"]]) - float(row["prediction"]) == pytest.approx(float(row["residual"]))
     page = export(project, "report", tmp_path / "r.html").read_text("utf-8")
     assert page.count("<img") == 6 and page.count(": Methods</h2>") == 6 and "No fit for mass, plate = D" in page
+
+
+@pytest.mark.parametrize(
+    ("key", "activity"), [("report", "Drawing the report"), ("python", "Writing the model"), ("c", "Writing the model")]
+)
+def test_an_export_reports_each_fit_and_can_be_stopped_between_them(project, tmp_path, key, activity):
+    form, heard = next(each for each in FORMATS if each.key == key), []
+    form.write(project, tmp_path / "whole", Progress(lambda *said: heard.append(said)))
+    assert len({done for done, text in heard if text == activity}) == len(project.batch.results)
+    progress = Progress(lambda _, text: text == activity and progress.stop())
+    with pytest.raises(Stopped):
+        form.write(project, tmp_path / "stopped", progress)
+    assert not (tmp_path / "stopped").exists()
 
 
 def test_unfinished_fits_are_not_exported_as_if_they_were_all(project, tmp_path):
