@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy.signal import lfilter
 
 
 def measurements(rows, inputs=8, levels=0, groups=0, targets=1, gaps=0.0, seed=0):
@@ -37,6 +38,21 @@ def series(rows):
     hours = np.arange(rows)
     y = 20 + hours / rows + np.sin(2 * np.pi * hours / 24) + np.random.default_rng(0).normal(0, 0.2, rows)
     return pd.DataFrame({"time": pd.Timestamp("2024-01-01") + pd.to_timedelta(hours, "h"), "y": y})
+
+
+def replicates(specimens, readings=3):
+    table = measurements(specimens, 5).loc[np.arange(specimens).repeat(readings)]
+    return table.assign(y=table.y + np.random.default_rng(1).normal(0, 0.3, len(table)))
+
+
+def log(rows, sensors):
+    """Every ten minutes. The sensors drift, four of them matter, and the noise is serially correlated."""
+    rng, steps = np.random.default_rng(0), np.arange(rows)
+    x = lfilter([0.2], [1, -0.98], rng.normal(size=(sensors, rows)))
+    y = np.sin(x[0]) + x[1] * x[2] / 2 + x[3] + np.sin(2 * np.pi * steps / 144)
+    columns = {"time": pd.Timestamp("2024-01-01") + pd.to_timedelta(10 * steps, "min")}
+    columns |= {f"sensor {place + 1}": values for place, values in enumerate(x)}
+    return pd.DataFrame(columns | {"y": y + lfilter([0.2], [1, -0.7], rng.normal(size=rows))})
 
 
 def spectra(rows, channels=100):

@@ -8,7 +8,7 @@ import tempfile
 from contextlib import chdir
 from dataclasses import dataclass
 
-from tests.benchmarks.feature_tables import measurements, saved, spectra, target_names
+from tests.benchmarks.feature_tables import log, measurements, replicates, saved, spectra, target_names
 from tests.benchmarks.feature_timing import command, print_header, print_row
 
 FIT = "fit data.csv --save work.svrlab --force"
@@ -21,6 +21,7 @@ USES = {
     "explain": "predict work.svrlab few.csv --explain",
     "report": REPORT,
     "Python export": "export work.svrlab --format python --output out.py",
+    "C export": "export work.svrlab --format c --output out.c",
 }
 MEGABYTE = 2**20 if sys.platform == "darwin" else 2**10
 # Memory that is taken and given back in smaller amounts doesn't show in the peak.
@@ -42,9 +43,12 @@ CASES = {
     "channels": Case(200, lambda size: spectra(100, size), lambda _: {"fit": FIT, "report": REPORT}),
     "levels": Case(
         50,
-        lambda size: measurements(1500, levels=size),
-        lambda _: {"fit": FIT, "rivals": RIVALS, "optimise": OPTIMISE, **USES},
+        lambda size: measurements(10_000, levels=size),
+        lambda _: {"fit": FIT, "optimise": OPTIMISE, **USES},
     ),
+    "levels for rivals": Case(50, lambda size: measurements(1500, levels=size), lambda _: {"rivals": RIVALS}),
+    "sensors": Case(5, lambda size: log(11_000, size), lambda _: {"fit": FIT}),
+    "specimens": Case(300, replicates, lambda _: {"fit": FIT, "predict": PREDICT, "report": REPORT}),
     "held-out groups": Case(
         50, lambda size: measurements(2000, groups=size), lambda _: {"fit": f"{FIT} --group batch", "predict": PREDICT}
     ),
@@ -68,8 +72,8 @@ def peak_megabytes():
 
 def _measured(line):
     command("fit", "tiny.csv", "--no-validate")  # a copy of a process starts with none of its code in memory
-    before, (time, _) = peak_megabytes(), command(*line.split())
-    return time, max(peak_megabytes() - before, LEAST_MEGABYTES)
+    before, (time, silence) = peak_megabytes(), command(*line.split())
+    return time, max(peak_megabytes() - before, LEAST_MEGABYTES), silence
 
 
 def costs(case, size):
@@ -93,14 +97,15 @@ def main():
         saved(measurements(10_000, seed=1), "tall.csv")
         for line in ("fit tall.csv --no-validate", FIT, RIVALS, OPTIMISE, *USES.values()):  # loads all the code
             command(*line.split())
-        print_header("ten times the", "work", "seconds", "ratio", "MB", "ratio")
+        print_header("ten times the", "work", "seconds", "ratio", "MB", "ratio", "longest silence")
         for name in names:
             case = CASES[name]
             few, many = costs(case, case.few), costs(case, 10 * case.few)
             for work in filter(None, few):
-                (short, small), (long, large) = few[work], many[work]
+                (short, small, _), (long, large, silence) = few[work], many[work]
                 cells = f"{short:.2f} → {long:.2f}", f"{long / short:.1f}", f"{small:.0f} → {large:.0f}"
-                print_row(f"{name}, {case.few:,} → {10 * case.few:,}", work, *cells, f"{large / small:.1f}")
+                sizes = f"{name}, {case.few:,} → {10 * case.few:,}"
+                print_row(sizes, work, *cells, f"{large / small:.1f}", f"{silence:.1f}")
 
 
 if __name__ == "__main__":
