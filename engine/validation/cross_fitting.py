@@ -11,8 +11,8 @@ from svr_lab.engine.data.samples import Samples
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.svr.fit import Fit
-from svr_lab.engine.svr.fitting import fit_plan
 from svr_lab.engine.svr.plan import Plan
+from svr_lab.engine.svr.refits import fit_to_score
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.tuning import given, thresholds
 from svr_lab.engine.tuning.automatic import auto_fit
@@ -61,5 +61,5 @@ def _outside(folds: Folds, group: Ints) -> Ints:
 def _fitted(train: Samples, settings: Settings, plan: Plan | None, progress: Progress) -> Fit:
     if plan:
         with suppress(Refusal):  # a search of its own can lower C
-            return fit_plan(train, plan, None, progress)
+            return fit_to_score(train, plan, None, progress)
     return auto_fit(train, settings, progress)

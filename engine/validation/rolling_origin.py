@@ -10,7 +10,7 @@ from svr_lab.engine.data.time_spans import UNEVENNESS
 from svr_lab.engine.errors import Refusal
 from svr_lab.engine.progress import Progress
 from svr_lab.engine.svr.fit import Fit
-from svr_lab.engine.svr.fitting import fit_plan
+from svr_lab.engine.svr.refits import fit_to_score
 from svr_lab.engine.svr.settings import Settings
 from svr_lab.engine.tuning.automatic import auto_fit
 
@@ -63,6 +63,6 @@ def _fitted(past: Samples, settings: Settings, earlier: Fit | None, progress: Pr
     try:
         if earlier is None:
             return auto_fit(past, settings, progress)
-        return fit_plan(past, earlier.model.plan, earlier, progress.silent())
+        return fit_to_score(past, earlier.model.plan, earlier, progress.silent())
     except Refusal:
         return None
