@@ -42,6 +42,8 @@ MARGIN, NEAR_SHARE = 0.15, 0.7
 FEW = 300
 # Rounding in single precision can leave the check just short, and the descent then goes on from the true gradient.
 MAX_RESTARTS = 8
+# Single precision spoils the gradient by at least this share of the distance that β has moved.
+ROUNDING = 1e-7
 # Where no other method can take over, the descent still ends: after these nanoseconds and passes over the kernel.
 LONGEST, MOST_PASSES = 120e9, 200
 
@@ -54,9 +56,16 @@ def descend(gram: Gram, candidate: Candidate, tol: float, patience: float, progr
         if candidate.violation <= tol or descent.stalled:
             return
         descent.spare, before = candidate.spare, candidate.violation
-        descent.run(rough, candidate.state, 0.9 * tol)
+        descent.run(gram if descent.careful else rough, candidate.state, 0.9 * tol)
         candidate.check(candidate.beta)
-        descent.stalled |= candidate.violation > before / 2 and finishing_cost(candidate.problem, candidate.free) < 1e9
+        if descent.blurred or candidate.violation > before / 2:
+            descent.stalled |= descent.careful or finishing_cost(candidate.problem, candidate.free) < 1e9
+            descent.careful, descent.blurred = True, False
+
+
+def _is_blurred(violation: float, free: int, move: Floats) -> bool:
+    """With fewer free rows, the active-set method soon mends whatever rounding has spoilt."""
+    return free > LARGEST_BLOCK and violation < ROUNDING * math.sqrt(np.square(move).sum())
 
 
 def _of_rows(state: Floats, rows: Ints) -> Floats:
@@ -69,12 +78,17 @@ def _block_size(rows: int, free: int) -> int:
 
 
 class _Descent:
-    """`spent` is the work so far in estimated nanoseconds, which unlike a clock gives the same fit every time."""
+    """`spent` is the work so far in estimated nanoseconds, which unlike a clock gives the same fit every time.
+
+    It is `blurred` once its gradient is mostly rounding. A `careful` one keeps the gradient in double precision.
+    """
 
     def __init__(self, gram: Gram, candidate: Candidate, tol: float, patience: float, progress: Progress) -> None:
         self.problem, self.spare, self.tally = candidate.problem, candidate.spare, candidate.tally
         self.first, self.tol, self.patience, self.progress = candidate.violation, tol, patience, progress
-        self.stalled, self.steps, self.done = False, 0, 0.0
+        self.stalled = self.blurred = False
+        self.careful = _is_blurred(candidate.violation, candidate.free, candidate.beta)
+        self.steps, self.done = 0, 0.0
         n = len(candidate.beta)
         self.value_cost = gram.nanoseconds / 2  # on two cores
         one_pass = self.value_cost * n * n
@@ -85,8 +99,8 @@ class _Descent:
 
     def run(self, gram: Gram, state: Floats, tol: float) -> None:
         n = state.shape[1]
-        block, matrix = np.empty(0, np.int64), None
-        while not self.stalled:
+        block, matrix, start = np.empty(0, np.int64), None, state[BETA].copy()
+        while not (self.stalled or self.blurred):
             violation, level, widening, free = survey(state, self.spare)
             if violation <= tol:
                 return
@@ -94,6 +108,9 @@ class _Descent:
                 self.patience * finishing_cost(self.problem, free), self.longest
             ):
                 self.stalled = True
+                return
+            if not self.careful and _is_blurred(violation, free, state[BETA] - start):
+                self.blurred = True
                 return
             self._report(violation)
             self.spent += 5 * n + 20_000
@@ -113,7 +130,7 @@ class _Descent:
                 aim = stage_tol * (CLOSER if free > size else 1)
                 self._step(self._matrix(gram.take(block), part), part, level, aim, BLOCK_STEPS * len(block))
                 self._catch_up(gram, state, block, part)
-            self.stalled |= steps == self.steps
+            self.stalled |= steps == self.steps and not self.blurred
 
     def _matrix(self, gram: Gram, state: Floats) -> Floats:
         """The stages' matrices take turns in one piece of memory, since fresh memory costs more than their values."""
@@ -133,10 +150,14 @@ class _Descent:
     def _catch_up(self, gram: Gram, state: Floats, rows: Ints, part: Floats) -> None:
         changes = part[BETA] - state[BETA].take(rows)
         moved, n = changes.nonzero()[0], state.shape[1]
-        others = all_but(rows, n) if 8 * len(rows) > n else None
+        others = all_but(rows, n) if 8 * len(rows) > n and not self.careful else None
         gram.add_product(rows[moved], changes[moved], state[GRADIENT], self.progress, others)
-        self.spent += len(moved) * (n - len(rows)) * self.value_cost + 50_000
-        state[GRADIENT][rows], state[BETA][rows] = part[GRADIENT], part[BETA]
+        self.spent += len(moved) * (n - len(rows)) * self.value_cost * (1 + self.careful) + 50_000
+        if self.careful:
+            state[GRADIENT][rows] += part[DIAGONAL] * changes
+        else:
+            state[GRADIENT][rows] = part[GRADIENT]
+        state[BETA][rows] = part[BETA]
 
     def _report(self, violation: float) -> None:
         if self.tol < violation < self.first < math.inf:

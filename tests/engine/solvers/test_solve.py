@@ -15,7 +15,7 @@ from svr_lab.engine.errors import Refusal, Stopped
 from svr_lab.engine.kernels import named
 from svr_lab.engine.kernels.spline import Spline
 from svr_lab.engine.progress import Progress
-from svr_lab.engine.solvers import blocks, factor, threads
+from svr_lab.engine.solvers import blocks, exact, factor, strategy, threads
 from svr_lab.engine.solvers.limits import MAX_FULL_RANK_ROWS
 from svr_lab.engine.solvers.solve import Workspace, solve
 from tests.engine.solvers.reference import FORMULATIONS, KERNELS, make_problem, violation, wavy
@@ -154,6 +154,14 @@ def test_a_forked_process_fits_without_its_parents_helpers():
     here = solved("smo")
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert np.array_equal(pool.apply(solved, ("smo",)), here)
+
+
+def test_smo_alone_solves_what_single_precision_would_blur(monkeypatch):
+    """The limits are lowered, so that a short table meets what one with thousands of free rows does."""
+    for module, limit, rows in ((blocks, "LARGEST_BLOCK", 256), (exact, "MAX_BLOCK", 0), (strategy, "MAX_QP_ROWS", 0)):
+        monkeypatch.setattr(module, limit, rows)
+    problem = make_problem(named("matern52", gamma=0.03), *wavy(800, 3), 1e6, epsilon=0.01)
+    assert violation(problem, solve(problem, tol=1e-3).beta) <= 1e-3
 
 
 def test_many_inputs_are_solved_from_a_stored_matrix():
