@@ -32,6 +32,7 @@ PAGES = {
     "lecture.md": "The lecture",
     "solvers.md": "Solvers",
     "measurements.md": "Measurements",
+    "speed.md": "Speed of each feature",
     "install.md": "Installing",
     "architecture.md": "Architecture",
 }
