@@ -28,16 +28,19 @@ from svr_lab.engine.solvers.limits import EXACT_ROWS
 
 # A block has at most this many rows, and a stage that holds its matrix twice as many.
 LARGEST_BLOCK = 2048
-# A stage holds its matrix if it is no taller than so many blocks.
-WHOLE = 1.6
+# A stage holds its matrix if it is no taller than so many blocks: the second figure for each nanosecond that
+# a value costs, within the other two.
+LEAST_WHOLE, WHOLE_PER_NANOSECOND, MOST_WHOLE = 1.6, 3.2, 4.0
 # A block takes at most so many steps for each of its rows.
 BLOCK_STEPS = 2
 # A stage ends when the violation has fallen to this share.
 STAGE_GAIN = 0.15
 # Blocks that share out the free rows unsettle each other, so each aims at this share of its stage's tolerance.
 CLOSER = 0.3
-# A row is near to moving within this share of the violation. A stage is opened if the near rows' share is small enough.
-MARGIN, NEAR_SHARE = 0.15, 0.7
+# A row is near to moving within this share of the violation.
+MARGIN = 0.15
+# A stage is opened for the near rows if they are at most this share, or the second if that gives up a matrix.
+NEAR_SHARE, HELD_NEAR_SHARE = 0.7, 0.4
 # Among so few rows, opening a stage costs more than it saves.
 FEW = 300
 # Rounding in single precision can leave the check just short, and the descent then goes on from the true gradient.
@@ -91,6 +94,7 @@ class _Descent:
         self.steps, self.done = 0, 0.0
         n = len(candidate.beta)
         self.value_cost = gram.nanoseconds / 2  # on two cores
+        self.whole = min(max(WHOLE_PER_NANOSECOND * gram.nanoseconds, LEAST_WHOLE), MOST_WHOLE)
         one_pass = self.value_cost * n * n
         # From a cold start, most rows must first be brought to their bounds, which nothing does faster.
         self.spent = 0.0 if n <= EXACT_ROWS or candidate.beta.any() else -6 * one_pass - 6000 * n
@@ -116,12 +120,12 @@ class _Descent:
             self.spent += 5 * n + 20_000
             steps, stage_tol, size = self.steps, max(tol, STAGE_GAIN * violation), _block_size(n, free)
             near = near_rows(state, widening, level, MARGIN * violation)
-            if 50 + len(near) < NEAR_SHARE * n and n > FEW:
+            if 50 + len(near) < (NEAR_SHARE if matrix is None else HELD_NEAR_SHARE) * n and n > FEW:
                 part = _of_rows(state, near)
                 matrix = None
                 self.run(gram.take(near), part, stage_tol)
                 self._catch_up(gram, state, near, part)
-            elif n <= min(WHOLE * size + free * (2 * free > n), 2 * LARGEST_BLOCK):
+            elif n <= min(self.whole * size + free * (2 * free > n), 2 * LARGEST_BLOCK):
                 matrix = self._matrix(gram, state) if matrix is None else matrix
                 self._step(matrix, state, level, tol, n + 4 * free + 200)
             else:
