@@ -104,6 +104,8 @@ SERIES_BLOCK_ROWS = 320
 DRIFT_PRIOR, SERIES_NOISE_PRIOR = (-2.0, 1.5), (-4.0, 3.0)
 TREND_PRIOR, TREND_LENGTH = (-2.0, 1.5), (-0.3, 0.8)
 WANDER_PRIOR, WANDER_LENGTH = (-3.0, 2.0), (-1.3, 1.2)
+# A wander of fewer steps counts as noise, unless the left-out error would grow by this factor.
+BRIEFEST_WANDER, BRIEF_WANDER_GAIN = 2.0, 1.05
 CYCLE_PRIOR, CYCLE_DETAIL, DAY_DETAIL, FADING_LENGTH, PERIOD_SPREAD = (
     (-2.0, 3.0),
     (0.7, 2.0),

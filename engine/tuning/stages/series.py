@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from svr_lab.engine.arrays import root_mean_square
 from svr_lab.engine.data.column_names import is_time
 from svr_lab.engine.data.moments import DAY
-from svr_lab.engine.gp.hyperparameters import NOISE_FLOOR, RELEVANCES, RIDGE, Hyperparameters
+from svr_lab.engine.gp.hyperparameters import AMPLITUDE, NOISE_FLOOR, RELEVANCES, RIDGE, SHARPNESS, Hyperparameters
 from svr_lab.engine.gp.optimiser import climb
 from svr_lab.engine.kernels import named
 from svr_lab.engine.kernels.linear import Linear
@@ -57,6 +58,7 @@ def try_trend_and_cycles(search: Search) -> None:
     if not search.offer("series", ONE_KERNEL, SERIES, found, -math.inf if forced else margin):
         search.best = before
         return
+    _count_brief_wander_as_noise(search, terms, timeline.step * gain)
     if forced:
         search.amend("series", basis="given")
     if study.is_curve:
@@ -154,6 +156,21 @@ def _let_the_period_move(trial: Search, terms: SeriesTerms) -> None:
     moved = climb(start, best.rows, trial.progress, 6, thresholds.MOVED_PERIOD_GAIN / 2)
     if moved.cost < best.evidence.cost - thresholds.MOVED_PERIOD_GAIN:
         trial.best = replace(best, evidence=moved)
+
+
+def _count_brief_wander_as_noise(search: Search, terms: SeriesTerms, step: float) -> None:
+    """One that dies out between neighbours takes the fit through every row, so it must predict clearly better."""
+    best, usual = search.best, terms.wander()
+    start = best.hyperparameters
+    if (usual.kernel,) not in start.kernel.products:
+        return
+    place = start.kernel.terms.index(usual.kernel)
+    if start.size((SHARPNESS, place)) * step * thresholds.BRIEFEST_WANDER > 1:
+        start = start.moved(RIDGE, math.log(start.size(RIDGE) + start.size((AMPLITUDE, place))))
+        start = start.moved((SHARPNESS, place), math.log(usual.size((SHARPNESS, 0))), free=False)
+        calm = best.climbed(start, search.progress, STEPS)
+        if root_mean_square(calm.errors) < thresholds.BRIEF_WANDER_GAIN * root_mean_square(best.errors):
+            search.best = calm
 
 
 def _try_a_logarithm(trial: Search) -> None:

@@ -41,6 +41,8 @@ def test_carbon_dioxide_goes_on_rising():
     later = np.datetime64("2003-11-15", "s").astype(float)
     assert fit.model.predict(np.array([[later]]))[0] == pytest.approx(374.6, abs=2.5)
     assert any("a rising trend and a yearly cycle" in reason for reason in fit.model.plan.reasons)
+    # The weekly readings' own scatter, from second differences, is not taken for detail of the curve.
+    assert fit.model.plan.noise.sigma == pytest.approx(np.diff(fit.samples.y, 2).std() / 6**0.5, rel=0.2)
 
 
 @pytest.mark.parametrize("seed", range(2))
