@@ -25,7 +25,8 @@ from svr_lab.engine.wording import count
 MOST_SEARCHES = 3
 
 OnFit = Callable[[Fit], None] | None
-Search = Callable[[Samples, Progress, OnFit], Fit]
+# The last argument tells that the fit is only there to judge the gaps, and may be rough.
+Search = Callable[[Samples, Progress, OnFit, bool], Fit]
 
 
 def prepared_fit(
@@ -37,7 +38,8 @@ def prepared_fit(
 
     def fitted(raw: Samples, prepared_by: Preparation, part: Progress, show: OnFit) -> Fit:
         shown = show and (lambda early: show(_on_raw_rows(early, raw, prepared_by, decisions)))
-        return _on_raw_rows(search(prepared_by.samples(raw), part, shown), raw, prepared_by, decisions)
+        found = search(prepared_by.samples(raw), part, shown, len(raw) < len(samples))
+        return _on_raw_rows(found, raw, prepared_by, decisions)
 
     if textbook or not (preparation.filling and np.isnan(samples.x[:, preparation.filling.columns]).any()):
         return fitted(samples, preparation, progress, on_fit)

@@ -89,7 +89,9 @@ def _fit_complete_rows(
     samples: Samples,
     progress: Progress,
     on_fit: Callable[[Fit], None] | None,
+    rough: bool,
 ) -> Fit:
+    skipped = (*skipped, "larger blocks") if rough else skipped
     searching = not given.leaves_nothing_open(settings)
     if not searching or (study := Study.of(samples, settings, "wild values" not in skipped)).is_flat:
         fit = _with_measured_noise(fit_plan(samples, _plain_plan(samples, settings), None, progress), settings)

@@ -126,7 +126,8 @@ class Study:
     @property
     def large_block_rows(self) -> int:
         affordable = max(thresholds.MOST_PAIRS // len(self), thresholds.BLOCK_ROWS)
-        return thresholds.LARGE_BLOCK_ROWS if self.is_curve else min(affordable, thresholds.LARGE_BLOCK_ROWS)
+        may_be_detailed = self.is_curve and not self.is_standard_curve
+        return thresholds.LARGE_BLOCK_ROWS if may_be_detailed else min(affordable, thresholds.LARGE_BLOCK_ROWS)
 
     @cached_property
     def is_standard_curve(self) -> bool:

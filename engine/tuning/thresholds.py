@@ -29,8 +29,8 @@ OUTLIER_ODDS, OUTLIER_MARGIN, GROSS = 3.0, 1.0, 0.25
 MOST_ROWS, MOST_CELLS, MOST_ROWS_OF_A_CURVE = 2000, 400_000, 32_000
 # A very tall table can afford more, and needs them: its fit resolves detail that a sparse sample doesn't show.
 ONE_ROW_IN, MOST_ROWS_OF_VERY_MANY = 50, 10_000
-# The rows in a block of the likelihood, at first and at last. On several inputs, more rows get smaller blocks at last,
-# so that these hold no more than so many pairs of rows.
+# The rows in a block of the likelihood, at first and at last. Except on a free curve, more rows get smaller blocks
+# at last, so that these hold no more than so many pairs of rows.
 BLOCK_ROWS, LARGE_BLOCK_ROWS, MOST_PAIRS = 200, 500, 500_000
 # Above this many rows, a chosen kernel without low rank is fitted on a reduced set of centres.
 MOST_ROWS_AT_FULL_RANK = 100_000
