@@ -83,11 +83,17 @@ def catboost(*paths):
     return whole, *json.loads(output)
 
 
+def tall_frames(args):
+    if args.tables:
+        found = ((path.stem, pd.read_csv(path)) for path in sorted(args.tables.glob("*.csv")))
+        return [(name, table) for name, table in found if len(table) >= 5000]
+    return [(case.name.split("/")[1], case.source.frame()) for case in cases(args.folder, "tall", args.set, args.only)]
+
+
 def real_tables(args, path):
     print_header("table", "rows × inputs", "`--no-validate`, s", "CatBoost's fit, s", "ratio", "validated over not")
     ratios = []
-    for case in cases(args.folder, "tall", args.set, args.only):
-        table = case.source.frame()
+    for name, table in tall_frames(args):
         table = table.dropna(subset=table.columns[-1])
         table = table.sample(min(len(table), MOST_TRAINING_ROWS), random_state=0).sort_index()
         table.to_csv(path, index=False)
@@ -96,7 +102,7 @@ def real_tables(args, path):
         whole, peer, _ = catboost(path)
         ratios.append((ours / peer, validated / ours, ours / whole))
         size = f"{len(table):,} × {table.shape[1] - 1}"
-        print_row(case.name.split("/")[1], size, *(f"{each:.2f}" for each in (ours, peer, *ratios[-1][:2])))
+        print_row(name, size, *(f"{each:.2f}" for each in (ours, peer, *ratios[-1][:2])))
     means = [geometric_mean(each) for each in zip(*ratios, strict=True)]
     print_row("**geometric mean**", "", "", "", f"**{means[0]:.2f}**", f"**{means[1]:.2f}**")
     print(f"\nOver CatBoost's whole process: {means[2]:.2f}")
@@ -150,6 +156,7 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--part", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--set", choices=SETS, default="tuning")
+    parser.add_argument("--tables", type=Path, help="CSV files with the target last, in place of a set")
     parser.add_argument("--only", nargs="+", metavar="NAME")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

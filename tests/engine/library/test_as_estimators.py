@@ -1,11 +1,9 @@
 import _thread
 import pickle
-import signal
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 
 import numpy as np
 import pytest
@@ -88,7 +86,7 @@ def test_every_form_of_fit_pickles(model, data):
 
 
 @pytest.mark.parametrize("model", [SVR(), SVR(kernel="sigmoid"), AutoSVR()], ids=repr)
-def test_ctrl_c_stops_the_work(request, model, monkeypatch):
+def test_ctrl_c_stops_the_work(model, monkeypatch):
     check, interrupted, stopped, whole = Progress.check, threading.Event(), threading.Event(), Progress()
     monkeypatch.setattr(running, "Progress", lambda: whole)
 
@@ -104,10 +102,6 @@ def test_ctrl_c_stops_the_work(request, model, monkeypatch):
             stopped.set()
             raise
 
-    # A background job inherits a handler that ignores the signal.
-    request.addfinalizer(
-        partial(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.default_int_handler))
-    )
     monkeypatch.setattr(Progress, "check", interrupting)
     x, y, new = split(700)
     with pytest.raises(KeyboardInterrupt):
