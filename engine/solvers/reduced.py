@@ -27,9 +27,11 @@ MOST_ROUNDS = 20
 PAIR_NANOSECONDS = 0.08
 
 
-def solve_reduced(problem: DualProblem, most_centres: int, tol: float, progress: Progress) -> Solution:
-    """For a problem without a budget or rises."""
-    pool, pooled = pooled_factor(problem.kernel, problem.x, most_centres, progress.part(0, 0.05))
+def solve_reduced(
+    problem: DualProblem, most_centres: int, tol: float, progress: Progress, guide: Expansion | None = None
+) -> Solution:
+    """For a problem without a budget or rises. The centres are chosen to suit a function like the `guide`."""
+    pool, pooled = pooled_factor(problem.kernel, problem.x, most_centres, guide, progress.part(0, 0.05))
     factor = on_rows(pooled, problem.x)
     whole = _Scoring(problem, factor, _pilot(problem.take(pool), pooled, progress), pool)
     working = whole.approach(tol, progress.part(0.1, 0.6))

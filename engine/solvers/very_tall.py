@@ -16,10 +16,10 @@ from svr_lab.engine.solvers.solve import DEFAULT_TOLERANCE, solve
 
 # The centres grow as the root of the rows, while their kernel values cost no more than this for a row.
 CENTRES_TO_THE_ROOT, ROW_NANOSECONDS, FEWEST_CENTRES = 1.5, 3500, 60
-# The learning curve has samples of these shares. Each of its falls is a multiple, in this range, of the one before.
-PILOT_SHARES, FALL_RATIOS = (1 / 64, 1 / 16, 1 / 4), (0.25, 2.0)
-# By how much the runs in a curve's residuals must pass chance.
-STANDARD_ERRORS = 4.0
+# The pilot is an exact fit to this share of the sample. If so much of it in a blend helps, the whole sample would win.
+PILOT_SHARE, BLEND = 0.25, 0.1
+# By how many standard errors a blend's gain, and the runs in a curve's residuals, must pass chance.
+SURE_GAIN, SURE_RUNS = 2.0, 4.0
 # Neighbours' residuals are clipped at so many times their median size before they are averaged.
 CLIP = 3.0
 
@@ -36,13 +36,15 @@ def solve_very_tall(
         return solve(problem, tol=tol, progress=progress)
     affordable = min(CENTRES_TO_THE_ROOT * math.sqrt(len(problem.y)), ROW_NANOSECONDS / gram.nanoseconds)
     centres = max(int(affordable), FEWEST_CENTRES)
-    reduced = solve_reduced(problem, centres, limit, progress.part(0, 0.5))
+    seen, unseen = np.split(chosen, [int(PILOT_SHARE * len(chosen))])
+    pilot = solve(problem.take(seen), progress=progress.part(0, 0.05)).function
+    reduced = solve_reduced(problem, centres, limit, progress.part(0.05, 0.55), pilot)
     if along is not None and problem.censoring is None:
         order = np.argsort(along)
         if not _runs_together((problem.y - reduced.fitted)[order]):
             return reduced
         sample = _pooled(problem, reduced.fitted, order, len(order) // exact_rows + 1)
-    elif not _lacks_detail(reduced.fitted[chosen], sample, progress.part(0.5, 0.55)):
+    elif not _lacks_detail(reduced.fitted[unseen], problem.take(unseen), pilot, progress):
         return reduced
     first = solve(sample, tol=tol, progress=progress.part(0.55, 0.7))
     values = first.function(problem.x, progress.part(0.7, 0.9))
@@ -51,23 +53,16 @@ def solve_very_tall(
     return replace(rest, function=function, fitted=rest.fitted + values, solver=solver)
 
 
-def _lacks_detail(fitted: Floats, sample: DualProblem, progress: Progress) -> bool:
-    """Whether an exact fit of the sample would do better, by the learning curve of exact fits to parts of it.
-
-    Having seen these rows, `fitted` is ahead by up to twice its centres over the table's rows. That is its margin.
-    """
-    count = len(fitted)
-    judged = sample.take(rows := np.arange(count // 2, count))
-    fits = (solve(sample.take(np.arange(int(share * count))), progress=progress) for share in PILOT_SHARES)
-    curve = [judged.losses(fit.function(judged.x, progress)).mean() for fit in fits]
-    earlier, later = np.maximum(-np.diff(curve), 1e-100)
-    return bool(curve[-1] - later * np.clip(later / earlier, *FALL_RATIOS) < judged.losses(fitted[rows]).mean())
+def _lacks_detail(fitted: Floats, judged: DualProblem, pilot: Expansion, progress: Progress) -> bool:
+    """Whether the pilot knows much that the reduced fit doesn't, by rows that it has not seen."""
+    gains = judged.losses(fitted) - judged.losses(fitted + BLEND * (pilot(judged.x, progress) - fitted))
+    return bool(gains.mean() > SURE_GAIN * gains.std() / math.sqrt(len(gains)))
 
 
 def _runs_together(residuals: Floats) -> bool:
     """Whether neighbours lie on the same side more often than by chance."""
     sides = np.sign(residuals - np.median(residuals))
-    return bool(sides[1:] @ sides[:-1] > STANDARD_ERRORS * math.sqrt(len(sides)))
+    return bool(sides[1:] @ sides[:-1] > SURE_RUNS * math.sqrt(len(sides)))
 
 
 def _pooled(problem: DualProblem, fitted: Floats, order: Ints, size: int) -> DualProblem:

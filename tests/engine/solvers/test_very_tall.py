@@ -76,10 +76,12 @@ def ripples(x):
     ("function", "inputs", "gamma", "most"), [(slopes, 3, 0.1, 0.8), (wiggles, 1, 30, 0.6), (ripples, 2, 3, 1.0)]
 )
 def test_all_rows_beat_an_exact_fit_of_the_sample_whatever_the_detail(function, inputs, gamma, most):
-    problem = problem_of(function, 30_000, inputs, cost=1.0, gamma=gamma)
-    found = solve_very_tall(problem, 3000, problem.x[:, 0] if inputs == 1 else None, None, Progress())
+    problem = problem_of(function, 50_000, inputs, cost=1.0, gamma=gamma)
+    found = solve_very_tall(problem, 10_000, problem.x[:, 0] if inputs == 1 else None, None, Progress())
     new = np.random.default_rng(1).uniform(-1, 1, (3000, inputs))
-    own, sampled = (np.std(fit.function(new) - function(new)) for fit in (found, solve(problem.take(np.arange(3000)))))
+    own, sampled = (
+        np.std(fit.function(new) - function(new)) for fit in (found, solve(problem.take(np.arange(10_000))))
+    )
     assert own < most * sampled
     assert found.fitted == pytest.approx(found.function(problem.x), abs=1e-6)
 
