@@ -47,6 +47,10 @@ class Samples:
     def __len__(self) -> int:
         return len(self.y)
 
+    @property
+    def is_curve(self) -> bool:
+        return len(self.inputs) == 1 and self.inputs[0].kind != "category"
+
     def take(self, indices: Ints) -> Samples:
         def some(values: Floats | None) -> Floats | None:
             return None if values is None else values[indices]

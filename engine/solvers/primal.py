@@ -26,7 +26,7 @@ class Primal:
         self.beta = np.zeros(len(problem.y))
         self.free: Ints = np.empty(0, np.int64)
         self._pulled, self._pulling = np.zeros(len(problem.y)), np.zeros(factor.rank)
-        self.shares = 1 / problem.diagonal if problem.diagonal.any() else problem.bound
+        self.shares = problem.shares
         self.curvature = Curvature(factor, self.shares, progress)
 
     def minimise(self, gain: float, precision: float) -> bool:

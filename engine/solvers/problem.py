@@ -77,6 +77,11 @@ class DualProblem:
         bound = np.where(self.y > fitted, *self.limits)
         return beyond**2 / (2 * self.diagonal) * (bound > 0) if self.diagonal.any() else beyond * bound
 
+    @property
+    def shares(self) -> Floats:
+        """How hard each row pulls: its bound or, under 2-norm slack, 1/D."""
+        return 1 / self.diagonal if self.diagonal.any() else self.bound
+
     @cached_property
     def limits(self) -> tuple[Floats, Floats]:
         """How far each β may go above 0, and how far below."""

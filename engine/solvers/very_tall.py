@@ -68,7 +68,7 @@ def _runs_together(residuals: Floats) -> bool:
 def _pooled(problem: DualProblem, fitted: Floats, order: Ints, size: int) -> DualProblem:
     """One row for each run of so many neighbours, which has their mean residual and the pull of them all."""
     runs = order[: len(order) // size * size].reshape(-1, size)
-    pulls = (1 / problem.diagonal if problem.diagonal.any() else problem.bound)[runs]
+    pulls = problem.shares[runs]
     runs, pulls = runs[pulling := pulls.any(axis=1)], pulls[pulling]
     residuals = (problem.y - fitted)[runs]
     if not problem.diagonal.any():

@@ -57,7 +57,7 @@ def _solved(problem: DualProblem, samples: Samples, plan: Plan, start: Fit | Non
     if plan.exact_rows and len(samples) > plan.exact_rows:
         from svr_lab.engine.solvers.very_tall import solve_very_tall
 
-        along = samples.x[:, 0] if len(samples.inputs) == 1 and samples.inputs[0].kind != "category" else None
+        along = samples.x[:, 0] if samples.is_curve else None
         return solve_very_tall(problem, plan.exact_rows, along, tol, progress)
     guess = None if start is None else _carried_over(start, samples, plan)
     return solve(problem, solver=plan.solver, tol=tol, start=guess, progress=progress)

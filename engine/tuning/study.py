@@ -121,7 +121,7 @@ class Study:
 
     @property
     def is_curve(self) -> bool:
-        return len(self.samples.inputs) == 1 and self.samples.inputs[0].kind != "category"
+        return self.samples.is_curve
 
     @property
     def large_block_rows(self) -> int:
