@@ -42,7 +42,7 @@ class Reading:
 
 def is_curve(samples: Samples) -> bool:
     """Whether the fit has just one input, and that a number or a date."""
-    return len(samples.inputs) == 1 and samples.inputs[0].kind != "category"
+    return samples.is_curve
 
 
 def looks_like_calibration(fit: Fit) -> bool:

@@ -37,7 +37,7 @@ def with_rivals(result: Result, progress: Progress) -> Result:
     table, used, folds = validation_folds(fit, result.settings)
     samples, own = table.take(used), result.validation.held_out[used]
     methods: dict[str, Method] = {PLS: predict_pls, TREES: predict_trees}
-    if len(samples.inputs) == 1 and samples.inputs[0].kind != "category":
+    if samples.is_curve:
         methods[LOGISTIC] = predict_logistic
     predictions = {LINE: held_out_linear(samples, folds, progress)}
     predictions |= _held_out(result, samples, folds, methods, progress)

@@ -121,7 +121,7 @@ def _r2(samples: Samples, predicted: Floats) -> float:
 
 
 def _model_share(fit: Fit, table: Samples) -> float:
-    specimens, is_curve = table.specimens, len(table.inputs) == 1 and table.inputs[0].kind != "category"
+    specimens, is_curve = table.specimens, table.is_curve
     if not (specimens and specimens.share_inputs and is_curve and fit.model.plan.noise.sigma) or len(table) < 4:
         return 0.0
     return float(np.clip((MANY_LEVELS - len(specimens)) / (MANY_LEVELS - FEW_LEVELS), 0, 1))
